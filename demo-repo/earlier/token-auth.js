@@ -1,0 +1,9 @@
+export const TokenAuth = {
+  v1: {
+    /** @param {import("express").Request} request */
+    verify(request) {
+      const secret = process.env.SHARED_SECRET;
+      if (!secret || request.get("X-Token") !== secret) throw new Error("bad token");
+    },
+  },
+};

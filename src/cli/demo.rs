@@ -1,0 +1,25 @@
+use clap::Args;
+
+use super::Exit;
+use crate::demo::{ACTS, Stage};
+use crate::error::Result;
+use crate::report::terminal::{self, FAINT, STRONG, paint};
+use crate::report::human;
+
+/// Play four acts in a scratch repository, with the real gate
+#[derive(Args)]
+pub struct Demo {}
+
+impl Demo {
+    pub(super) fn run(self) -> Result<Exit> {
+        let stage = Stage::new()?;
+        for (number, act) in (1..).zip(&ACTS) {
+            let outcome = stage.play(act)?;
+            let heading = paint(STRONG, format!("Act {number}. {}", act.title));
+            let command = paint(FAINT, "$ cavdax check --staged");
+            terminal::print(&format!("{heading}\n{}\n\n{command}\n{}\n", act.story, human::check(&outcome)))?;
+        }
+        terminal::print("To try it on your own records: cavdax check --all")?;
+        Ok(Exit::Passed)
+    }
+}

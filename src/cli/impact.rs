@@ -1,0 +1,29 @@
+use clap::Args;
+
+use super::{Exit, Global, Output};
+use crate::error::Result;
+use crate::report::human;
+
+const EXAMPLES: &str = "Examples:
+  cavdax impact ADR-1          What rests on a record
+  cavdax impact npm:express@4  What falls if express is upgraded";
+
+/// Show what goes stale if a record or a premise falls
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Impact {
+    /// A record, a fact or a premise
+    #[arg(value_name = "ID|PREMISE")]
+    subject: String,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Impact {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let project = global.project()?;
+        let impact = project.current(std::slice::from_ref(&self.subject))?.impact(&self.subject)?;
+        self.output.print(&impact, human::impact)?;
+        Ok(Exit::Passed)
+    }
+}

@@ -1,0 +1,121 @@
+//! The command line: one thin file for each command.
+
+mod check;
+mod demo;
+mod impact;
+mod revalidate;
+mod status;
+mod why;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::git::Git;
+use crate::project::{Network, Project};
+use crate::report::{json, terminal};
+
+const ABOUT_EXITS: &str = "Exit codes: 0 passed, 1 blocked, 2 could not check.
+
+Examples:
+  cavdax demo                  Watch the gate at work in a scratch repository
+  cavdax check                 Judge all that is not yet on the default branch
+  cavdax status                List every record with its standing
+  cavdax impact npm:express@4  See what falls with an upgrade";
+
+/// Fails a change that is grounded in a stale architecture decision.
+#[derive(Parser)]
+#[command(version, after_help = ABOUT_EXITS, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", default_value = ".", hide_default_value = true, global = true)]
+    dir: PathBuf,
+    /// Skip the FalkorDB server, and say so
+    #[arg(long, global = true)]
+    offline: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Status(status::Status),
+    Why(why::Why),
+    Impact(impact::Impact),
+    Revalidate(revalidate::Revalidate),
+    Demo(demo::Demo),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Passed = 0,
+    Blocked = 1,
+    CouldNotCheck = 2,
+}
+
+impl Exit {
+    fn unless(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Blocked }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Args)]
+struct Output {
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Output {
+    fn print<T: Serialize>(&self, answer: &T, human: impl FnOnce(&T) -> String) -> Result<()> {
+        match self.format {
+            Format::Human => terminal::print(&human(answer)),
+            Format::Json => json::print(&json::versioned(answer)),
+        }
+    }
+}
+
+impl Global {
+    fn network(&self) -> Result<Network> {
+        Ok(Network { remote: None, offline: self.offline })
+    }
+
+    fn project(&self) -> Result<Project> {
+        Project::open(&Git::at(&self.dir), self.network()?)
+    }
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let result = match command {
+        Command::Check(command) => command.run(&global),
+        Command::Status(command) => command.run(&global),
+        Command::Why(command) => command.run(&global),
+        Command::Impact(command) => command.run(&global),
+        Command::Revalidate(command) => command.run(&global),
+        Command::Demo(command) => command.run(),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        terminal::eprint(&terminal::error(&error));
+        Exit::CouldNotCheck
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,66 @@
+use clap::Args;
+use serde_json::json;
+
+use super::{Exit, Global, Output};
+use crate::error::Result;
+use crate::project::directive::Directive;
+use crate::project::revalidate::Revalidation;
+use crate::report::human;
+use crate::report::terminal::{BAD, paint, safe};
+
+const EXAMPLES: &str = "Examples:
+  cavdax revalidate DEC-102 --on ADR-2
+      Swap the stale premises of DEC-102 in place
+  cavdax revalidate DEC-102 --on ADR-2 --as DEC-103 --title 'Use OAuth2 for checkout'
+      Write a directive that replaces it
+  cavdax revalidate --from npm:express@4 --on npm:express@5
+      Mend every record that names one premise";
+
+/// Move a stale record onto premises that hold
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Revalidate {
+    /// The record to mend
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    id: Option<String>,
+    /// Mend every record that names this premise
+    #[arg(long, value_name = "OLD")]
+    from: Option<String>,
+    /// What it rests on now; exit 1 if that is stale too
+    #[arg(long, value_name = "PREMISE", required = true, num_args = 1..)]
+    on: Vec<String>,
+    /// Leave the record as it is, and write a directive that replaces it
+    #[arg(long = "as", value_name = "NEW-ID", conflicts_with = "from")]
+    new_id: Option<String>,
+    /// The new directive's title [default: the old one's]
+    #[arg(long, requires = "new_id")]
+    title: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Revalidate {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let project = global.project()?;
+        let current = project.current(&self.on)?;
+        let id = self.id.unwrap_or_default();
+        let revalidation = match (self.from, self.new_id) {
+            (Some(old), _) => current.revalidate_from(&old, &self.on)?,
+            (None, None) => current.revalidate(&id, &self.on)?,
+            (None, new_id) => current.write_directive(&Directive { id: new_id, title: self.title, depends_on: self.on, replaces: vec![id.clone()], ..Directive::default() })?,
+        };
+        let (answer, text) = match &revalidation {
+            Revalidation::Written { files, records } => {
+                let written: String = files.iter().map(|file| format!("wrote {}\n", safe(file))).collect();
+                let text = if files.is_empty() { format!("{} holds already; nothing was written", safe(&id)) } else { written + &records.iter().map(human::status).collect::<String>() };
+                (json!({"written": files, "records": records, "refused": null}), text)
+            }
+            Revalidation::Refused { reason, ground } => {
+                let text = format!("{} {}; nothing was written\n{}", paint(BAD, "refused:"), safe(reason), ground.as_deref().map(human::status).unwrap_or_default());
+                (json!({"written": [], "records": ground.as_slice(), "refused": reason}), text)
+            }
+        };
+        self.output.print(&answer, |_| text)?;
+        Ok(Exit::unless(matches!(revalidation, Revalidation::Written { .. })))
+    }
+}

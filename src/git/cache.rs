@@ -1,0 +1,108 @@
+//! A cache that no verdict depends on (ADR-0003): what cannot be trusted is a miss, and what cannot
+//! be written is forgotten.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::atomic;
+use crate::error::Result;
+
+pub struct Cache {
+    dir: PathBuf,
+    /// Seeds each checksum, so that another build's files fail it. `None` turns the cache off.
+    build: Option<u64>,
+}
+
+impl Cache {
+    pub fn new(dir: PathBuf) -> Self {
+        let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
+        let build = binary.map(|binary| {
+            let identity = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), binary.len(), binary.modified().ok());
+            xxh3_64(identity.as_bytes())
+        });
+        Self { dir, build }
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = std::fs::read(self.dir.join(name)).ok()?;
+        let (payload, checksum) = bytes.split_last_chunk()?;
+        let intact = xxh3_64_with_seed(payload, self.build?) == u64::from_le_bytes(*checksum);
+        intact.then(|| postcard::from_bytes(payload).ok())?
+    }
+
+    pub fn store<T: Serialize>(&self, name: &str, value: &T) {
+        if let (Some(build), Ok(mut bytes)) = (self.build, postcard::to_stdvec(value)) {
+            bytes.extend(xxh3_64_with_seed(&bytes, build).to_le_bytes());
+            let _ = atomic::prepare(&self.dir.join(name), &bytes).and_then(atomic::Prepared::commit_unsynced);
+        }
+    }
+}
+
+/// Results of a pure function, keyed by a hash of its input.
+pub struct Memo<T> {
+    stored: HashMap<u128, (T, AtomicBool)>,
+    fresh: Mutex<HashMap<u128, T>>,
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self { stored: HashMap::new(), fresh: Mutex::default() }
+    }
+}
+
+impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
+    pub fn load(cache: &Cache, name: &str) -> Self {
+        let entries: Vec<(u128, T)> = cache.load(name).unwrap_or_default();
+        let stored = entries.into_iter().map(|(key, value)| (key, (value, AtomicBool::new(false))));
+        Self { stored: stored.collect(), fresh: Mutex::default() }
+    }
+
+    pub fn get_or(&self, key: u128, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+        if let Some((value, used)) = self.stored.get(&key) {
+            used.store(true, Ordering::Relaxed);
+            return Ok(value.clone());
+        }
+        let fresh = || self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = fresh().get(&key) {
+            return Ok(value.clone());
+        }
+        let value = compute()?;
+        fresh().insert(key, value.clone());
+        Ok(value)
+    }
+
+    /// Keeps only what this run used, so the file never outgrows the repository.
+    pub fn store(&self, cache: &Cache, name: &str) {
+        let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
+        if !fresh.is_empty() {
+            let used = self.stored.iter().filter(|(_, (_, used))| used.load(Ordering::Relaxed));
+            let entries: Vec<_> = used.map(|(key, (value, _))| (key, value)).chain(fresh.iter()).collect();
+            cache.store(name, &entries);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_build_and_a_flipped_bit_are_both_misses() {
+        let dir = tempfile::tempdir().unwrap();
+        let cache = |build| Cache { dir: dir.path().to_owned(), build: Some(build) };
+        cache(1).store("entry", &7_u32);
+        assert_eq!(cache(1).load("entry"), Some(7_u32));
+        assert_eq!(cache(2).load::<u32>("entry"), None);
+
+        let mut bytes = std::fs::read(dir.path().join("entry")).unwrap();
+        bytes[0] ^= 1;
+        std::fs::write(dir.path().join("entry"), bytes).unwrap();
+        assert_eq!(cache(1).load::<u32>("entry"), None);
+    }
+}

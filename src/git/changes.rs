@@ -1,0 +1,127 @@
+//! Which files a change touches. Plumbing names them and we read them, so no diff driver or
+//! attribute can hide a line.
+
+use std::collections::HashMap;
+
+use bstr::ByteSlice;
+use git2::{ObjectType, Oid};
+
+use super::command::{Git, Running};
+use super::repo::Repo;
+use super::snapshot::Content;
+use crate::error::{Error, Result};
+use crate::text::file_name;
+
+/// Spelt out so that no setting changes them. Past the limit, only exact renames are paired.
+const DIFF_OPTIONS: [&str; 7] = ["--raw", "-z", "-r", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=all"];
+
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    pub path: String,
+    pub renamed_from: Option<String>,
+    pub old: Option<Content>,
+    pub new: Option<Content>,
+}
+
+impl ChangedFile {
+    pub fn added(path: String, content: Content) -> Self {
+        Self { path, renamed_from: None, old: None, new: Some(content) }
+    }
+
+    pub fn old_path(&self) -> &str {
+        self.renamed_from.as_deref().unwrap_or(&self.path)
+    }
+}
+
+impl Git {
+    /// Starts comparing the index that is being committed with `base`.
+    pub fn diff_index(&self, base: &str) -> Result<Running> {
+        self.spawn(&[&["diff-index", "--cached", "--ita-invisible-in-index"], &DIFF_OPTIONS[..], &[base, "--"]].concat())
+    }
+}
+
+impl Repo {
+    fn tree_name(&self, commit: Option<Oid>) -> Result<String> {
+        Ok(commit.map_or_else(|| self.objects.hash(ObjectType::Tree, b""), Ok)?.to_string())
+    }
+
+    pub fn staged_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
+        self.changes(self.git.diff_index(&self.tree_name(base)?)?)
+    }
+
+    pub fn changed_between(&self, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {
+        let (base, head) = (self.tree_name(base)?, head.to_string());
+        self.changes(self.git.spawn(&[&["diff-tree"], &DIFF_OPTIONS[..], &[&base, &head, "--"]].concat())?)
+    }
+
+    /// Untracked files included.
+    pub fn worked_on_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
+        let listing = self.list_untracked()?;
+        let base = self.tree_name(base)?;
+        let mut files = self.changes(self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"]].concat())?)?;
+        let untracked = Self::untracked(listing)?;
+        self.pair_moves(&mut files, untracked)?;
+        Ok(files)
+    }
+
+    /// Git sees a file moved without `git mv` as deleted. Pairs it by contents, else by name.
+    fn pair_moves(&self, files: &mut Vec<ChangedFile>, untracked: Vec<ChangedFile>) -> Result<()> {
+        let (mut by_contents, mut by_name) = (HashMap::new(), HashMap::new());
+        for (index, file) in files.iter().enumerate() {
+            if let (Some(Content::Blob(id)), None) = (&file.old, &file.new) {
+                by_contents.insert(*id, index);
+                by_name.insert(file_name(&file.path).to_owned(), index);
+            }
+        }
+        for file in untracked {
+            let bytes = match &file.new {
+                Some(content) if !by_contents.is_empty() => self.read(content)?,
+                _ => None,
+            };
+            let id = bytes.map(|bytes| self.objects.hash(ObjectType::Blob, &bytes)).transpose()?;
+            let origin = id.and_then(|id| by_contents.get(&id)).or_else(|| by_name.get(file_name(&file.path)));
+            match origin.filter(|&&index| files[index].new.is_none()) {
+                Some(&index) => {
+                    let deleted = &mut files[index];
+                    deleted.renamed_from = Some(std::mem::replace(&mut deleted.path, file.path));
+                    deleted.new = file.new;
+                }
+                None => files.push(file),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn changes(&self, diff: Running) -> Result<Vec<ChangedFile>> {
+        let output = diff.finish()?;
+        let mut items = output.split_str(b"\0");
+        let mut files = Vec::new();
+        while let (Some(header), Some(first_path)) = (items.next(), items.next()) {
+            let fields: Vec<&[u8]> = header.trim_start_with(|c| c == ':').split_str(" ").collect();
+            let [old_mode, new_mode, old_id, new_id, status] = fields[..] else {
+                return Err(Error::new("git's list of changed files was not understood", "install git 2.31 or later"));
+            };
+            if status == b"U" {
+                return Err(Error::new(
+                    format!("{} has an unresolved conflict", first_path.as_bstr()),
+                    "resolve it and `git add` it",
+                ));
+            }
+            let renamed = status.starts_with(b"R");
+            let path = if renamed { items.next().unwrap_or(first_path) } else { first_path };
+            let content = |mode, id| {
+                Content::of_mode(mode, || {
+                    let id = self.objects.id(id)?;
+                    Ok(if id.is_zero() { Content::Disk(path.to_path_lossy().into_owned()) } else { Content::Blob(id) })
+                })
+            };
+            files.push(ChangedFile {
+                path: path.to_str_lossy().into_owned(),
+                renamed_from: renamed.then(|| first_path.to_str_lossy().into_owned()),
+                old: content(old_mode, old_id)?,
+                new: content(new_mode, new_id)?,
+            });
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,111 @@
+//! The one place that runs `git`.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Git {
+    dir: PathBuf,
+    isolated: bool,
+}
+
+/// A command that works while we do.
+pub struct Running {
+    child: Child,
+    name: String,
+}
+
+impl Git {
+    pub fn at(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), isolated: false }
+    }
+
+    /// For a scratch repository: deaf to the user's configuration and to the variables of a hook.
+    pub fn isolated(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), isolated: true }
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub(super) fn moved_to(&self, dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), isolated: self.isolated }
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Result<Running> {
+        let mut command = Command::new("git");
+        if self.isolated {
+            for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
+                command.env_remove(name);
+            }
+            command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.dir.join(".git/none"));
+        }
+        // Replacement refs are local, and a commit must give the same verdict everywhere.
+        command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_FLUSH", "0");
+        command.args(args).current_dir(&self.dir);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = command.spawn().map_err(|error| {
+            if self.dir.is_dir() {
+                Error::new(format!("cannot run git: {error}"), "install git 2.31 or later and put it on PATH")
+            } else {
+                Error::new(format!("{} is not a folder", self.dir.display()), "give -C a folder in a git repository")
+            }
+        })?;
+        Ok(Running { child, name: args.first().copied().unwrap_or_default().to_owned() })
+    }
+
+    pub fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.spawn(args)?.finish()
+    }
+
+    /// The trimmed answer to a question that git may answer with a plain "no".
+    pub fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.spawn(args)?.output()?;
+        Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+    }
+}
+
+impl Running {
+    pub fn output(self) -> Result<Output> {
+        self.child.wait_with_output().map_err(|error| Error::read("git's output", &error))
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        let name = self.name.clone();
+        let output = self.output()?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(Error::new(
+            format!("git {name} failed: {}", String::from_utf8_lossy(&output.stderr).trim()),
+            "mend what git reports; `git status` and `git fsck` may say more",
+        ))
+    }
+
+    /// Hands over each `separator`-ended item as git writes it, until `each` returns false.
+    pub fn stream(mut self, separator: u8, mut each: impl FnMut(&[u8]) -> Result<bool>) -> Result<()> {
+        if let Some(stdout) = self.child.stdout.take() {
+            let mut reader = BufReader::with_capacity(1 << 16, stdout);
+            let mut item = Vec::new();
+            while reader.read_until(separator, &mut item).map_err(|error| Error::read("git's output", &error))? > 0 {
+                let wanted = each(item.strip_suffix(&[separator]).unwrap_or(&item));
+                if wanted != Ok(true) {
+                    self.abandon();
+                    return wanted.map(drop);
+                }
+                item.clear();
+            }
+        }
+        self.finish().map(drop)
+    }
+
+    pub fn abandon(mut self) {
+        // It may have exited already; either way only the zombie is left to reap.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,175 @@
+//! The commits behind a snapshot: which there are, and the few messages that make a claim.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use git2::Oid;
+use serde::{Deserialize, Serialize};
+
+use super::repo::Repo;
+use crate::error::Result;
+
+const CACHE_NAME: &str = "history";
+const KEY_DIGITS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    pub id: String,
+    /// Unix milliseconds.
+    pub time: i64,
+    pub message: String,
+}
+
+impl Commit {
+    /// The commit that is being made, which has no id yet.
+    pub fn pending(message: &str) -> Self {
+        Self { id: "0".repeat(40), time: i64::MAX, message: message.to_owned() }
+    }
+
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+/// A commit id as people quote it.
+pub fn short(id: &str) -> &str {
+    id.get(..7).unwrap_or(id)
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct History {
+    /// The first 64 bits of every commit id, in order.
+    keys: Vec<[u8; 8]>,
+    /// The commits whose message was worth keeping.
+    pub notable: Vec<Commit>,
+}
+
+/// The lowest key that an abbreviated id may stand for when `fill` is `0`, the highest when it is `f`.
+fn key(hex: &[u8], fill: u8) -> Option<[u8; 8]> {
+    let digits = hex.iter().copied().chain(std::iter::repeat(fill)).take(KEY_DIGITS);
+    let mut digits = digits.map(|digit| char::from(digit).to_digit(16));
+    digits.try_fold(0, |key: u64, digit| Some(key << 4 | u64::from(digit?))).map(u64::to_be_bytes)
+}
+
+impl History {
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn contains(&self, id: &str) -> bool {
+        let (Some(low), Some(high)) = (key(id.as_bytes(), b'0'), key(id.as_bytes(), b'f')) else { return false };
+        self.keys.get(self.keys.partition_point(|key| *key < low)).is_some_and(|key| *key <= high)
+    }
+
+    pub fn add(&mut self, commits: &[Commit], is_notable: fn(&[u8]) -> bool) {
+        let new: Vec<&Commit> = commits.iter().filter(|commit| !self.contains(&commit.id)).collect();
+        self.notable.extend(new.iter().filter(|commit| is_notable(commit.message.as_bytes())).copied().cloned());
+        self.keys.extend(new.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')));
+        self.sort();
+    }
+
+    pub fn remove(&mut self, commits: &[Commit]) {
+        let gone: HashSet<_> = commits.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')).collect();
+        self.keys.retain(|key| !gone.contains(key));
+        self.notable.retain(|commit| key(commit.id.as_bytes(), b'0').is_none_or(|key| !gone.contains(&key)));
+    }
+
+    /// The order must not tell a history read at once from one read in steps.
+    fn sort(&mut self) {
+        self.keys.sort_by_key(|key| u64::from_be_bytes(*key));
+        self.notable.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
+    }
+}
+
+/// One commit as `rev-list` prints it.
+struct Listed<'a> {
+    /// Only in the left side of `A...B`.
+    left: bool,
+    id: &'a [u8],
+    time: &'a [u8],
+    message: &'a [u8],
+}
+
+impl Listed<'_> {
+    fn to_commit(&self) -> Commit {
+        Commit {
+            id: self.id.to_str_lossy().into_owned(),
+            time: self.time.to_str_lossy().parse::<i64>().unwrap_or(0).saturating_mul(1000),
+            message: self.message.to_str_lossy().into_owned(),
+        }
+    }
+}
+
+impl Repo {
+    pub fn history(&self, tip: Option<Oid>, is_notable: fn(&[u8]) -> bool) -> Result<History> {
+        let Some(tip) = tip.map(|tip| tip.to_string()) else { return Ok(History::default()) };
+        // Only here can the ancestors of a given commit change.
+        let cacheable = !self.shallow && !self.common_dir.join("info/grafts").exists();
+        let cached = cacheable.then(|| self.cache.load::<(String, History)>(CACHE_NAME)).flatten();
+        let extended = match cached {
+            Some((seen, history)) if seen == tip => return Ok(history),
+            Some((seen, mut history)) => self.descendants(&seen, &tip).map(|commits| {
+                history.add(&commits, is_notable);
+                history
+            }),
+            None => None,
+        };
+        let history = extended.map_or_else(|| self.whole_history(&tip, is_notable), Ok)?;
+        if cacheable {
+            self.cache.store(CACHE_NAME, &(&tip, &history));
+        }
+        Ok(history)
+    }
+
+    /// The commits since `seen`; `None` unless `tip` descends from it.
+    fn descendants(&self, seen: &str, tip: &str) -> Option<Vec<Commit>> {
+        let (mut commits, mut descends) = (Vec::new(), true);
+        let listed = self.list(&["--left-right", &format!("{seen}...{tip}")], |commit| {
+            descends &= !commit.left;
+            commits.push(commit.to_commit());
+            descends
+        });
+        (listed.is_ok() && descends).then_some(commits)
+    }
+
+    fn whole_history(&self, tip: &str, is_notable: fn(&[u8]) -> bool) -> Result<History> {
+        let mut history = History::default();
+        self.list(&[tip], |commit| {
+            history.keys.extend(key(commit.id, b'0'));
+            if is_notable(commit.message) {
+                history.notable.push(commit.to_commit());
+            }
+            true
+        })?;
+        history.sort();
+        Ok(history)
+    }
+
+    /// Newest first. `arguments` are those of `git rev-list`.
+    pub fn commits(&self, arguments: &[&str]) -> Result<Vec<Commit>> {
+        let mut commits = Vec::new();
+        self.each_commit(arguments, |commit| {
+            commits.push(commit);
+            true
+        })?;
+        Ok(commits)
+    }
+
+    /// Stops when `each` returns false.
+    pub fn each_commit(&self, arguments: &[&str], mut each: impl FnMut(Commit) -> bool) -> Result<()> {
+        self.list(arguments, |commit| each(commit.to_commit()))
+    }
+
+    fn list(&self, arguments: &[&str], mut each: impl FnMut(Listed<'_>) -> bool) -> Result<()> {
+        let command = [&["rev-list", "--encoding=UTF-8", "--format=%ct%n%B%x00"], arguments].concat();
+        let ends_revisions = if arguments.contains(&"--") { &[][..] } else { &["--"] };
+        self.git.spawn(&[&command, ends_revisions].concat())?.stream(0, |entry| {
+            let mut parts = entry.trim_ascii_start().splitn_str(3, b"\n");
+            let (Some(id), Some(time)) = (parts.next().and_then(|header| header.strip_prefix(b"commit ")), parts.next()) else {
+                return Ok(true);
+            };
+            let (left, message) = (id.starts_with(b"<"), parts.next().unwrap_or_default());
+            Ok(each(Listed { left, id: id.trim_start_with(|c| c == '<' || c == '>'), time, message }))
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! Everything read from git: snapshots, changed files and history.
+//!
+//! `git` names things and libgit2 reads only objects, so that every layout works (ADR-0002).
+
+mod cache;
+mod changes;
+mod command;
+mod diff;
+mod history;
+mod merge;
+mod objects;
+mod repo;
+mod revisions;
+mod snapshot;
+mod tree;
+mod worktree;
+
+pub use cache::Memo;
+pub use changes::ChangedFile;
+pub use command::Git;
+pub use diff::{Lines, changed_lines};
+pub use git2::Oid;
+pub use history::{Commit, History, short};
+pub use repo::Repo;
+pub use snapshot::{Content, Files, Snapshot};

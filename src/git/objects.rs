@@ -1,0 +1,68 @@
+//! Reads blobs, trees and commits from the object store.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use git2::{ObjectFormat, ObjectType, Odb, Oid};
+
+use super::command::Git;
+use crate::error::{Error, Result};
+
+pub struct Objects {
+    odb: Odb<'static>,
+    format: ObjectFormat,
+    git: Git,
+}
+
+impl Objects {
+    pub fn open(dir: &Path, format: ObjectFormat, git: Git) -> Result<Self> {
+        // Each object is read once, and zlib's checksum already catches damage.
+        git2::opts::enable_caching(false);
+        git2::opts::strict_hash_verification(false);
+        let odb = Odb::new_ext(format).map_err(|error| {
+            Error::new(format!("cannot open the object store: {}", error.message()), "run `git fsck`")
+        })?;
+        // If libgit2 refuses the folder, every read falls back on git.
+        let _ = odb.add_disk_alternate(&dir.to_string_lossy());
+        Ok(Self { odb, format, git })
+    }
+
+    pub fn id(&self, hex: &[u8]) -> Result<Oid> {
+        let hex = hex.to_str_lossy();
+        Oid::from_str_ext(&hex, self.format)
+            .map_err(|_| Error::new(format!("git printed `{hex}` where an object id was due"), "run `git fsck`"))
+    }
+
+    pub fn id_len(&self) -> usize {
+        if self.format == ObjectFormat::Sha256 { 32 } else { 20 }
+    }
+
+    pub fn hash(&self, kind: ObjectType, bytes: &[u8]) -> Result<Oid> {
+        Oid::hash_object_ext(kind, bytes, self.format)
+            .map_err(|error| Error::new(format!("cannot hash an object: {}", error.message()), "run `git fsck`"))
+    }
+
+    pub fn size(&self, id: Oid) -> Option<usize> {
+        self.odb.read_header(id).ok().map(|(size, _)| size)
+    }
+
+    /// Asks git for what libgit2 cannot find: only git can fetch the missing objects of a partial clone.
+    pub fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
+        match self.odb.read(id) {
+            Ok(object) => Ok(object.data().to_vec()),
+            Err(_) => self.git.run(&["cat-file", kind.str(), &id.to_string()]),
+        }
+    }
+
+    pub fn tree_of(&self, commit: Oid) -> Result<Oid> {
+        let bytes = self.read(commit, ObjectType::Commit)?;
+        self.id(bytes.lines().next().and_then(|line| line.strip_prefix(b"tree ")).unwrap_or(b"?"))
+    }
+
+    /// As the commit lists them, even across a shallow boundary.
+    pub fn parents_of(&self, commit: Oid) -> Result<Vec<Oid>> {
+        let bytes = self.read(commit, ObjectType::Commit)?;
+        let parents = bytes.lines().skip(1).map_while(|line| line.strip_prefix(b"parent "));
+        parents.map(|hex| self.id(hex)).collect()
+    }
+}

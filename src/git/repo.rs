@@ -1,0 +1,74 @@
+//! Finds the repository, in one call to git.
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use git2::{ObjectFormat, Oid};
+
+use super::cache::Cache;
+use super::command::Git;
+use super::objects::Objects;
+use super::worktree::Disk;
+use crate::error::{Error, Result};
+
+pub struct Repo {
+    /// Runs at the root of the work tree.
+    pub git: Git,
+    pub git_dir: PathBuf,
+    /// The git directory that linked worktrees share.
+    pub common_dir: PathBuf,
+    /// The folder that the user is in, from the root.
+    pub prefix: String,
+    /// `None` before the first commit.
+    pub head: Option<Oid>,
+    pub shallow: bool,
+    pub cache: Cache,
+    pub(super) objects: Objects,
+    pub(super) disk: Disk,
+    /// Which paths a snapshot lists.
+    pub(super) keep: fn(&str) -> bool,
+}
+
+impl Repo {
+    pub fn open(git: &Git, keep: fn(&str) -> bool) -> Result<Self> {
+        let question = "rev-parse --path-format=absolute --show-toplevel --git-dir --git-common-dir \
+             --git-path objects --show-object-format --is-shallow-repository --show-prefix --verify --quiet HEAD";
+        let output = git.spawn(&question.split_whitespace().collect::<Vec<_>>())?.output()?;
+        let answers: Vec<&[u8]> = output.stdout.lines().collect();
+        let [root, git_dir, common_dir, objects, format, shallow, prefix, head @ ..] = answers.as_slice() else {
+            return Err(not_a_repository(git.dir(), &output.stderr));
+        };
+        let path = |bytes: &[u8]| bytes.to_path_lossy().into_owned();
+        let format = match *format {
+            b"sha1" => ObjectFormat::Sha1,
+            b"sha256" => ObjectFormat::Sha256,
+            _ => return Err(Error::new("git's answers were not understood", "install git 2.31 or later")),
+        };
+        let git = git.moved_to(&path(root));
+        let objects = Objects::open(&path(objects), format, git.clone())?;
+        Ok(Self {
+            head: head.first().map(|hex| objects.id(hex)).transpose()?,
+            cache: Cache::new(path(git_dir).join("cavdax")),
+            git_dir: path(git_dir),
+            common_dir: path(common_dir),
+            prefix: prefix.to_str_lossy().trim_end_matches('/').to_owned(),
+            shallow: *shallow == b"true",
+            disk: Disk::new(path(root)),
+            objects,
+            git,
+            keep,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.git.dir()
+    }
+}
+
+fn not_a_repository(dir: &Path, stderr: &[u8]) -> Error {
+    let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.to_owned());
+    Error::new(
+        format!("{} is not in the work tree of a git repository ({})", dir.display(), stderr.to_str_lossy().trim()),
+        "run cavdax inside a checkout, or name one with -C DIR",
+    )
+}

@@ -1,0 +1,121 @@
+//! Turns the names of revisions, branches and remotes into what they stand for.
+
+use git2::Oid;
+
+use super::repo::Repo;
+use crate::error::{Error, Result};
+
+const DEFAULT_BRANCHES: [&str; 5] = [
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/heads/main",
+    "refs/heads/master",
+];
+const DEEPEN: &str = "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`";
+
+pub struct Branch {
+    /// Without its remote.
+    pub name: String,
+    pub tip: Oid,
+}
+
+impl Repo {
+    pub fn find_commit(&self, revision: &str) -> Result<Option<Oid>> {
+        let answer = self.git.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])?;
+        answer.map(|hex| self.objects.id(hex.as_bytes())).transpose()
+    }
+
+    pub fn commit(&self, revision: &str) -> Result<Oid> {
+        self.find_commit(revision)?.ok_or_else(|| {
+            let fix = if self.shallow { DEEPEN } else { "check the spelling, or `git fetch` it first" };
+            Error::new(format!("`{revision}` is not a commit in this repository"), fix)
+        })
+    }
+
+    pub fn id(&self, hex: &str) -> Result<Oid> {
+        self.objects.id(hex.as_bytes())
+    }
+
+    /// The branch that a revision names, without its remote; `None` if it names no branch.
+    pub fn branch_named(&self, revision: &str) -> Result<Option<String>> {
+        let full = self.git.ask(&["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision])?.unwrap_or_default();
+        let remote = || Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1);
+        Ok(full.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned))
+    }
+
+    pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
+        self.objects.parents_of(commit)
+    }
+
+    /// `None` for unrelated histories.
+    pub fn merge_base(&self, a: Oid, b: Oid) -> Result<Option<Oid>> {
+        if a == b {
+            return Ok(Some(a));
+        }
+        match self.git.ask(&["merge-base", &a.to_string(), &b.to_string()])? {
+            Some(hex) => self.objects.id(hex.as_bytes()).map(Some),
+            None if self.shallow => Err(Error::new(format!("the merge base of {a:.7} and {b:.7} is out of reach"), DEEPEN)),
+            None => Ok(None),
+        }
+    }
+
+    pub fn default_branch(&self) -> Result<Option<Branch>> {
+        let format = "--format=%(refname) %(objectname) %(symref)";
+        let refs = self.git.ask(&[&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
+        let found = DEFAULT_BRANCHES.iter().find_map(|wanted| {
+            let mut fields = refs.lines().map(str::split_whitespace).find_map(|mut fields| (fields.next() == Some(wanted)).then_some(fields))?;
+            Some((fields.next()?, fields.next().unwrap_or(wanted)))
+        });
+        let Some((tip, full_name)) = found else { return Ok(None) };
+        let name = full_name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/origin/");
+        Ok(Some(Branch { name: name.to_owned(), tip: self.objects.id(tip.as_bytes())? }))
+    }
+
+    pub fn current_branch(&self) -> Result<Option<String>> {
+        self.git.ask(&["symbolic-ref", "--quiet", "--short", "HEAD"])
+    }
+
+    /// The other parents of the commit being made, during a merge.
+    pub fn merge_heads(&self) -> Result<Vec<Oid>> {
+        let listed = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        listed.split_whitespace().map(|hex| self.objects.id(hex.as_bytes())).collect()
+    }
+
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.git.ask(&["config", "--get", key])
+    }
+
+    /// `owner/name`, from the address of `origin`.
+    pub fn remote_name(&self) -> Result<Option<String>> {
+        Ok(self.setting("remote.origin.url")?.as_deref().and_then(name_in_url))
+    }
+}
+
+fn name_in_url(url: &str) -> Option<String> {
+    let path = match url.split_once("://") {
+        Some(("file", _)) => return None,
+        Some((_, rest)) => rest.split_once('/')?.1,
+        None => url.split_once(':')?.1,
+    };
+    let name = path.trim_matches('/').trim_end_matches(".git");
+    name.contains('/').then(|| name.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::name_in_url;
+
+    #[test]
+    fn a_remote_names_the_repository_unless_it_is_a_folder() {
+        for (url, name) in [
+            ("git@github.com:acme/shop.git", Some("acme/shop")),
+            ("https://user:secret@github.com/acme/shop", Some("acme/shop")),
+            ("ssh://git@gitlab.example:2222/acme/web/shop.git/", Some("acme/web/shop")),
+            ("file:///srv/acme/shop", None),
+            ("../shop.git", None),
+        ] {
+            assert_eq!(name_in_url(url).as_deref(), name, "{url}");
+        }
+    }
+}

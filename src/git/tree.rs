@@ -1,0 +1,104 @@
+//! Lists a commit's files by reading only the trees that differ from one already listed.
+
+use std::collections::{BTreeMap, HashMap};
+
+use bstr::ByteSlice;
+use git2::{ObjectType, Oid};
+
+use super::repo::Repo;
+use super::snapshot::{Content, Files};
+use crate::error::{Error, Result};
+
+const CACHE_NAME: &str = "tree";
+const FOLDER_MODE: &[u8] = b"40000";
+
+/// The tree's id, and each path with its blob's id (empty for a link).
+type Stored = (Vec<u8>, Vec<(String, Vec<u8>)>);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Entry<'a> {
+    mode: &'a [u8],
+    name: &'a [u8],
+    id: Oid,
+}
+
+impl Repo {
+    /// The files of a commit; none for an unborn HEAD.
+    pub fn files_at(&self, commit: Option<Oid>) -> Result<Files<'_>> {
+        let Some(commit) = commit else { return Ok(Files::empty(self)) };
+        let cached = self.cached_listing();
+        // The cached tree may have been pruned since.
+        let files = match cached.as_ref().and_then(|cached| cached.at(commit).ok()) {
+            Some(files) => files,
+            None => Files::empty(self).at(commit)?,
+        };
+        if let Some(tree) = files.tree.filter(|tree| cached.and_then(|cached| cached.tree) != Some(*tree)) {
+            let entries = files.entries.iter().map(|(path, content)| match content {
+                Content::Blob(id) => (path, id.as_bytes()),
+                _ => (path, &[][..]),
+            });
+            self.cache.store(CACHE_NAME, &(tree.as_bytes(), entries.collect::<Vec<_>>()));
+        }
+        Ok(files)
+    }
+
+    fn cached_listing(&self) -> Option<Files<'_>> {
+        let (tree, entries): Stored = self.cache.load(CACHE_NAME)?;
+        let entries = entries.into_iter().map(|(path, id)| (path, Oid::from_bytes(&id).map_or(Content::Link, Content::Blob)));
+        Some(Files { repo: self, tree: Some(Oid::from_bytes(&tree).ok()?), entries: entries.collect() })
+    }
+
+    fn tree_bytes(&self, tree: Option<Oid>) -> Result<Vec<u8>> {
+        tree.map_or(Ok(Vec::new()), |tree| self.objects.read(tree, ObjectType::Tree))
+    }
+
+    fn entries<'a>(&self, mut bytes: &'a [u8]) -> Result<Vec<Entry<'a>>> {
+        let mut entries = Vec::new();
+        while !bytes.is_empty() {
+            let entry = bytes.split_once_str(b"\0").and_then(|(header, rest)| {
+                let (mode, name) = header.split_once_str(b" ")?;
+                let (id, rest) = rest.split_at_checked(self.objects.id_len())?;
+                bytes = rest;
+                Some(Entry { mode: mode.strip_prefix(b"0").unwrap_or(mode), name, id: Oid::from_bytes(id).ok()? })
+            });
+            entries.push(entry.ok_or_else(|| Error::new("a git tree is damaged", "run `git fsck`"))?);
+        }
+        Ok(entries)
+    }
+}
+
+impl Files<'_> {
+    /// The files of another commit, found from these.
+    pub fn at(&self, commit: Oid) -> Result<Self> {
+        let repo = self.repo;
+        let tree = repo.objects.tree_of(commit)?;
+        let mut files = if self.tree.is_some() { self.entries.clone() } else { BTreeMap::new() };
+        let mut pending = vec![(String::new(), self.tree, Some(tree))];
+        let mut path = String::new();
+        while let Some((folder, old, new)) = pending.pop() {
+            if old == new {
+                continue;
+            }
+            let (old, new) = (repo.tree_bytes(old)?, repo.tree_bytes(new)?);
+            let old = repo.entries(&old)?.into_iter();
+            let mut old: HashMap<_, _> = old.map(|entry| ((entry.name, entry.mode == FOLDER_MODE), entry)).collect();
+            let pairs: Vec<_> = (repo.entries(&new)?.into_iter())
+                .map(|entry| (old.remove(&(entry.name, entry.mode == FOLDER_MODE)), Some(entry)))
+                .collect();
+            for (before, after) in pairs.into_iter().chain(old.into_values().map(|entry| (Some(entry), None))) {
+                let Some(entry) = after.or(before).filter(|_| before != after) else { continue };
+                path.clone_from(&folder);
+                path.push_str(&entry.name.to_str_lossy());
+                if entry.mode == FOLDER_MODE {
+                    pending.push((format!("{path}/"), before.map(|e| e.id), after.map(|e| e.id)));
+                } else if (repo.keep)(&path) {
+                    match Content::of_mode(entry.mode, || Ok(Content::Blob(entry.id)))?.filter(|_| after.is_some()) {
+                        Some(content) => files.insert(path.clone(), content),
+                        None => files.remove(&path),
+                    };
+                }
+            }
+        }
+        Ok(Self { repo, tree: Some(tree), entries: files })
+    }
+}

@@ -1,0 +1,132 @@
+//! Carries staleness from each fallen node to everything that rests on it, in one breadth-first pass.
+
+use std::collections::VecDeque;
+
+use super::published::Lookup;
+use super::{Graph, Kind, NodeId, Verdict};
+use crate::sources::id::sort_key;
+use crate::sources::record::Standing;
+use crate::sources::support::State;
+
+/// Why a node is stale.
+#[derive(Clone, Copy, Debug)]
+pub struct Stale {
+    pub verdict: Verdict,
+    pub cause: NodeId,
+    /// In declared links.
+    pub distance: usize,
+    /// The next node towards the cause; `None` at the cause itself.
+    pub via: Option<NodeId>,
+    /// Where the cause stands among all causes: earlier verdicts first, then lower ids.
+    pub(super) order: usize,
+    /// The hops of the whole path, and the node from which its last ones are read.
+    pub(super) length: usize,
+    pub(super) tail: NodeId,
+}
+
+impl Graph {
+    pub(super) fn cascade(&mut self) {
+        self.dependents = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate() {
+            node.links.iter().for_each(|link| self.dependents[link.to].push(index));
+        }
+        self.stale = vec![None; self.nodes.len()];
+        let mut unfallen: Vec<usize> = self.nodes.iter().map(|node| node.links.len()).collect();
+
+        // Both queues stay ordered by distance and then cause, so a node's first offer is its best.
+        let (mut seeds, mut reached) = (self.seeds(), VecDeque::<(NodeId, Stale)>::new());
+        loop {
+            let rank = |queue: &VecDeque<(NodeId, Stale)>| queue.front().map_or((usize::MAX, 0), |(_, stale)| (stale.distance, stale.order));
+            let queue = if rank(&seeds) <= rank(&reached) { &mut seeds } else { &mut reached };
+            let Some((node, stale)) = queue.pop_front() else { break };
+            if self.stale[node].is_some() {
+                continue;
+            }
+            self.settle(node, stale);
+            for &dependent in &self.dependents[node] {
+                let offer = Stale { via: Some(node), ..stale };
+                unfallen[dependent] -= 1;
+                match self.nodes[dependent].kind {
+                    Kind::Shared if unfallen[dependent] > 0 => {}
+                    // Neither link was declared, so neither adds to the distance.
+                    Kind::Shared | Kind::Fact { .. } => reached.push_front((dependent, offer)),
+                    _ => reached.push_back((dependent, Stale { distance: stale.distance + 1, ..offer })),
+                }
+            }
+        }
+        self.unverified = self.spread(|kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(_))));
+    }
+
+    fn seeds(&self) -> VecDeque<(NodeId, Stale)> {
+        let mut seeds: Vec<(NodeId, Stale)> = (0..self.nodes.len())
+            .zip(self.ungrounded())
+            .filter_map(|(node, ungrounded)| {
+                let (verdict, distance) = self.own_fall(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
+                Some((node, Stale { verdict, cause: node, distance, via: None, order: 0, length: 0, tail: node }))
+            })
+            .collect();
+        seeds.sort_by_cached_key(|(node, stale)| {
+            let (repo, id) = self.cause_name(*node);
+            (stale.verdict, sort_key(id), repo)
+        });
+        seeds.iter_mut().enumerate().for_each(|(order, (_, stale))| stale.order = order);
+        seeds.sort_by_key(|(_, stale)| stale.distance);
+        seeds.into()
+    }
+
+    /// The repository and id of the cause that a fallen node stands for.
+    fn cause_name(&self, node: NodeId) -> (&str, &str) {
+        match &self.nodes[node].kind {
+            Kind::Foreign(foreign) => match foreign.1.fall() {
+                Some(fall) => (&fall.repo, &fall.cause),
+                None => (&foreign.0.repo, &foreign.0.id),
+            },
+            _ => (self.repo.as_deref().unwrap_or_default(), self.id(node)),
+        }
+    }
+
+    /// The verdict that a node has whatever it rests on here, and how far off its cause lies.
+    fn own_fall(&self, node: NodeId) -> Option<(Verdict, usize)> {
+        let verdict = match (&self.nodes[node].kind, self.standing(node)) {
+            (Kind::Foreign(foreign), _) => match &foreign.1 {
+                Lookup::Missing => Verdict::NoGrounding,
+                lookup => return lookup.fall().map(|fall| (fall.verdict, fall.distance)),
+            },
+            (Kind::Missing, _) => Verdict::NoGrounding,
+            (Kind::Premise(judged), _) if judged.support.state == State::Broken => Verdict::StaleFact,
+            (_, Standing::Active | Standing::Proposed) => return None,
+            (Kind::Fact { .. }, _) => Verdict::StaleFact,
+            (_, Standing::Superseded) if !self.records[node].is_directive() => Verdict::SupersededSource,
+            _ => Verdict::DecisionInvalidated,
+        };
+        Some((verdict, 0))
+    }
+
+    /// For each node, whether it is a directive that reaches no fact and has nothing else to blame:
+    /// it has no link, or its links only go round among directives.
+    pub fn ungrounded(&self) -> Vec<bool> {
+        let is_live_directive = |node: NodeId| node < self.records.len() && self.records[node].is_directive() && !self.standing(node).is_retired();
+        let is_end = |node: NodeId| self.nodes[node].links.is_empty() || !(is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared));
+        let reached = self.spread_from((0..self.nodes.len()).filter(|node| is_end(*node)).collect());
+        (0..self.nodes.len()).map(|node| is_live_directive(node) && (self.nodes[node].links.is_empty() || reached[node].is_none())).collect()
+    }
+
+    fn spread(&self, is_origin: impl Fn(&Kind) -> bool) -> Vec<Option<NodeId>> {
+        self.spread_from((0..self.nodes.len()).filter(|node| is_origin(&self.nodes[*node].kind)).collect())
+    }
+
+    /// For each node, an origin that it is or rests on.
+    fn spread_from(&self, mut pending: Vec<NodeId>) -> Vec<Option<NodeId>> {
+        let mut origins = vec![None; self.nodes.len()];
+        pending.iter().for_each(|node| origins[*node] = Some(*node));
+        while let Some(node) = pending.pop() {
+            for &dependent in &self.dependents[node] {
+                if origins[dependent].is_none() {
+                    origins[dependent] = origins[node];
+                    pending.push(dependent);
+                }
+            }
+        }
+        origins
+    }
+}

@@ -1,0 +1,110 @@
+//! What a team's server knows and this checkout may not, as plain data.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{Cause, Trail, Verdict};
+use crate::sources::id::{ForeignId, Key};
+use crate::sources::record::{Record, Standing};
+use crate::sources::support::Support;
+
+#[derive(Clone, Default)]
+pub struct Published {
+    /// This repository's name, in lower case.
+    pub repo: Option<String>,
+    /// This repository's records, each with its final standing.
+    pub records: Vec<Arc<Record>>,
+    /// This repository's retired facts, each with its successors.
+    pub retired_facts: Vec<(String, Vec<String>)>,
+    /// How the server judged this repository's premises.
+    pub premises: HashMap<String, Support>,
+    pub foreign: BTreeMap<ForeignId, Lookup>,
+    /// Why there is no answer for a record that `foreign` lacks.
+    pub silence: Silence,
+    /// Why this repository's published records are missing, and what to do about it.
+    pub unconsulted: Option<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Silence {
+    #[default]
+    NoServer,
+    Offline,
+    NotPublished,
+}
+
+#[derive(Clone, Debug)]
+pub enum Lookup {
+    Found(Box<Found>),
+    /// Its repository is published, and has no such record.
+    Missing,
+    Unavailable(Silence),
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub title: String,
+    pub standing: Standing,
+    pub fall: Option<Fall>,
+}
+
+/// Why a published record is stale.
+#[derive(Clone, Debug)]
+pub struct Fall {
+    pub verdict: Verdict,
+    pub distance: usize,
+    /// The repository of the cause, and its id and successors there.
+    pub repo: String,
+    pub cause: String,
+    pub successors: Vec<String>,
+    pub reason: String,
+    pub trail: Trail,
+}
+
+impl Lookup {
+    /// Whether citing it grounds anything. With no server, it is just another project's record.
+    pub fn is_citable(&self) -> bool {
+        matches!(self, Self::Found(_) | Self::Unavailable(Silence::NotPublished))
+    }
+
+    pub fn fall(&self) -> Option<&Fall> {
+        if let Self::Found(found) = self { found.fall.as_ref() } else { None }
+    }
+}
+
+impl Fall {
+    /// With ids as the repository `viewer` would write them.
+    pub fn cause(&self, viewer: Option<&str>) -> Cause {
+        let qualified = |id: &String| if viewer == Some(&self.repo) { id.clone() } else { format!("{}#{id}", self.repo) };
+        Cause { id: qualified(&self.cause), reason: self.reason.clone(), successors: self.successors.iter().map(qualified).collect() }
+    }
+}
+
+impl Published {
+    pub fn lookup(&self, id: &ForeignId) -> Lookup {
+        self.foreign.get(id).cloned().unwrap_or(Lookup::Unavailable(self.silence))
+    }
+
+    /// Retires what the server has retired, and adds the records that only it has.
+    pub fn merge_into(&self, records: &mut Vec<Arc<Record>>) {
+        if self.records.is_empty() {
+            return;
+        }
+        let by_place: HashMap<String, usize> = records.iter().enumerate().map(|(index, record)| (record.place(), index)).collect();
+        let published_places: HashSet<String> = self.records.iter().map(|record| record.place()).collect();
+        // A record that either side has moved still has its id.
+        let unmatched = records.iter().enumerate().filter(|(_, record)| !published_places.contains(&record.place()));
+        let mut moved: HashMap<Key, usize> = unmatched.map(|(index, record)| (record.key(), index)).collect();
+        for published in &self.records {
+            match by_place.get(&published.place()).copied().or_else(|| moved.remove(&published.key())) {
+                Some(index) if published.standing.is_retired() => {
+                    let record = Arc::make_mut(&mut records[index]);
+                    record.standing = record.standing.or_retired(published.standing);
+                    record.superseded_by.extend(published.superseded_by.iter().cloned());
+                }
+                Some(_) => {}
+                None => records.push(Arc::clone(published)),
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Who retires whom, and where each chain of successors ends.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::published::Published;
+use super::{Graph, NodeId};
+use crate::sources::commits::{Claim, Effect};
+use crate::sources::record::{Located, Problem, Reference, Standing};
+use crate::text::list;
+
+/// Chains that fork without end would make the lists quadratic.
+const MOST_SUCCESSORS: usize = 16;
+
+impl Graph {
+    pub(super) fn retire(&mut self, claims: &[Claim<'_>], published: &Published) {
+        for (index, record) in self.records.clone().iter().enumerate() {
+            for link in &record.superseded_by {
+                for successor in self.linked(index, link, "is superseded by") {
+                    self.succeed(index, successor);
+                }
+            }
+        }
+        for (index, record) in self.records.clone().iter().enumerate() {
+            let may_supersede = !matches!(record.standing, Standing::Proposed | Standing::Rejected);
+            for link in record.supersedes.iter().filter(|_| may_supersede) {
+                for predecessor in self.linked(index, link, "supersedes") {
+                    self.nodes[predecessor].standing = Standing::Superseded;
+                    self.succeed(predecessor, index);
+                }
+            }
+        }
+        claims.iter().for_each(|claim| self.apply(claim));
+        for (fact, successors) in &published.retired_facts {
+            let successors: Vec<NodeId> = successors.iter().flat_map(|id| self.resolve_id(id, "")).collect();
+            for node in self.resolve_id(fact, "") {
+                self.nodes[node].standing = Standing::Superseded;
+                successors.iter().for_each(|successor| self.succeed(node, *successor));
+            }
+        }
+        self.report_cycles();
+    }
+
+    fn succeed(&mut self, predecessor: NodeId, successor: NodeId) {
+        let successors = &mut self.nodes[predecessor].successors;
+        if !successors.contains(&successor) {
+            successors.push(successor);
+        }
+    }
+
+    /// The other end of a supersession. A shared number counts only where the other side agrees.
+    fn linked(&mut self, index: NodeId, link: &Located<Reference>, verb: &str) -> Vec<NodeId> {
+        let mut nodes = self.names.resolve(self, &link.value, &self.records[index].path, Some(index));
+        let (id, text) = (self.id(index), link.value.text());
+        if nodes.is_empty() && link.value.name.is_some() {
+            let message = format!("{id} {verb} {text}, which does not exist");
+            self.report(index, Problem::new(link.line, message, "correct the id, or add that record"));
+        } else if nodes.len() > 1 {
+            let agrees = |node: &NodeId| (verb == "supersedes") == self.standing(*node).is_retired();
+            nodes.retain(agrees);
+            if nodes.is_empty() && verb == "supersedes" {
+                let message = format!("{id} {verb} {text}, which several records are called");
+                self.report(index, Problem::new(link.line, message, "name the record by its path"));
+            }
+        }
+        nodes.retain(|node| *node != index);
+        nodes
+    }
+
+    fn apply(&mut self, claim: &Claim<'_>) {
+        let resolve = |id: &String| match self.resolve(&Reference::written(id), "")[..] {
+            [only] if !crate::sources::id::is_number(id) => Some(only),
+            _ => None,
+        };
+        for node in claim.ids.iter().map(resolve).collect::<Option<Vec<_>>>().unwrap_or_default() {
+            let standing = if claim.effect == Effect::Supersedes { Standing::Superseded } else { Standing::Deprecated };
+            let node = &mut self.nodes[node];
+            if node.standing.or_retired(standing) != node.standing {
+                (node.standing, node.retired_by) = (standing, Some(claim.commit.clone()));
+            }
+        }
+    }
+
+    /// Groups of nodes that succeed one another, each after the groups that succeed it.
+    fn succession_groups(&self) -> Vec<Vec<NodeId>> {
+        let mut successions = DiGraph::<(), (), usize>::default();
+        for (node, data) in self.nodes.iter().enumerate() {
+            successions.extend_with_edges(data.successors.iter().map(|successor| (node, *successor)));
+        }
+        let groups = kosaraju_scc(&successions).into_iter();
+        groups.map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
+    }
+
+    fn report_cycles(&mut self) {
+        let continues = |node: &super::Node| node.successors.iter().any(|next| !self.nodes[*next].successors.is_empty());
+        if !self.nodes.iter().any(continues) {
+            return;
+        }
+        for mut cycle in self.succession_groups().into_iter().filter(|group| group.len() > 1) {
+            cycle.sort_unstable();
+            let message = format!("{} supersede one another", list(&self.ids(&cycle), 8));
+            if let Some(record) = self.record_of(cycle[0]) {
+                let line = self.records[record].status_line.unwrap_or(1);
+                self.report(record, Problem::new(line, message, "remove the link that points from the newer record back"));
+            }
+        }
+    }
+
+    /// The live ends of a node's chain of successors.
+    pub fn live_successors(&self, node: NodeId) -> &[NodeId] {
+        let ends = self.live_ends.get_or_init(|| {
+            let mut ends: Vec<Arc<[NodeId]>> = vec![Arc::default(); self.nodes.len()];
+            for group in self.succession_groups() {
+                let mut live = Vec::new();
+                for &next in group.iter().flat_map(|node| &self.nodes[*node].successors) {
+                    live.extend_from_slice(if self.standing(next).is_retired() { &ends[next] } else { std::slice::from_ref(&next) });
+                }
+                live.sort_unstable();
+                live.dedup();
+                live.truncate(MOST_SUCCESSORS);
+                let live: Arc<[NodeId]> = live.into();
+                group.into_iter().for_each(|node| ends[node] = Arc::clone(&live));
+            }
+            ends
+        });
+        &ends[node]
+    }
+
+    /// The nearest successors along the chain, and its live ends.
+    pub fn all_successors(&self, node: NodeId) -> Vec<NodeId> {
+        let mut chain = self.nodes[node].successors.clone();
+        let mut next = 0;
+        while let Some(&successor) = chain.get(next).filter(|_| chain.len() < MOST_SUCCESSORS) {
+            chain.extend(&self.nodes[successor].successors);
+            next += 1;
+        }
+        let mut seen = HashSet::from([node]);
+        chain.iter().chain(self.live_successors(node)).copied().filter(|successor| seen.insert(*successor)).collect()
+    }
+}

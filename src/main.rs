@@ -1,0 +1,22 @@
+//! A CI gate and git hook that fails changes grounded in stale decisions.
+//!
+//! docs/architecture.md is the map of these modules.
+
+mod atomic;
+mod cli;
+mod config;
+mod demo;
+mod encoding;
+mod error;
+mod gate;
+mod git;
+mod graph;
+mod project;
+mod report;
+mod rule;
+mod sources;
+mod text;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

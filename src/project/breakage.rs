@@ -1,0 +1,108 @@
+//! Finds the commit that broke a premise.
+
+use std::collections::{BTreeSet, HashMap};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::loader::{Loader, Side};
+use crate::error::Result;
+use crate::git::{Commit, Files, Oid, Snapshot};
+use crate::graph::{Breakage, Graph, NodeId};
+use crate::sources::commits::Commits;
+use crate::sources::evidence::{Evidence, deciding_files};
+use crate::sources::premise::Premise;
+use crate::sources::support::{State, Support};
+use crate::text::file_name;
+
+const CACHE_NAME: &str = "breakages";
+/// A premise that never held would otherwise cost the whole history.
+const MOST_COMMITS: usize = 500;
+const MOST_CACHED: usize = 1000;
+
+/// Fills in how the premises behind `nodes` broke. Walks history only if `search`.
+pub fn explain(loader: &Loader<'_>, side: &Side<'_>, graph: &Graph, nodes: impl Iterator<Item = NodeId>, search: bool) -> Result<()> {
+    let causes: BTreeSet<NodeId> = nodes.filter_map(|node| Some(graph.stale(node)?.cause)).collect();
+    let premises: Vec<_> = causes.iter().filter_map(|cause| Some((graph.id(*cause), graph.nodes[*cause].judged()?))).collect();
+    if premises.is_empty() {
+        return Ok(());
+    }
+    let repo = &loader.project.repo;
+    let finder = Finder { loader, commits: loader.commits(side) };
+    let tips = side.tips.iter().map(|tip| Ok((*tip, repo.files_at(Some(*tip))?))).collect::<Result<Vec<_>>>()?;
+    let mut cached: HashMap<u128, Breakage> = repo.cache.load(CACHE_NAME).filter(|cached: &HashMap<_, _>| cached.len() < MOST_CACHED).unwrap_or_default();
+    let known = cached.len();
+    for (text, judged) in premises {
+        let breakage = match &judged.premise {
+            Premise::Commit(id) => finder.commits.revert_of(id).map(|revert| Breakage { commit: Some(revert.clone()), was: None }),
+            premise => match tips.iter().find(|(_, files)| finder.is_broken(premise, files)) {
+                None => tips.first().and_then(|(_, files)| finder.judge(premise, files)).map(|held| Breakage { commit: None, was: held.value }),
+                Some((tip, files)) => {
+                    let key = cache_key(text, premise, files);
+                    let is_in_history = |breakage: &&Breakage| breakage.commit.as_ref().is_some_and(|commit| side.history.contains(&commit.id));
+                    match cached.get(&key).filter(is_in_history).cloned() {
+                        None if search => finder.search(premise, *tip, files)?.inspect(|found| drop(cached.insert(key, found.clone()))),
+                        found => found,
+                    }
+                }
+            },
+        };
+        breakage.map(|breakage| judged.breakage.set(breakage));
+    }
+    if cached.len() != known {
+        repo.cache.store(CACHE_NAME, &cached);
+    }
+    Ok(())
+}
+
+fn cache_key(text: &str, premise: &Premise, files: &Files<'_>) -> u128 {
+    let mut hasher = Xxh3::new();
+    hasher.update(text.as_bytes());
+    let deciding = files.paths().into_iter().filter(|path| deciding_files(premise).contains(&file_name(path)));
+    deciding.filter_map(|path| files.fingerprint(path)).for_each(|contents| hasher.update(&contents.to_le_bytes()));
+    hasher.digest128()
+}
+
+struct Finder<'a> {
+    loader: &'a Loader<'a>,
+    commits: Commits<'a>,
+}
+
+impl Finder<'_> {
+    /// `None` where an old commit cannot be read: its name is a courtesy, and no verdict needs it.
+    fn judge(&self, premise: &Premise, files: &Files<'_>) -> Option<Support> {
+        Evidence::new(files, &self.loader.config.exclude, &self.commits).judge(premise).ok()?
+    }
+
+    fn is_broken(&self, premise: &Premise, files: &Files<'_>) -> bool {
+        self.judge(premise, files).is_some_and(|support| support.state == State::Broken)
+    }
+
+    /// The newest commit at which the premise is broken, although it held in all its parents.
+    fn search(&self, premise: &Premise, tip: Oid, files: &Files<'_>) -> Result<Option<Breakage>> {
+        let repo = &self.loader.project.repo;
+        let broke = |commit: &Commit| {
+            let id = repo.id(&commit.id).ok()?;
+            let here = files.at(id).ok().filter(|here| self.is_broken(premise, here))?;
+            let parents = repo.parents(id).ok()?.into_iter().map(|parent| self.judge(premise, &here.at(parent).ok()?));
+            let held: Vec<Support> = parents.map(|support| support.filter(|support| support.state != State::Broken)).collect::<Option<_>>()?;
+            Some(Breakage { commit: Some(commit.clone()), was: held.into_iter().next()?.value })
+        };
+        // Exact paths let git skip whole trees; the pattern is for a file that is gone.
+        let names = deciding_files(premise);
+        let present = files.paths().into_iter().filter(|path| names.contains(&file_name(path)));
+        let exact: Vec<String> = present.take(200).map(|path| format!(":(literal){path}")).collect();
+        let anywhere: Vec<String> = names.iter().map(|name| format!(":(glob)**/{name}")).collect();
+        let (tip, limit) = (tip.to_string(), format!("--max-count={MOST_COMMITS}"));
+        let mut found = None;
+        for paths in [exact, anywhere].iter().filter(|paths| !paths.is_empty()) {
+            let arguments: Vec<&str> = [limit.as_str(), &tip, "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
+            if found.is_none() {
+                repo.each_commit(&arguments, |commit| {
+                    found = broke(&commit);
+                    found.is_none()
+                })?;
+            }
+        }
+        Ok(found)
+    }
+}

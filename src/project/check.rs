@@ -1,0 +1,155 @@
+//! Runs the gate on a change.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::comparison::{Comparison, Scope};
+use super::loader::{self, Loader};
+use super::{Project, breakage, grounded};
+use crate::config;
+use crate::error::Result;
+use crate::gate::baseline::{self, Baseline};
+use crate::gate::{self, Case, Finding, Judgement, Message};
+use crate::graph::Graph;
+use crate::graph::published::Published;
+use crate::report::{Outcome, Receipt};
+use crate::rule::Rule;
+use crate::sources::record::Found;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub scope: Scope,
+    /// Besides the commits' own: a pull request's body, or `CAVDAX_ALLOW`.
+    pub messages: Vec<Message>,
+    /// The branch that the change is bound for, if it is known and may not be the default one.
+    pub target_branch: Option<String>,
+    pub strict: bool,
+    pub ignore_baseline: bool,
+}
+
+impl Request {
+    pub fn new(scope: Scope) -> Self {
+        Self { scope, messages: Vec::new(), target_branch: None, strict: false, ignore_baseline: false }
+    }
+}
+
+impl Project {
+    pub fn check(&self, request: &Request) -> Result<Outcome> {
+        let mut comparisons = self.comparisons(&request.scope)?.into_iter();
+        let mut outcome = comparisons.next().map(|first| self.judge(first, request)).transpose()?.unwrap_or_default();
+        // A merge brings only what is new to every parent.
+        for comparison in comparisons {
+            let other = self.judge(comparison, request)?;
+            let shared: HashSet<_> = other.findings.iter().map(|finding| (finding.identity(), finding.severity)).collect();
+            outcome.findings.retain(|finding| shared.contains(&(finding.identity(), finding.severity)));
+            outcome.invalidated.retain(|id| other.invalidated.contains(id));
+        }
+        Ok(outcome)
+    }
+
+    fn judge(&self, mut comparison: Comparison<'_>, request: &Request) -> Result<Outcome> {
+        comparison.messages.extend(request.messages.iter().cloned());
+        let Comparison { before, after, .. } = &comparison;
+        // A change may mend a broken configuration, but may not bring one.
+        let own_config = after.config()?;
+        let config = before.config().ok().flatten().or(own_config).unwrap_or_default();
+        let asks_for_own = self.network.remote.is_some() && self.is_bound_for_default_branch(request, &config)?;
+        let mut loader = Loader::new(self, config, Arc::clone(&comparison.memo));
+
+        let found = loader.records(after)?;
+        let is_same = before.files.same_as(&after.files) && before.history.notable == after.history.notable;
+        let earlier = (!is_same).then(|| loader.readable_records(&before.files));
+        loader.store(comparison.cache);
+        let all_found: Vec<&Found> = std::iter::once(&found).chain(&earlier).collect();
+
+        loader.consult(&all_found, std::iter::empty(), asks_for_own)?;
+        let (mut graph, mut judgement) = run_gate(&loader, &comparison, &found, earlier.as_ref(), request)?;
+        if !judgement.wanted.is_empty() {
+            loader.consult(&all_found, judgement.wanted.into_iter(), asks_for_own)?;
+            (graph, judgement) = run_gate(&loader, &comparison, &found, earlier.as_ref(), request)?;
+        }
+
+        let shown = judgement.findings.iter().filter_map(|finding| finding.node);
+        breakage::explain(&loader, after, &graph, shown, !matches!(request.scope, Scope::Staged { .. } | Scope::Edit { .. }))?;
+        self.list_invalidated_code(&loader, &comparison, &graph, &mut judgement.findings)?;
+        Ok(Outcome {
+            receipt: Receipt { files: judgement.files, records: graph.records.len(), commits: after.history.len(), baselined: judgement.baselined },
+            invalidated: graph.ids(&judgement.invalidated),
+            findings: judgement.findings,
+            graph: Arc::new(graph),
+        })
+    }
+
+    /// What the server holds is the default branch's word, and does not bind a release branch.
+    fn is_bound_for_default_branch(&self, request: &Request, config: &config::Config) -> Result<bool> {
+        let Some(default) = self.repo.default_branch()? else { return Ok(true) };
+        let branch = match (&request.target_branch, &request.scope) {
+            (Some(branch), _) => Some(branch.clone()),
+            (None, Scope::Range { base, .. }) => self.repo.branch_named(base)?,
+            (None, _) => config.base.as_deref().map(|base| self.repo.branch_named(base)).transpose()?.flatten(),
+        };
+        Ok(branch.is_none_or(|branch| branch == default.name))
+    }
+
+    fn list_invalidated_code(&self, loader: &Loader<'_>, comparison: &Comparison<'_>, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
+        let mut warnings: Vec<&mut Finding> = findings.iter_mut().filter(|finding| finding.rule == Rule::Invalidates).collect();
+        if warnings.is_empty() {
+            return Ok(());
+        }
+        let cause = |finding: &Finding| finding.node.and_then(|node| graph.stale(node)).map(|stale| stale.cause);
+        let nodes: Vec<_> = warnings.iter().flat_map(|finding| finding.affected.iter().copied().chain(cause(finding))).collect();
+        let sites = grounded::sites(loader, &comparison.after, graph, &self.repo.tracked()?, &nodes)?;
+        for (node, site) in sites {
+            let fell_by = graph.stale(node).map(|stale| stale.cause);
+            warnings.iter_mut().filter(|finding| cause(finding) == fell_by).for_each(|finding| finding.code.push(site.clone()));
+        }
+        Ok(())
+    }
+}
+
+fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, found: &Found, earlier: Option<&Found>, request: &Request) -> Result<(Graph, Judgement)> {
+    let Comparison { before, after, .. } = comparison;
+    let graph = loader.graph(after, found)?;
+    loader::require_readable(&graph)?;
+    let earlier_graph = earlier.map(|earlier| loader.graph(before, earlier)).transpose()?;
+    let unmerged = |side, found: &Found| {
+        let published = Published { records: Vec::new(), retired_facts: Vec::new(), ..loader.published.clone() };
+        loader.graph_of(side, found.records.clone(), &published)
+    };
+    let local = match earlier.filter(|_| !loader.published.records.is_empty()) {
+        Some(earlier) => Some((unmerged(before, earlier)?, unmerged(after, found)?)),
+        None => None,
+    };
+
+    let (own_baseline, earlier_baseline) = match request.ignore_baseline {
+        true => (None, None),
+        false => (after.baseline()?, before.baseline().ok().flatten()),
+    };
+    let mut edited_settings = Vec::new();
+    match (before.text(config::FILE)?, after.text(config::FILE)?) {
+        (None, Some(_)) => edited_settings.push((config::FILE, "adds")),
+        (earlier, own) if earlier != own => edited_settings.push((config::FILE, "edits")),
+        _ => {}
+    }
+    if own_baseline.as_ref().is_some_and(|own| own.accepts_more_than(earlier_baseline.as_ref().unwrap_or(&Baseline::default()))) {
+        edited_settings.push((baseline::FILE, "accepts more debt in"));
+    }
+
+    let before_graph = earlier_graph.as_ref().unwrap_or(&graph);
+    let judgement = gate::check(&Case {
+        before: before_graph,
+        after: &graph,
+        local: local.as_ref().map_or((before_graph, &graph), |(before, after)| (before, after)),
+        rebuild: &|records| loader.graph_of(after, records, &loader.published),
+        scan: &|scanner| grounded::scan(&loader.project.repo, &comparison.changes, scanner),
+        messages: &comparison.messages,
+        config: &loader.config,
+        baseline: &earlier_baseline.or(own_baseline).unwrap_or_default(),
+        edited_settings,
+        squashable: &comparison.squashable,
+        whole_tree: matches!(request.scope, Scope::All),
+        shallow: loader.project.repo.shallow,
+        strict: request.strict,
+    })?;
+    Ok((graph, judgement))
+}

@@ -1,0 +1,169 @@
+//! For each way of naming a change: the state before it, the state after it, and what lies between.
+
+use std::sync::Arc;
+
+use super::loader::{self, Side};
+use super::{Project, concurrently};
+use crate::error::Result;
+use crate::gate::Message;
+use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid, short};
+use crate::sources::commits::may_claim;
+use crate::sources::record::Reading;
+
+#[derive(Clone, Debug)]
+pub enum Scope {
+    /// All that is not yet on the default branch.
+    Unmerged,
+    /// The index, and the message that it is being committed with.
+    Staged { message: Option<String> },
+    /// The commits of `head` that `base` lacks. Once they have `landed`, no squash can replace them.
+    Range { base: String, head: String, landed: bool },
+    All,
+    /// One unwritten edit on top of the work tree.
+    Edit { path: String, contents: Arc<[u8]> },
+}
+
+pub struct Comparison<'r> {
+    pub before: Side<'r>,
+    pub after: Side<'r>,
+    pub changes: Vec<ChangedFile>,
+    pub messages: Vec<Message>,
+    pub squashable: Vec<String>,
+    pub memo: Arc<Memo<Reading>>,
+    pub cache: &'static str,
+}
+
+fn with_commits(history: &Arc<History>, added: &[Commit], removed: &[Commit]) -> Arc<History> {
+    let mut history = Arc::clone(history);
+    if !added.is_empty() || !removed.is_empty() {
+        Arc::make_mut(&mut history).remove(removed);
+        Arc::make_mut(&mut history).add(added, may_claim);
+    }
+    history
+}
+
+impl Project {
+    /// One comparison, or during a merge one for each parent.
+    pub(super) fn comparisons(&self, scope: &Scope) -> Result<Vec<Comparison<'_>>> {
+        let comparison = match scope {
+            Scope::Staged { message } => return self.staged(message.as_deref()),
+            Scope::All => self.whole_tree()?,
+            Scope::Unmerged => self.unmerged()?,
+            Scope::Edit { path, contents } => self.edit(path, contents)?,
+            Scope::Range { base, head, landed } => {
+                let (base, head) = (self.repo.commit(base)?, self.repo.commit(head)?);
+                self.range(Some(base), Some(head), false, !landed)?
+            }
+        };
+        Ok(vec![comparison])
+    }
+
+    fn commits_between(&self, base: Option<Oid>, head: Option<Oid>) -> Result<Vec<Commit>> {
+        match (base, head) {
+            (Some(base), Some(head)) if base != head => self.repo.commits(&[&format!("{base}..{head}")]),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn staged(&self, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
+        let repo = &self.repo;
+        let (changes, (history, listed)) = concurrently(
+            || repo.staged_since(repo.head),
+            || concurrently(|| self.history(repo.head), || Ok((repo.files_at(repo.head)?, self.memo(loader::COMMIT_CACHE)))),
+        );
+        let (changes, history, (files, memo)) = (changes?, Arc::new(history?), listed?);
+        let others = repo.merge_heads()?;
+        let mut arriving: Vec<Commit> = others.iter().map(|other| self.commits_between(repo.head, Some(*other))).collect::<Result<Vec<_>>>()?.concat();
+        arriving.extend(message.map(|message| Commit::pending(message)));
+
+        let before = Side { files, history, tips: repo.head.into_iter().collect() };
+        let after = Side {
+            files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()),
+            history: with_commits(&before.history, &arriving, &[]),
+            tips: [&before.tips[..], &others].concat(),
+        };
+        let messages: Vec<Message> = message.map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() }).into_iter().collect();
+        let comparison = |before, changes| Comparison { before, after: after.clone(), changes, messages: messages.clone(), squashable: Vec::new(), memo: Arc::clone(&memo), cache: loader::COMMIT_CACHE };
+        let mut comparisons = Vec::new();
+        for other in others {
+            let (theirs, ours) = (self.commits_between(repo.head, Some(other))?, self.commits_between(Some(other), repo.head)?);
+            let side = Side { files: before.files.at(other)?, history: with_commits(&before.history, &theirs, &ours), tips: vec![other] };
+            comparisons.push(comparison(side, repo.staged_since(Some(other))?));
+        }
+        comparisons.insert(0, comparison(before, changes));
+        Ok(comparisons)
+    }
+
+    fn whole_tree(&self) -> Result<Comparison<'_>> {
+        let (history, listed) = concurrently(|| self.history(self.repo.head), || Ok((self.repo.tracked()?, self.memo(loader::WORK_TREE_CACHE))));
+        let (changes, memo) = listed?;
+        let side = Side { files: self.repo.snapshot_of(&changes), history: Arc::new(history?), tips: self.repo.head.into_iter().collect() };
+        Ok(Comparison { before: side.clone(), after: side, changes, messages: Vec::new(), squashable: Vec::new(), memo, cache: loader::WORK_TREE_CACHE })
+    }
+
+    /// What bare `check` compares with, and whether this branch may yet be squashed into it.
+    pub fn default_base(&self) -> Result<(Option<Oid>, bool)> {
+        let repo = &self.repo;
+        let default = repo.default_branch()?;
+        let configured = |tip| Ok(Side { files: repo.files_at(tip)?, history: Arc::default(), tips: Vec::new() }.config().ok().flatten());
+        // The default branch says where to compare, so that a change cannot pick its own base.
+        let config = match configured(default.as_ref().map(|branch| branch.tip).or(repo.head))? {
+            Some(config) => Some(config),
+            None => {
+                let own = ChangedFile::added(crate::config::FILE.to_owned(), Content::Disk(crate::config::FILE.into()));
+                Side { files: repo.snapshot_of(&[own]), history: Arc::default(), tips: Vec::new() }.config()?
+            }
+        };
+        let (tip, name) = match (config.and_then(|config| config.base), default) {
+            (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
+            (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
+            (None, None) => (repo.head, None),
+        };
+        let is_topic = tip != repo.head && repo.current_branch()?.as_deref() != name.as_deref().map(|name| name.trim_start_matches("origin/"));
+        Ok((tip, is_topic))
+    }
+
+    fn unmerged(&self) -> Result<Comparison<'_>> {
+        let (base, is_topic) = self.default_base()?;
+        self.range(base, self.repo.head, true, is_topic)
+    }
+
+    fn range(&self, base: Option<Oid>, head: Option<Oid>, with_work_tree: bool, may_squash: bool) -> Result<Comparison<'_>> {
+        let repo = &self.repo;
+        let read = || {
+            let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
+            let changes = match head {
+                Some(head) if !with_work_tree => repo.changed_between(fork, head)?,
+                _ => repo.worked_on_since(fork)?,
+            };
+            let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
+            let base_files = repo.files_at(base)?;
+            let fork_files = fork.map_or_else(|| repo.files_at(None), |fork| base_files.at(fork))?;
+            let head_files = fork_files.with(&changes).unwrap_or_else(|| fork_files.clone());
+            let merged = if fork == base { head_files } else { head_files.merged_with(&base_files, &fork_files)? };
+            Ok((changes, self.commits_between(base, head)?, theirs, base_files, merged, self.memo(loader::COMMIT_CACHE)))
+        };
+        let (history, read) = concurrently(|| self.history(head), read);
+        let (changes, ours, theirs, base_files, merged, memo) = read?;
+        let history = with_commits(&Arc::new(history?), &theirs, &[]);
+        Ok(Comparison {
+            before: Side { files: base_files, history: with_commits(&history, &[], &ours), tips: base.into_iter().collect() },
+            after: Side { files: merged, history, tips: head.into_iter().chain(base).collect() },
+            changes,
+            squashable: ours.iter().filter(|_| may_squash).map(|commit| commit.id.clone()).collect(),
+            messages: ours.into_iter().map(|commit| Message { origin: format!("commit {}", short(&commit.id)), text: commit.message }).collect(),
+            memo,
+            cache: loader::COMMIT_CACHE,
+        })
+    }
+
+    /// The edit alone is the change, but the graph is the one that CI would see.
+    fn edit(&self, path: &str, contents: &Arc<[u8]>) -> Result<Comparison<'_>> {
+        let unmerged = self.unmerged()?;
+        let change = ChangedFile { old: Some(Content::Disk(path.into())), ..ChangedFile::added(path.to_owned(), Content::Memory(Arc::clone(contents))) };
+        let changes = vec![change];
+        let before = unmerged.after;
+        let after = Side { files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()), ..before.clone() };
+        Ok(Comparison { before, after, changes, messages: Vec::new(), squashable: Vec::new(), ..unmerged })
+    }
+}

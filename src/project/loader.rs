@@ -1,0 +1,127 @@
+//! Builds graphs from snapshots, under one configuration.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Project;
+use crate::config::{self, Config};
+use crate::encoding::decode_lines;
+use crate::error::Result;
+use crate::gate::baseline::{self, Baseline};
+use crate::git::{Files, History, Memo, Oid, Snapshot};
+use crate::graph::published::Published;
+use crate::graph::{Broken, Graph, Inputs};
+use crate::sources::commits::Commits;
+use crate::sources::evidence::Evidence;
+use crate::sources::id::ForeignId;
+use crate::sources::premise::Premise;
+use crate::sources::record::{self, Dependency, Found, Location, Reading, Record};
+use crate::sources::support::State;
+
+/// Kept apart so that a hook never loads the work tree's entries.
+pub const COMMIT_CACHE: &str = "records";
+pub const WORK_TREE_CACHE: &str = "work-tree-records";
+const SETTINGS_LIMIT: usize = 64 << 20;
+
+/// One state of the repository.
+#[derive(Clone)]
+pub struct Side<'r> {
+    pub files: Files<'r>,
+    pub history: Arc<History>,
+    /// The commits that it grows from.
+    pub tips: Vec<Oid>,
+}
+
+impl Side<'_> {
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        Ok(self.files.read(path, SETTINGS_LIMIT)?.map(decode_lines))
+    }
+
+    pub fn config(&self) -> Result<Option<Config>> {
+        self.text(config::FILE)?.as_deref().map(Config::parse).transpose()
+    }
+
+    pub fn baseline(&self) -> Result<Option<Baseline>> {
+        self.text(baseline::FILE)?.as_deref().map(Baseline::parse).transpose()
+    }
+}
+
+pub struct Loader<'p> {
+    pub project: &'p Project,
+    pub config: Config,
+    pub published: Published,
+    memo: Arc<Memo<Reading>>,
+}
+
+impl Project {
+    pub(super) fn memo(&self, cache: &str) -> Arc<Memo<Reading>> {
+        Arc::new(Memo::load(&self.repo.cache, cache))
+    }
+}
+
+impl<'p> Loader<'p> {
+    pub fn new(project: &'p Project, config: Config, memo: Arc<Memo<Reading>>) -> Self {
+        Self { project, config, published: Published::default(), memo }
+    }
+
+    pub fn store(&self, cache: &str) {
+        self.memo.store(&self.project.repo.cache, cache);
+    }
+
+    /// Passes over what cannot be read, so that the change that mends it can be judged.
+    pub fn readable_records(&self, files: &Files<'_>) -> Found {
+        record::find(files, &Location { folders: &self.config.records, exclude: &self.config.exclude }, &self.memo)
+    }
+
+    pub fn records(&self, side: &Side<'_>) -> Result<Found> {
+        let mut found = self.readable_records(&side.files);
+        found.unreadable.drain(..).next().map_or(Ok(()), Err)?;
+        Ok(found)
+    }
+
+    /// Asks the server about the other repositories' records that `found` and `named` name.
+    pub fn consult(&mut self, found: &[&Found], named: impl Iterator<Item = ForeignId>, own: bool) -> Result<()> {
+        let dependencies = found.iter().flat_map(|found| &found.records).flat_map(|record| &record.depends_on);
+        let premises = dependencies.filter_map(|dependency| if let Premise::Foreign(id) = &dependency.premise { Some(id.clone()) } else { None });
+        let foreign: BTreeSet<ForeignId> = premises.chain(named).collect();
+        self.published = self.project.fetch(&self.config, own, &Vec::from_iter(foreign))?;
+        Ok(())
+    }
+
+    pub fn commits<'a>(&self, side: &'a Side<'_>) -> Commits<'a> {
+        Commits::new(&side.history, &self.config.ignore_commits, self.project.repo.shallow)
+    }
+
+    pub fn graph(&self, side: &Side<'_>, found: &Found) -> Result<Graph> {
+        let mut graph = self.graph_of(side, found.records.clone(), &self.published)?;
+        graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| Broken { path, record: None, problem }));
+        Ok(graph)
+    }
+
+    pub fn graph_of(&self, side: &Side<'_>, mut records: Vec<Arc<Record>>, published: &Published) -> Result<Graph> {
+        let commits = self.commits(side);
+        let mut evidence = Evidence::new(&side.files, &self.config.exclude, &commits);
+        let mut from_server = published.premises.clone();
+        if !from_server.is_empty() {
+            records.iter().flat_map(|record| &record.depends_on).for_each(|dependency| drop(from_server.remove(&dependency.text)));
+        }
+        published.merge_into(&mut records);
+        // A record that only the server has may need a manifest that only the default branch has.
+        let mut judge = |dependency: &Dependency| match from_server.remove(&dependency.text) {
+            Some(support) => Ok(Some(support)),
+            None => evidence.judge(&dependency.premise),
+        };
+        Graph::build(Inputs { records, claims: &commits.claims(), judge: &mut judge, published })
+    }
+}
+
+/// Fails if a record that is not retired needs a manifest that does not parse.
+pub fn require_readable(graph: &Graph) -> Result<()> {
+    let links = graph.decisions().filter(|record| !graph.standing(*record).is_retired()).flat_map(|record| &graph.nodes[record].links);
+    for judged in links.filter_map(|link| graph.nodes[link.to].judged()) {
+        if let State::Unreadable(error) = &judged.support.state {
+            return Err(error.clone());
+        }
+    }
+    Ok(())
+}

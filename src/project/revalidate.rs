@@ -1,0 +1,145 @@
+//! Moves records from stale premises onto ones that hold. Nothing is written until the result is judged.
+
+use std::collections::BTreeMap;
+
+use super::Current;
+use super::loader::Side;
+use crate::atomic;
+use crate::encoding::decode_any;
+use crate::error::{Error, Result};
+use crate::gate::advice;
+use crate::git::{ChangedFile, Content, Snapshot};
+use crate::graph::{Graph, Kind, NodeId};
+use crate::report::Status;
+use crate::sources::id::Key;
+use crate::sources::premise::Premise;
+use crate::sources::record::edit::{self, Swap};
+
+/// Files to write, by their paths from the root.
+pub type Edits = BTreeMap<String, Vec<u8>>;
+
+pub enum Revalidation {
+    Written { files: Vec<String>, records: Vec<Status> },
+    /// Why not, and the status of the ground that does not hold.
+    Refused { reason: String, ground: Option<Box<Status>> },
+}
+
+impl Revalidation {
+    pub(super) fn refused(reason: String) -> Self {
+        Self::Refused { reason, ground: None }
+    }
+}
+
+pub fn check_premises(premises: &[String]) -> Result<()> {
+    for text in premises {
+        if let Premise::Malformed(form) = Premise::parse(text) {
+            return Err(Error::new(format!("`{text}` is not a premise"), form));
+        }
+    }
+    Ok(())
+}
+
+impl Current<'_> {
+    pub fn one_record(&self, id: &str) -> Result<NodeId> {
+        match self.subject(id)?[..] {
+            [record] if self.graph.decisions().contains(&record) => Ok(record),
+            [] | [_] => Err(Error::new(format!("{id} is not a record of this repository"), "give the id of an ADR or a directive")),
+            _ => Err(Error::new(format!("several records are called {id}"), "name the one that you mean by its path")),
+        }
+    }
+
+    /// Swaps the stale premises of one record.
+    pub fn revalidate(&self, id: &str, grounds: &[String]) -> Result<Revalidation> {
+        let (graph, record) = (&self.graph, self.one_record(id)?);
+        if graph.standing(record).is_retired() {
+            return Ok(Revalidation::refused(format!("{}, and only a record that is not retired can be revalidated", advice::summary(graph, record))));
+        }
+        let records = if graph.stale(record).is_some() { vec![record] } else { Vec::new() };
+        self.swap(&records, &|target| graph.stale(target).is_some(), grounds)
+    }
+
+    /// Swaps one premise in every record that names it, or a fact of it.
+    pub fn revalidate_from(&self, old: &str, grounds: &[String]) -> Result<Revalidation> {
+        let graph = &self.graph;
+        let mut fallen = self.subject(old).unwrap_or_default();
+        fallen.extend((0..graph.nodes.len()).filter(|node| matches!(graph.nodes[*node].kind, Kind::Missing | Kind::Shared) && Key::of(graph.id(*node)) == Key::of(old)));
+        let is_old = |target: NodeId| fallen.contains(&target) || graph.record_of(target).is_some_and(|record| fallen.contains(&record));
+        let names_it = |record: &NodeId| !graph.standing(*record).is_retired() && graph.nodes[*record].links.iter().any(|link| is_old(link.to));
+        let records: Vec<NodeId> = graph.decisions().filter(names_it).collect();
+        if records.is_empty() {
+            return Err(Error::new(format!("no record depends on {old}"), format!("to see what rests on it: cavdax impact {old}")));
+        }
+        self.swap(&records, &is_old, grounds)
+    }
+
+    fn swap(&self, records: &[NodeId], is_old: &dyn Fn(NodeId) -> bool, grounds: &[String]) -> Result<Revalidation> {
+        check_premises(grounds)?;
+        let mut edits = Edits::new();
+        let mut expected = Vec::new();
+        for &node in records {
+            let record = &self.graph.records[node];
+            let (stale, kept) = self.premises(node, is_old);
+            let is_kept = |ground: &String| kept.iter().any(|text| Key::of(text) == Key::of(ground));
+            let new: Vec<String> = grounds.iter().filter(|ground| !is_kept(ground)).cloned().collect();
+            let bytes = edits.remove(&record.path).map_or_else(|| self.side.files.read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
+            let (text, encoding) = decode_any(bytes.unwrap_or_default());
+            let edited = if record.heading.is_some() {
+                let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
+                lines.fold(text, |text, dependency| edit::swap_on_line(&text, dependency.line, &dependency.text, grounds))
+            } else {
+                edit::swap_premises(&text, &Swap { stale: &stale, new: &new, kept: &kept })
+            };
+            edits.insert(record.path.clone(), encoding.encode(&edited).ok_or_else(|| by_hand(&record.path))?);
+            expected.push((record.place(), stale));
+        }
+        let graph = self.graph_with(&edits)?;
+        let mut mended = Vec::new();
+        for (place, stale) in expected {
+            let is_swapped = |node: &NodeId| graph.records[*node].depends_on.iter().all(|dependency| !stale.contains(&dependency.text) || grounds.contains(&dependency.text));
+            mended.push(graph.decisions().find(|node| graph.records[*node].place() == place).filter(is_swapped).ok_or_else(|| by_hand(&place))?);
+        }
+        self.write_if_grounded(&graph, &mended, grounds, edits)
+    }
+
+    /// The texts of a record's premises: those that `is_old` picks, and the rest.
+    pub(super) fn premises(&self, node: NodeId, is_old: &dyn Fn(NodeId) -> bool) -> (Vec<String>, Vec<String>) {
+        let (old, kept): (Vec<&crate::graph::Link>, Vec<_>) = self.graph.nodes[node].links.iter().partition(|link| is_old(link.to));
+        let texts = |links: Vec<&crate::graph::Link>| links.iter().map(|link| self.graph.records[node].depends_on[link.dependency].text.clone()).collect();
+        (texts(old), texts(kept))
+    }
+
+    pub(super) fn graph_with(&self, edits: &Edits) -> Result<Graph> {
+        let changes: Vec<ChangedFile> = edits.iter().map(|(path, bytes)| ChangedFile::added(path.clone(), Content::Memory(bytes.as_slice().into()))).collect();
+        let side = Side { files: self.side.files.with(&changes).unwrap_or_else(|| self.side.files.clone()), ..self.side.clone() };
+        let graph = self.loader.graph(&side, &self.loader.records(&side)?)?;
+        super::loader::require_readable(&graph)?;
+        Ok(graph)
+    }
+
+    /// Writes the edits, unless in `graph` one of `records` has a ground that does not hold.
+    pub(super) fn write_if_grounded(&self, graph: &Graph, records: &[NodeId], grounds: &[String], edits: Edits) -> Result<Revalidation> {
+        for (&record, ground) in records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground))) {
+            let id = graph.id(record);
+            let is_it = |link: &&crate::graph::Link| Key::of(&graph.records[record].depends_on[link.dependency].text) == Key::of(ground);
+            let Some(link) = graph.nodes[record].links.iter().find(is_it) else {
+                return Ok(Revalidation::refused(format!("{id} cannot rest on {ground}: that is itself, or what it replaces")));
+            };
+            if graph.stale(link.to).is_some() {
+                let reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
+                return Ok(Revalidation::Refused { reason, ground: Some(Box::new(Status::of(graph, link.to))) });
+            }
+            if graph.ancestry(&[link.to]).contains(&record) {
+                return Ok(Revalidation::refused(format!("{id} cannot rest on {ground}, which rests on {id}")));
+            }
+            advice::require_verified(graph, link.to)?;
+        }
+        let root = self.project().root();
+        let prepared = edits.iter().map(|(path, bytes)| atomic::prepare(&root.join(path), bytes)).collect::<Result<Vec<_>>>()?;
+        prepared.into_iter().try_for_each(atomic::Prepared::commit)?;
+        Ok(Revalidation::Written { files: edits.into_keys().collect(), records: records.iter().map(|record| Status::of(graph, *record)).collect() })
+    }
+}
+
+fn by_hand(path: &str) -> Error {
+    Error::new(format!("cannot swap the premises of {path} without changing more than them"), "edit its dependencies by hand; nothing was written")
+}

@@ -1,0 +1,107 @@
+//! The decisions behind a file or a record, and where they came from.
+
+use rayon::prelude::*;
+
+use super::Current;
+use crate::error::{Error, Result};
+use crate::gate::{Site, Via, advice};
+use crate::git::{ChangedFile, Commit, short};
+use crate::graph::NodeId;
+use crate::report::{Origin, Reason, Status, Why};
+use crate::sources::annotations;
+use crate::sources::codeowners::Codeowners;
+use crate::text::{is_within, join};
+
+/// Each costs two walks through history.
+const MOST_ORIGINS: usize = 20;
+
+impl Current<'_> {
+    /// `subject` is a path from where the user stands, or an id.
+    pub fn why(&self, subject: &str) -> Result<Why> {
+        let graph = &self.graph;
+        let path = self.project().relative(subject);
+        let is_record = graph.records.iter().any(|record| record.path == path);
+        let files: Vec<ChangedFile> = self.files.iter().filter(|file| !is_record && is_within(&file.path, &path)).cloned().collect();
+        let mut grounds: Vec<(NodeId, Site)> = Vec::new();
+        let mut direct: Vec<NodeId> = if is_record { graph.decisions().filter(|record| graph.records[*record].path == path).collect() } else { Vec::new() };
+        if files.is_empty() && direct.is_empty() {
+            direct = self.resolve(subject);
+            graph.representative(&direct).map(|node| advice::require_verified(graph, node)).transpose()?;
+        }
+        if direct.is_empty() {
+            grounds = self.grounds(&path, &files)?;
+            direct = grounds.iter().map(|(node, _)| *node).collect();
+        }
+        if direct.is_empty() && files.is_empty() {
+            return Err(Error::new(format!("{subject} is neither a file here nor a record"), advice::unknown_help(graph, subject)));
+        }
+
+        let is_listed = |node: &NodeId| direct.contains(node) || graph.decisions().contains(node);
+        let nodes: Vec<NodeId> = graph.ancestry(&direct).into_iter().filter(is_listed).collect();
+        self.explain(&nodes)?;
+        let codeowners = Codeowners::read(self.snapshot())?;
+        let reason = |(position, node): (usize, &NodeId)| {
+            let record = graph.record(*node);
+            Ok(Reason {
+                status: Status::of(graph, *node),
+                grounds: grounds.iter().filter(|(ground, _)| ground == node).map(|(_, site)| site.clone()).collect(),
+                owners: record.map(|record| codeowners.owners(&record.path)).unwrap_or_default(),
+                origin: record.filter(|_| position < MOST_ORIGINS).map(|record| self.origin(&record.path)).transpose()?.flatten(),
+            })
+        };
+        let records = nodes.par_iter().enumerate().map(reason).collect::<Result<_>>()?;
+        let is_file = !files.is_empty() || !grounds.is_empty();
+        Ok(Why { subject: if is_file { path.clone() } else { subject.to_owned() }, owners: if is_file { codeowners.owners(&path) } else { Vec::new() }, records, reaches: Vec::new() })
+    }
+
+    fn grounds(&self, path: &str, files: &[ChangedFile]) -> Result<Vec<(NodeId, Site)>> {
+        let graph = &self.graph;
+        let mut grounds = self.sites(files, &Vec::from_iter(0..graph.nodes.len()))?;
+        let site = |node: NodeId, via| (node, Site { file: path.to_owned(), line: None, decision: graph.id(node).to_owned(), via, owners: Vec::new() });
+        if grounds.is_empty() {
+            // A file that is empty, or yet to be written, is governed all the same.
+            grounds.extend(graph.scopes_of(path).iter().filter(|scope| !scope.governs.is_empty()).map(|scope| site(scope.record, Via::Governs)));
+        }
+        for commit in self.commits_touching(path, &["--regexp-ignore-case", "--grep=Grounded-in"])? {
+            let named = annotations::in_message(&commit.message).0.into_iter().filter_map(|id| graph.representative(&graph.resolve_id(&id, path)));
+            grounds.extend(named.map(|node| site(node, Via::Message)));
+        }
+        Ok(grounds)
+    }
+
+    fn commits_touching(&self, path: &str, options: &[&str]) -> Result<Vec<Commit>> {
+        let repo = &self.project().repo;
+        let Some(head) = repo.head else { return Ok(Vec::new()) };
+        repo.commits(&[options, &[&head.to_string(), "--", &format!(":(top,literal){path}")]].concat())
+    }
+
+    fn origin(&self, path: &str) -> Result<Option<Origin>> {
+        let Some(first) = self.commits_touching(path, &[])?.pop() else { return Ok(None) };
+        let merge = if pull_request(&first).is_none() { self.commits_touching(path, &["--first-parent"])?.pop() } else { None };
+        Ok(Some(Origin {
+            pull_request: pull_request(merge.as_ref().unwrap_or(&first)),
+            commit: short(&first.id).to_owned(),
+            subject: first.subject().to_owned(),
+            time: first.time,
+        }))
+    }
+}
+
+/// The number that a forge left in the message of a squash or a merge.
+fn pull_request(commit: &Commit) -> Option<u64> {
+    let subject = commit.subject();
+    let squashed = || subject.strip_suffix(')')?.rsplit_once("(#").map(|(_, number)| number);
+    let on_gitlab = || commit.message.split_once("See merge request ")?.1.split_once('!').map(|(_, number)| number);
+    let number = subject.strip_prefix("Merge pull request #").or_else(squashed).or_else(on_gitlab)?;
+    number.split_whitespace().next()?.parse().ok()
+}
+
+impl super::Project {
+    /// A path from where the user stands, or an absolute one, as a path from the root.
+    pub fn relative(&self, path: &str) -> String {
+        match std::path::Path::new(path).strip_prefix(self.root()) {
+            Ok(inside) => join("", &inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+            Err(_) => join(&self.repo.prefix, &path.replace(std::path::MAIN_SEPARATOR, "/")),
+        }
+    }
+}

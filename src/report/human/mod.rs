@@ -1,0 +1,29 @@
+//! Reports for people.
+
+mod check;
+mod queries;
+mod snippet;
+mod status;
+mod tree;
+
+pub use check::check;
+pub use queries::{impact, why};
+pub use status::{overview, status};
+pub use tree::tree;
+
+use super::terminal::{FAINT, HINT, paint, safe};
+
+fn help(text: &str) -> String {
+    format!("  {} {}\n", paint(HINT, "help:"), safe(text))
+}
+
+/// Up to `limit` rows, indented, and how many of `total` are left out.
+fn rows(rows: impl Iterator<Item = String>, limit: usize, total: usize) -> String {
+    let shown: Vec<String> = rows.take(limit).map(|row| format!("    {row}\n")).collect();
+    let more = if total > shown.len() { format!("    {}\n", paint(FAINT, format!("and {} more; --format json lists all", total - shown.len()))) } else { String::new() };
+    shown.concat() + &more
+}
+
+fn place(file: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
+}

@@ -1,0 +1,74 @@
+//! The answers of `why` and `impact`.
+
+use super::{place, rows, status};
+use crate::gate::Site;
+use crate::report::terminal::{FAINT, STRONG, paint, safe};
+use crate::report::{Code, Impact, Reason, Why};
+use crate::text::{count, list};
+
+const MOST_RECORDS: usize = 30;
+const MOST_ROWS: usize = 40;
+
+pub fn why(why: &Why) -> String {
+    let owners = if why.owners.is_empty() { String::new() } else { format!(", owned by {}", why.owners.join(" ")) };
+    let verdict = if why.records.is_empty() { "no decision is behind it".to_owned() } else { count(why.records.len(), "decision") };
+    let mut text = format!("{}{}: {verdict}\n", paint(STRONG, &why.subject), safe(&owners));
+    text.extend(why.records.iter().take(MOST_RECORDS).map(reason));
+    text += &rows(std::iter::empty(), 0, why.records.len().saturating_sub(MOST_RECORDS));
+    if !why.reaches.is_empty() {
+        text += "\nstale decisions that it reaches through what it calls:\n";
+        text += &rows(why.reaches.iter().map(code), MOST_ROWS, why.reaches.len());
+    }
+    text
+}
+
+fn reason(reason: &Reason) -> String {
+    let mut facts = Vec::new();
+    if !reason.grounds.is_empty() {
+        let ground = |site: &Site| format!("{} ({})", place(&site.file, site.line), site.via.name());
+        facts.push(format!("grounds {}", list(&reason.grounds.iter().map(ground).collect::<Vec<_>>(), 4)));
+    }
+    if !reason.owners.is_empty() {
+        facts.push(format!("owned by {}", reason.owners.join(" ")));
+    }
+    if let Some(origin) = &reason.origin {
+        let day = jiff::Timestamp::from_millisecond(origin.time).map(|time| time.strftime("%F").to_string()).unwrap_or_default();
+        let pull_request = origin.pull_request.map(|number| format!(", pull request #{number}")).unwrap_or_default();
+        facts.push(format!("added on {day} in {}{pull_request}: {}", origin.commit, origin.subject));
+    }
+    let mut text = format!("\n{}", status(&reason.status));
+    text.extend(facts.iter().map(|fact| format!("  {}\n", paint(FAINT, fact))));
+    text
+}
+
+fn code(code: &Code) -> String {
+    let symbol = code.symbol.as_ref().map(|symbol| format!("{}  ", paint(STRONG, symbol))).unwrap_or_default();
+    let how = match code.via {
+        Some(via) => format!("{} ({})", code.decision, via.name()),
+        None => format!("→ {} ({})", code.chain.join(" → "), code.decision),
+    };
+    format!("{symbol}{}  {}", safe(&place(&code.file, code.line)), paint(FAINT, [&[how], &code.owners[..]].concat().join(" ")))
+}
+
+pub fn impact(impact: &Impact) -> String {
+    let subject = paint(STRONG, &impact.subject);
+    let decisions = count(impact.decisions.len(), "decision");
+    let mut text = if impact.fallen { format!("{subject} has fallen, and {decisions} with it\n") } else { format!("if {subject} falls, {decisions} will go stale\n") };
+    let decision = |(id, title): (&String, &String)| format!("{}  {}", paint(STRONG, id), safe(title));
+    text += &rows(impact.decisions.iter().zip(&impact.titles).map(decision), MOST_ROWS, impact.decisions.len());
+    for hop in impact.code.chunk_by(|a, b| a.hops == b.hops) {
+        text += &match hop[0].hops {
+            0 => "\ncode that is grounded there:\n".to_owned(),
+            hops => format!("\ncode that calls it, {} away:\n", count(hops, "hop")),
+        };
+        text += &rows(hop.iter().map(code), MOST_ROWS, hop.len());
+    }
+    if impact.code.is_empty() {
+        text += "\nno code is grounded there\n";
+    }
+    if !impact.elsewhere.is_empty() {
+        text += "\nin other repositories:\n";
+        text += &rows(impact.elsewhere.iter().map(|id| safe(id)), MOST_ROWS, impact.elsewhere.len());
+    }
+    text
+}

@@ -1,0 +1,71 @@
+//! Records with their standings and verdicts.
+
+use super::{help, place, tree};
+use crate::report::Status;
+use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
+use crate::sources::id::sort_key;
+use crate::sources::record::Standing;
+use crate::text::{clip, count};
+
+const MOST_ROWS: usize = 5000;
+const MOST_PATHS: usize = 10;
+const WIDEST_ID: usize = 24;
+const LONGEST_TITLE: usize = 70;
+
+/// One record in full.
+pub fn status(status: &Status) -> String {
+    let verdict = paint(if status.verdict.is_approved() { GOOD } else { BAD }, status.verdict);
+    let mut text = format!("{}  {verdict}  {}\n", paint(STRONG, &status.id), safe(status.title.as_deref().unwrap_or_default()));
+    if !status.path.is_empty() {
+        text += &tree(&status.path, status.path_length, status.reason.as_deref());
+    } else if let Some(standing) = status.standing {
+        let file = status.record.as_ref().map(|file| place(file, status.line.filter(|line| *line > 1))).unwrap_or_default();
+        text += &format!("  {}  {}\n", safe(status.reason.as_deref().unwrap_or(standing.name())), paint(FAINT, file));
+    }
+    text + &status.help.as_deref().map(help).unwrap_or_default()
+}
+
+/// A row for each record, then the paths of the stale ones.
+pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
+    let (mut listed, mut paths, mut stale) = (Vec::new(), String::new(), 0);
+    let mut standings = Standing::ALL.map(|standing| (standing, 0));
+    for record in statuses {
+        standings.iter_mut().filter(|(standing, _)| Some(*standing) == record.standing).for_each(|(_, n)| *n += 1);
+        stale += usize::from(record.is_stale());
+        if record.is_stale() && stale <= MOST_PATHS {
+            paths += &format!("\n{}", status(&record));
+        }
+        if listed.len() < MOST_ROWS {
+            listed.push(Status { path: Vec::new(), ..record });
+        }
+    }
+    listed.sort_by_cached_key(|record| (crate::text::parent(record.record.as_deref().unwrap_or_default()).to_owned(), sort_key(&record.id)));
+    let width = listed.iter().map(|record| record.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
+    let mut text: String = listed.iter().map(|record| row(record, width)).collect();
+    let total: usize = standings.iter().map(|(_, n)| n).sum();
+    if total > listed.len() {
+        text += &format!("and {} more; --format json lists all\n", total - listed.len());
+    }
+    if total == 0 {
+        return "no decision records found; `cavdax check` says where it looks\n".to_owned();
+    }
+    let counts: Vec<String> = standings.iter().filter(|(_, n)| *n > 0).map(|(standing, n)| format!("{n} {}", standing.name())).collect();
+    let stale = if stale == 0 { paint(GOOD, "none in force is stale") } else { paint(BAD, format!("{stale} in force but stale")) };
+    format!("{text}{paths}\n{}: {}; {stale}\n", count(total, "record"), counts.join(", "))
+}
+
+fn row(record: &Status, width: usize) -> String {
+    let standing = record.standing.unwrap_or_default();
+    let (style, word) = match standing {
+        _ if record.is_stale() => (BAD, "stale"),
+        Standing::Active => (GOOD, standing.name()),
+        Standing::Proposed => (WARNING, standing.name()),
+        _ => (FAINT, standing.name()),
+    };
+    let remark = match (&record.cause, standing.is_retired()) {
+        (Some(cause), false) => format!("(rests on {cause})"),
+        _ => record.reason.as_ref().filter(|reason| *reason != standing.name()).map(|reason| format!("({reason})")).unwrap_or_default(),
+    };
+    let title = safe(&clip(record.title.as_deref().unwrap_or_default(), LONGEST_TITLE));
+    format!("{}  {}  {title}  {}\n", paint(STRONG, format!("{:width$}", record.id)), paint(style, format!("{word:10}")), paint(FAINT, remark))
+}

@@ -1,0 +1,185 @@
+//! The answers that commands give, before they are rendered.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::gate::{Finding, Site, Via, advice};
+use crate::graph::published::Lookup;
+use crate::graph::{Graph, Hop, Kind, NodeId, Verdict};
+use crate::rule::Severity;
+use crate::sources::record::Standing;
+
+/// The answer of `check`.
+#[derive(Default)]
+pub struct Outcome {
+    /// Errors first.
+    pub findings: Vec<Finding>,
+    pub invalidated: Vec<String>,
+    pub receipt: Receipt,
+    /// The graph after the change, which holds the findings' paths.
+    pub graph: Arc<Graph>,
+}
+
+/// What was read.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Receipt {
+    pub files: usize,
+    pub records: usize,
+    pub commits: usize,
+    /// Errors that the baseline accepts.
+    pub baselined: usize,
+}
+
+impl Outcome {
+    pub fn passed(&self) -> bool {
+        !self.findings.iter().any(Finding::is_error)
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).map(|finding| 1 + finding.repeats).sum()
+    }
+}
+
+/// One record's standing and verdict.
+#[derive(Clone, Debug, Serialize)]
+pub struct Status {
+    pub id: String,
+    pub record: Option<String>,
+    pub line: Option<u32>,
+    pub title: Option<String>,
+    pub standing: Option<Standing>,
+    pub superseded_by: Vec<String>,
+    pub verdict: Verdict,
+    /// Empty for a record that is its own cause.
+    pub path: Vec<Hop>,
+    pub path_length: usize,
+    pub cause: Option<String>,
+    /// What happened to the cause.
+    pub reason: Option<String>,
+    pub successors: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Status {
+    pub fn of(graph: &Graph, node: NodeId) -> Self {
+        let data = &graph.nodes[node];
+        let record = graph.record(node);
+        let (title, line) = match &data.kind {
+            Kind::Fact { claim, line, .. } => (Some(claim.clone()), Some(*line)),
+            Kind::Foreign(foreign) => match &foreign.1 {
+                Lookup::Missing => return Self::unknown(&data.id, "correct the id, or publish that record".to_owned()),
+                Lookup::Found(found) => (Some(found.title.clone()), None),
+                Lookup::Unavailable(_) => (None, None),
+            },
+            _ => (record.map(|record| record.title.clone()), record.map(|record| record.line)),
+        };
+        let is_own_cause = record.is_some() && graph.stale(node).is_some_and(|stale| stale.cause == node);
+        let trail = if is_own_cause { Default::default() } else { graph.trail(node) };
+        let cause = graph.cause(node);
+        Self {
+            id: data.id.clone(),
+            record: record.map(|record| record.path.clone()),
+            line,
+            standing: title.is_some().then_some(data.standing),
+            title,
+            superseded_by: graph.ids(&data.successors),
+            verdict: graph.verdict(node),
+            path: trail.hops,
+            path_length: trail.length,
+            help: cause.is_some().then(|| advice::remedy(graph, node)),
+            reason: cause.as_ref().map(|cause| cause.reason.clone()),
+            successors: cause.as_ref().map(|cause| cause.successors.clone()).unwrap_or_default(),
+            cause: cause.map(|cause| cause.id),
+        }
+    }
+
+    pub fn unknown(id: &str, help: String) -> Self {
+        Self {
+            id: id.to_owned(),
+            record: None,
+            line: None,
+            title: None,
+            standing: None,
+            superseded_by: Vec::new(),
+            verdict: Verdict::UnknownDecision,
+            path: Vec::new(),
+            path_length: 0,
+            cause: None,
+            reason: None,
+            successors: Vec::new(),
+            help: Some(help),
+        }
+    }
+
+    /// In force, and resting on something that fell.
+    pub fn is_stale(&self) -> bool {
+        !self.verdict.is_approved() && self.standing.is_some_and(Standing::in_force)
+    }
+}
+
+/// The answer of `why`.
+#[derive(Serialize)]
+pub struct Why {
+    pub subject: String,
+    pub owners: Vec<String>,
+    pub records: Vec<Reason>,
+    /// The stale decisions that the file reaches through what it calls.
+    pub reaches: Vec<Code>,
+}
+
+#[derive(Serialize)]
+pub struct Reason {
+    #[serde(flatten)]
+    pub status: Status,
+    /// Empty for a record that another one rests on.
+    pub grounds: Vec<Site>,
+    pub owners: Vec<String>,
+    pub origin: Option<Origin>,
+}
+
+/// The commit that brought a record.
+#[derive(Serialize)]
+pub struct Origin {
+    pub commit: String,
+    pub subject: String,
+    pub time: i64,
+    pub pull_request: Option<u64>,
+}
+
+/// The answer of `impact`.
+#[derive(Serialize)]
+pub struct Impact {
+    pub subject: String,
+    /// Whether it has fallen already.
+    pub fallen: bool,
+    pub decisions: Vec<String>,
+    #[serde(skip)]
+    pub titles: Vec<String>,
+    pub code: Vec<Code>,
+    /// The records of other repositories that rest on it, as `owner/name#ID`.
+    pub elsewhere: Vec<String>,
+}
+
+/// A definition, or a whole file, that an impact reaches.
+#[derive(Clone, Debug, Serialize)]
+pub struct Code {
+    pub file: String,
+    pub symbol: Option<String>,
+    pub line: Option<u32>,
+    /// 0 for code that is grounded in an affected decision.
+    pub hops: usize,
+    pub rank: f64,
+    pub decision: String,
+    pub via: Option<Via>,
+    /// The calls that lead from here to the grounded code.
+    pub chain: Vec<String>,
+    pub owners: Vec<String>,
+}
+
+impl From<Site> for Code {
+    fn from(site: Site) -> Self {
+        let Site { file, line, decision, via, owners } = site;
+        Self { file, symbol: None, line, hops: 0, rank: 0.0, decision, via: Some(via), chain: Vec::new(), owners }
+    }
+}

@@ -1,0 +1,222 @@
+//! CODEOWNERS, by GitHub's rules, or by GitLab's where the file has sections or lies in `.gitlab/`.
+
+use std::sync::OnceLock;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::support::{SourceType, State, Support};
+use crate::encoding::decode_lines;
+use crate::error::Result;
+use crate::git::Snapshot;
+use crate::text::{join, numbered};
+
+/// The first that exists is the only one read.
+pub const LOCATIONS: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", GITLAB_LOCATION];
+const GITLAB_LOCATION: &str = ".gitlab/CODEOWNERS";
+const LIMIT: usize = 3 << 20;
+/// Stands for any file directly in a folder. No pattern would name it.
+const ANY_FILE: &str = "\u{1}";
+
+pub fn is_location(path: &str) -> bool {
+    LOCATIONS.contains(&path)
+}
+
+#[derive(Debug, Default)]
+pub struct Codeowners {
+    pub path: Option<&'static str>,
+    pub rules: Vec<Rule>,
+    gitlab: bool,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub pattern: String,
+    pub owners: Vec<String>,
+    pub line: u32,
+    /// In lower case; empty before the first header.
+    pub section: String,
+    compiled: OnceLock<GlobSet>,
+}
+
+impl Codeowners {
+    pub fn read(snapshot: &dyn Snapshot) -> Result<Self> {
+        for path in LOCATIONS {
+            if let Some(bytes) = snapshot.read(path, LIMIT)? {
+                return Ok(Self::parse(path, &decode_lines(bytes)));
+            }
+        }
+        Ok(Self::default())
+    }
+
+    pub fn parse(path: &'static str, text: &str) -> Self {
+        let gitlab = path == GITLAB_LOCATION || (path != LOCATIONS[0] && text.lines().any(|line| header(line.trim()).is_some()));
+        let (mut section, mut defaults, mut rules) = (String::new(), Vec::new(), Vec::new());
+        for (number, line) in numbered(text) {
+            let line = line.trim();
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            if let Some((name, rest)) = header(line).filter(|_| gitlab) {
+                section = name.to_lowercase();
+                defaults = owners(rest, gitlab).unwrap_or_default();
+                continue;
+            }
+            let (pattern, rest) = split_pattern(line);
+            let unsupported = !gitlab && (pattern.starts_with('!') || pattern.contains('['));
+            if let Some(owners) = owners(rest, gitlab).filter(|_| !unsupported) {
+                let owners = if owners.is_empty() { defaults.clone() } else { owners };
+                rules.push(Rule { pattern: pattern.to_owned(), owners, line: number, section: section.clone(), compiled: OnceLock::new() });
+            }
+        }
+        Self { path: Some(path), rules, gitlab }
+    }
+
+    /// The last matching rule of each section that does not exclude the file.
+    fn deciding(&self, file: &str) -> Vec<&Rule> {
+        let mut deciding: Vec<&Rule> = Vec::new();
+        for rule in self.rules.iter().filter(|rule| rule.matches(file, self.gitlab)) {
+            match deciding.iter_mut().find(|earlier| earlier.section == rule.section) {
+                Some(earlier) if earlier.pattern.starts_with('!') => {}
+                Some(earlier) => *earlier = rule,
+                None => deciding.push(rule),
+            }
+        }
+        deciding.retain(|rule| !rule.pattern.starts_with('!'));
+        deciding
+    }
+
+    pub fn owners(&self, file: &str) -> Vec<String> {
+        let mut owners: Vec<String> = Vec::new();
+        for owner in self.deciding(file).into_iter().flat_map(|rule| &rule.owners) {
+            if !owners.contains(owner) {
+                owners.push(owner.clone());
+            }
+        }
+        owners
+    }
+
+    pub fn judge(&self, path: &str, owner: &str) -> Support {
+        let Some(source) = self.path else {
+            return Support::new(State::Broken, SourceType::Codeowners, "CODEOWNERS", "does not exist".to_owned());
+        };
+        let plain = join("", path.trim_end_matches('*'));
+        // Without a closing slash the path may be a file or a folder; a rule for the folder tells.
+        let as_folder = join(&plain, ANY_FILE);
+        let last_line = |file: &str| self.deciding(file).iter().map(|rule| rule.line).max();
+        let is_folder = path.ends_with(['/', '*']) || last_line(&as_folder) > last_line(&plain);
+        let file = if is_folder { &as_folder } else { &plain };
+
+        let owners = self.owners(file);
+        let holds = owners.iter().any(|listed| listed.eq_ignore_ascii_case(owner));
+        let listed = (!owners.is_empty()).then(|| owners.join(" "));
+        let finding = format!("gives {path} to {}", listed.as_deref().unwrap_or("nobody"));
+        Support {
+            line: last_line(file),
+            value: listed,
+            replacement: owners.first().filter(|_| !holds).map(|first| format!("owner:{path}={first}")),
+            ..Support::new(if holds { State::Holds } else { State::Broken }, SourceType::Codeowners, source, finding)
+        }
+    }
+}
+
+/// The name of a GitLab section, and the text after its header.
+fn header(line: &str) -> Option<(&str, &str)> {
+    let (name, rest) = line.strip_prefix('^').unwrap_or(line).strip_prefix('[')?.split_once(']')?;
+    let rest = rest.strip_prefix('[').and_then(|approvals| approvals.split_once(']')).map_or(rest, |(_, rest)| rest);
+    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some((name.trim(), rest))
+}
+
+fn split_pattern(line: &str) -> (&str, &str) {
+    let end = line.char_indices().find(|&(at, c)| c.is_whitespace() && !line[..at].ends_with('\\'));
+    line.split_at(end.map_or(line.len(), |(at, _)| at))
+}
+
+/// `None` for a line that GitHub skips as invalid. GitLab skips only the word, and has no inline comments.
+fn owners(text: &str, gitlab: bool) -> Option<Vec<String>> {
+    let words = text.split_whitespace().take_while(|word| gitlab || !word.starts_with('#'));
+    let (owners, others): (Vec<&str>, Vec<&str>) = words.partition(|word| word.len() > 1 && word.contains('@'));
+    (gitlab || others.is_empty()).then(|| owners.into_iter().map(str::to_owned).collect())
+}
+
+impl Rule {
+    fn matches(&self, file: &str, gitlab: bool) -> bool {
+        let pattern = self.pattern.trim_start_matches('!');
+        let body = pattern.trim_matches('/');
+        if !file.contains(body.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/')) {
+            return false;
+        }
+        let globs = self.compiled.get_or_init(|| {
+            let anchored = pattern.starts_with('/') || (!gitlab && body.contains('/'));
+            let glob = if anchored { body.to_owned() } else { format!("**/{body}") };
+            let is_folder = pattern.ends_with('/');
+            let covers_contents = is_folder || (!gitlab && !body.ends_with("/*"));
+            let contents = if body.is_empty() { "**".to_owned() } else { format!("{glob}/**") };
+            let mut set = GlobSetBuilder::new();
+            for glob in [(!is_folder).then_some(glob), covers_contents.then_some(contents)].into_iter().flatten() {
+                if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build() {
+                    set.add(glob);
+                }
+            }
+            set.build().unwrap_or_default()
+        });
+        globs.is_match(file)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_owners(file: &Codeowners, cases: &[(&str, &str)]) {
+        for (path, owners) in cases {
+            assert_eq!(file.owners(path).join(" "), *owners, "{path}");
+        }
+    }
+
+    #[test]
+    fn github_takes_the_last_match() {
+        let text = "* @all\n*.js @js # not @this\ndocs/* @docs\napps/ @apps\n/apps/github\n**/logs @ops\nmy\\ dir/ @space\n!*.js @no\n*.go bad-owner\n";
+        assert_owners(
+            &Codeowners::parse(".github/CODEOWNERS", text),
+            &[
+                ("a.go", "@all"),
+                ("src/a.js", "@js"),
+                ("docs/a.md", "@docs"),
+                ("docs/deep/a.md", "@all"),
+                ("web/apps/a.js", "@apps"),
+                ("apps/github/a.js", ""),
+                ("a/logs/b/c", "@ops"),
+                ("my dir/a", "@space"),
+                ("Docs/a.md", "@all"),
+            ],
+        );
+    }
+
+    #[test]
+    fn gitlab_applies_every_section() {
+        let text = "* @all\n[Docs][2] @writers\ndocs/\n!docs/api.md\ndocs/api.md @late\n^[Data] @dba\ndb/schema.sql @lead # @second\n[docs]\ndocs/faq.md @support\n";
+        assert_owners(
+            &Codeowners::parse("CODEOWNERS", text),
+            &[
+                ("docs/a.md", "@all @writers"),
+                ("docs/api.md", "@all"),
+                ("docs/faq.md", "@all @support"),
+                ("app/db/schema.sql", "@all @lead @second"),
+            ],
+        );
+    }
+
+    #[test]
+    fn a_folder_is_judged_as_a_file_directly_in_it() {
+        let file = Codeowners::parse("CODEOWNERS", "* @all\n/src/pay/ @Acme/Pay\n*.js @js\n");
+        for (path, owner, state) in [
+            ("src/pay/", "@acme/pay", State::Holds),
+            ("src/pay", "@acme/pay", State::Holds),
+            ("src/pay", "@all", State::Broken),
+            ("src/pay/a.js", "@js", State::Holds),
+            ("src/pay/a.js", "@acme/pay", State::Broken),
+        ] {
+            assert_eq!(file.judge(path, owner).state, state, "{path}={owner}");
+        }
+    }
+}

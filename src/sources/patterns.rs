@@ -1,0 +1,95 @@
+//! Gitignore-style patterns from the repository root, compiled only when a path could match.
+
+use std::sync::OnceLock;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::text::is_within;
+
+const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+
+#[derive(Debug, Default)]
+pub struct Patterns {
+    patterns: Vec<String>,
+    compiled: OnceLock<Gitignore>,
+}
+
+/// Why a pattern cannot be used, if it cannot.
+pub fn fault(pattern: &str) -> Option<String> {
+    if whole_folder(pattern).is_some() {
+        return None;
+    }
+    globset::GlobBuilder::new(pattern).backslash_escape(true).build().err().map(|error| error.kind().to_string())
+}
+
+/// The folder that every match lies in; empty if a match may be anywhere.
+fn fixed_folder(pattern: &str) -> &str {
+    if !pattern.trim_end_matches('/').contains('/') {
+        return "";
+    }
+    let literal = pattern.split(WILDCARDS).next().unwrap_or_default().trim_start_matches('/');
+    literal.trim_end_matches(|c| c != '/').trim_end_matches('/')
+}
+
+/// The folder of `folder/**`, which is most patterns and needs no compiling.
+fn whole_folder(pattern: &str) -> Option<&str> {
+    let folder = pattern.strip_suffix("/**")?.trim_start_matches('/');
+    (!folder.contains(WILDCARDS) && !folder.starts_with('!')).then_some(folder)
+}
+
+impl Patterns {
+    pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Self {
+        let patterns = patterns.into_iter().map(|pattern| pattern.strip_prefix("./").map_or_else(|| pattern.to_owned(), |rest| format!("/{rest}")));
+        Self { patterns: patterns.collect(), compiled: OnceLock::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+
+    /// Every match lies below one of these.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.patterns.iter().filter(|pattern| !pattern.starts_with('!')).map(|pattern| fixed_folder(pattern))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        if !self.folders().any(|folder| is_within(path, folder)) {
+            return false;
+        }
+        if self.patterns.iter().all(|pattern| whole_folder(pattern).is_some()) {
+            return true;
+        }
+        let compiled = self.compiled.get_or_init(|| {
+            let mut builder = GitignoreBuilder::new("");
+            for pattern in &self.patterns {
+                // A bad pattern is reported where it is read, and must not disable its neighbours.
+                let _ = builder.add_line(None, pattern);
+            }
+            builder.build().unwrap_or_else(|_| Gitignore::empty())
+        });
+        compiled.matched_path_or_any_parents(path.trim_start_matches('/'), false).is_ignore()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_follow_gitignore() {
+        for (patterns, path, matches) in [
+            (&["src/pay/**"][..], "src/pay/deep/a.js", true),
+            (&["src/pay/**"], "src/payments/a.js", false),
+            (&["src/pay/**"], "lib/src/pay/a.js", false),
+            (&["./src/pay"], "src/pay/a.js", true),
+            (&["pay/"], "src/pay/a.js", true),
+            (&["*.sql"], "db/a.sql", true),
+            (&["/Dockerfile"], "web/Dockerfile", false),
+            (&["src/*.js"], "src/deep/a.js", false),
+            (&["src/**", "!src/old/**"], "src/old/a.js", false),
+            (&["src/**", "!src/old/**"], "src/new/a.js", true),
+        ] {
+            assert_eq!(Patterns::new(patterns.iter().copied()).matches(path), matches, "{patterns:?} {path}");
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Which files may be records, going by their paths.
+
+use super::Standing;
+use super::vocabulary::{
+    ATTACHMENT_FOLDERS, GUIDE_STEMS, INDEX_STEMS, LIKELY_FOLDERS, RECORD_FOLDERS, SHELF_FOLDERS, TEMPLATE_COMPANIONS,
+    TEMPLATE_WORDS, normalized, standing_named,
+};
+use crate::sources::id::{cued_id, numbered_id, starts_with_date, starts_with_digit};
+use crate::text::{ancestors, extension, file_name, has_word, is_within, parent, strip_prefix_ignore_case};
+
+const MARKUP_EXTENSIONS: &[&str] = &["md", "markdown", "mdx", "adoc", "asciidoc", "rst"];
+pub const ADR_DIR: &str = ".adr-dir";
+pub const LOG4BRAINS: &str = ".log4brains.yml";
+
+pub fn is_markup(path: &str) -> bool {
+    has_word(MARKUP_EXTENSIONS, extension(path))
+}
+
+pub fn may_hold_records(path: &str) -> bool {
+    let name = file_name(path);
+    is_markup(name) || name == ADR_DIR || name == LOG4BRAINS || (name.ends_with(".txt") && numbered_id(name).is_some())
+}
+
+fn file_stem(path: &str) -> &str {
+    let name = file_name(path.trim_end_matches('/'));
+    let has_extension = is_markup(name) || has_word(&["txt", "html"], extension(name));
+    name.rsplit_once('.').filter(|_| has_extension).map_or(name, |(stem, _)| stem)
+}
+
+/// The name that a record goes by: its file's, or its folder's if the file is a README.
+pub fn stem(path: &str) -> &str {
+    let stem = file_stem(path);
+    if has_word(INDEX_STEMS, stem) && !parent(path).is_empty() { file_name(parent(path)) } else { stem }
+}
+
+pub fn is_record_folder(name: &str) -> bool {
+    let letters: String = name.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    RECORD_FOLDERS.contains(&letters.as_str()) && cued_id(name).is_none()
+}
+
+fn is_numbered(name: &str) -> bool {
+    numbered_id(name).is_some() || starts_with_date(name)
+}
+
+/// The standing that a subfolder such as `superseded/` gives.
+pub fn folder_standing(path: &str) -> Option<Standing> {
+    let name = file_name(home(path)).to_lowercase();
+    standing_named(name.strip_suffix('s').filter(|_| name != "status").unwrap_or(&name)).filter(|_| !SHELF_FOLDERS.contains(&name.as_str()))
+}
+
+/// The folder that the record is listed in.
+fn home(path: &str) -> &str {
+    if has_word(INDEX_STEMS, file_stem(path)) && is_numbered(stem(path)) { parent(parent(path)) } else { parent(path) }
+}
+
+/// The folder within which a record's number should be unique.
+pub fn number_space(path: &str) -> &str {
+    let home = home(path);
+    if folder_standing(path).is_some() || has_word(SHELF_FOLDERS, file_name(home)) { parent(home) } else { home }
+}
+
+fn is_template(stem: &str) -> bool {
+    let name = normalized(cued_id(stem).and_then(|id| stem.get(id.len()..)).unwrap_or(stem));
+    let words = || name.split(' ');
+    words().any(|word| TEMPLATE_WORDS.contains(&word)) && words().all(|word| TEMPLATE_WORDS.contains(&word) || TEMPLATE_COMPANIONS.contains(&word))
+}
+
+/// How much a file's contents must show before it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Candidate {
+    Record,
+    /// A record if it states a status, a decision or one of our keys.
+    IfItReadsLikeOne,
+    /// Only its `ADR-12` headings are records.
+    Log,
+}
+
+/// `folders` are configured or named by a tool; `only` rules out all others.
+pub fn candidate(path: &str, folders: &[String], only: bool) -> Option<Candidate> {
+    let name = file_stem(path);
+    let named = folders.iter().find(|folder| is_within(path, folder));
+    if (only && named.is_none()) || matches!(file_name(path), ADR_DIR | LOG4BRAINS) || is_template(name) {
+        return None;
+    }
+    if named.is_some_and(|file| file == path) {
+        return Some(if is_numbered(name) { Candidate::Record } else { Candidate::Log });
+    }
+    let root = named.map(String::as_str).or_else(|| ancestors(path).find(|folder| is_record_folder(file_name(folder))));
+    let Some(root) = root else { return outside_record_folders(path, name) };
+
+    let below: Vec<&str> = parent(path)[root.len()..].split('/').filter(|folder| !folder.is_empty()).collect();
+    if below.iter().any(|folder| has_word(ATTACHMENT_FOLDERS, folder) || is_template(folder)) {
+        return None;
+    }
+    // `2031/` files records by year, and holds no record of its own.
+    let own_folder = below.last().filter(|folder| is_numbered(folder) && folder.contains(char::is_alphabetic));
+    if has_word(INDEX_STEMS, name) || is_record_folder(name) {
+        return Some(match own_folder {
+            Some(_) if has_word(INDEX_STEMS, name) => Candidate::Record,
+            Some(_) => Candidate::IfItReadsLikeOne,
+            None => Candidate::Log,
+        });
+    }
+    match own_folder {
+        Some(_) => is_numbered(name).then_some(Candidate::IfItReadsLikeOne),
+        None if is_numbered(name) => Some(Candidate::Record),
+        None => (!has_word(GUIDE_STEMS, name)).then_some(Candidate::IfItReadsLikeOne),
+    }
+}
+
+fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
+    let stem = stem(path);
+    let says_adr = strip_prefix_ignore_case(stem, "adr").is_some_and(|rest| rest.starts_with(['-', '_']));
+    let in_likely_folder = || parent(path).split('/').any(|folder| has_word(LIKELY_FOLDERS, folder));
+    if is_record_folder(name) {
+        Some(Candidate::Log)
+    } else if says_adr || cued_id(stem).is_some() || (starts_with_digit(stem) && is_numbered(stem) && in_likely_folder()) {
+        Some(Candidate::IfItReadsLikeOne)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,88 @@
+//! Reads one file into its records: front matter first, then what the text adds.
+
+use super::blocks::{self, Block, Kind};
+use super::discover::{Candidate, folder_standing, stem};
+use super::{Record, Standing, convert, front_matter, keys, prose};
+use crate::error::Result;
+use crate::sources::id::{Key, cued_id, is_dash, is_number, numbered_id};
+use crate::text::clip;
+
+const LONGEST_TITLE: usize = 200;
+
+pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>> {
+    let front = front_matter::read(path, text)?;
+    let blocks = blocks::parse(&convert::to_markdown(path, &text[front.body_start..]), front.body_line);
+    if candidate != Candidate::Record && numbered_id(stem(path)).is_none() && (front.entries.is_empty() || candidate == Candidate::Log) {
+        let logged = log_records(path, &blocks);
+        if candidate == Candidate::Log || logged.len() > 1 {
+            return Ok(logged);
+        }
+    }
+
+    let stem = stem(path);
+    let mut record = Record { id: numbered_id(stem).unwrap_or_else(|| stem.to_owned()), path: path.to_owned(), line: 1, ..Record::default() };
+    let declared = keys::apply(&front, &mut record);
+    let reads_like_one = complete(&mut record, &blocks, declared.standing, declared.dependencies);
+    if let Some(standing) = folder_standing(path) {
+        record.standing = if record.status_line.is_none() { standing } else { record.standing.or_retired(standing) };
+    }
+    if record.title.is_empty() {
+        record.title = without_id(stem).replace(['-', '_'], " ");
+    }
+    Ok(if candidate == Candidate::Record || reads_like_one || declared.any { vec![record] } else { Vec::new() })
+}
+
+/// Adds what the text says. Returns whether it reads like a record.
+fn complete(record: &mut Record, blocks: &[Block], declared: Option<Standing>, has_dependency_key: bool) -> bool {
+    let prose = prose::read(blocks);
+    if record.title.is_empty() {
+        without_id(&prose.title).clone_into(&mut record.title);
+    }
+    record.title = clip(&record.title.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_TITLE);
+    record.standing = match (declared, prose.status.standing) {
+        (Some(first), Some(second)) => first.or_retired(second),
+        (first, second) => first.or(second).unwrap_or_default(),
+    };
+    if declared != Some(record.standing) {
+        record.status_line = prose.status.line.or(record.status_line);
+    }
+    record.supersedes.extend(prose.status.supersedes);
+    record.superseded_by.extend(prose.status.superseded_by);
+    if !has_dependency_key {
+        record.depends_on = prose.depends_on;
+    }
+    prose.status.standing.is_some() || prose.states_a_decision || cued_id(&prose.title).is_some()
+}
+
+/// Each heading that starts with an id opens a record, which runs to the next heading of its rank.
+fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
+    let mut records: Vec<Record> = Vec::new();
+    let mut rest = blocks;
+    while let [first, tail @ ..] = rest {
+        rest = tail;
+        let (Kind::Heading(rank), heading) = (first.kind, first.plain()) else { continue };
+        let Some(id) = cued_id(&heading).filter(|id| heading.starts_with(id.split('-').next().unwrap_or(id))) else { continue };
+        let length = tail.iter().position(|block| matches!(block.kind, Kind::Heading(other) if other <= rank));
+        let section;
+        (section, rest) = tail.split_at(length.unwrap_or(tail.len()));
+        let mut record = Record { id, path: path.to_owned(), heading: Some(heading), line: first.line, ..Record::default() };
+        complete(&mut record, &[std::slice::from_ref(first), section].concat(), None, false);
+        records.push(record);
+    }
+    records
+}
+
+/// `Tiles` from `ADR-12: Tiles`, `12. Tiles` or `0012 — Tiles`.
+fn without_id(title: &str) -> &str {
+    let is_separator = |c: char| c.is_whitespace() || is_dash(c) || ":._)]|：".contains(c);
+    let opening = title.trim_start_matches('[');
+    let id = cued_id(opening).map(|id| Key::of(&id));
+    let ends = opening.char_indices().take(40).filter(|(_, c)| is_separator(*c)).map(|(at, _)| at);
+    let is_id = |&end: &usize| match &id {
+        Some(id) => Key::of(&opening[..end]) == *id,
+        // "12 factors" keeps its number.
+        None => is_number(&opening[..end]) && (opening.starts_with('0') || !opening[end..].trim_start().starts_with(char::is_alphanumeric)),
+    };
+    let rest = ends.into_iter().find(is_id).map(|end| opening[end..].trim_start_matches(is_separator));
+    rest.filter(|rest| !rest.is_empty()).unwrap_or(title)
+}

@@ -1,0 +1,172 @@
+//! What each front matter key means.
+
+use super::blocks::inline;
+use super::front_matter::{Entry, FrontMatter, Value, key_name};
+use super::relations::{self, Statements, Trust};
+use super::vocabulary::{EMPTY_VALUES, STATUS_LABELS};
+use super::{Dependency, Fact, Located, Problem, Record, Reference, Standing, loose_yaml};
+use crate::sources::id::{cued_id, is_dash, is_number};
+use crate::sources::patterns;
+use crate::sources::premise::Premise;
+use crate::text::has_word;
+
+/// What the front matter settled, so that the text does not.
+#[derive(Default)]
+pub struct Declared {
+    pub standing: Option<Standing>,
+    pub dependencies: bool,
+    /// Whether it has a key that only a record would have.
+    pub any: bool,
+}
+
+pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
+    let mut declared = Declared::default();
+    let mut status = Statements::default();
+    record.problems.extend(front.problem.clone());
+    for entry in &front.entries {
+        match entry.key.as_str() {
+            "id" => set_id(&text(&entry.value), record),
+            "title" => record.title = text(&entry.value),
+            key if STATUS_LABELS.iter().any(|label| key_name(label) == key) => {
+                status.status(&inline(&text(&entry.value)), entry.line, true);
+                record.status_line = Some(entry.line);
+            }
+            "supersedes" | "supercedes" | "replaces" => links(entry, "supersedes", &mut status),
+            "supersededby" | "supercededby" | "replacedby" => links(entry, "superseded by", &mut status),
+            "dependson" => {
+                declared.dependencies = true;
+                dependencies(entry, record);
+            }
+            "facts" => facts(entry, record),
+            "factid" => {
+                let claim = front.entries.iter().find(|other| other.key == "factclaim");
+                let claim = claim.map(|other| text(&other.value)).unwrap_or_default();
+                record.facts.extend(values(entry).into_iter().map(|id| Fact { id: id.value, claim: claim.clone(), line: entry.line }));
+            }
+            "governs" => record.governs.extend(checked(entry, patterns::fault, "a gitignore-style pattern, such as src/pay/**", &mut record.problems)),
+            "forbids" => record.forbids.extend(checked(entry, regex_fault, r"a regular expression in single quotes, such as 'Token\.v1'", &mut record.problems)),
+            _ => {}
+        }
+    }
+    declared.standing = status.standing;
+    record.status_line = status.line.or(record.status_line);
+    record.supersedes = status.supersedes;
+    record.superseded_by = status.superseded_by;
+    declared.any = declared.standing.is_some() || declared.dependencies || !record.governs.is_empty() || !record.forbids.is_empty() || !record.facts.is_empty() || !record.supersedes.is_empty();
+    declared
+}
+
+/// Without the curly quotes that an editor may have put around it.
+fn text(value: &Value) -> String {
+    let text = value.flattened();
+    let inner = text.trim().strip_prefix(['“', '‘', '„']).and_then(|rest| rest.strip_suffix(['”', '’', '“']));
+    inner.unwrap_or(text.trim()).to_owned()
+}
+
+fn values(entry: &Entry<'_>) -> Vec<Located<String>> {
+    let texts = entry.value.items().iter().map(text).filter(|text| !has_word(EMPTY_VALUES, text));
+    texts.map(|value| Located { line: entry.line_of(&value), value }).collect()
+}
+
+fn set_id(id: &str, record: &mut Record) {
+    if is_number(id) {
+        record.id = format!("{}-{id}", if record.is_directive() { "DEC" } else { "ADR" });
+    } else if id.contains(char::is_alphanumeric) {
+        record.id = id.chars().filter(|c| !c.is_control()).map(|c| if is_dash(c) { '-' } else { c }).collect();
+    }
+}
+
+fn is_one_name(text: &str) -> bool {
+    !text.contains([' ', '[', ',', '(']) && !text.starts_with('#') && !text.contains("://")
+}
+
+fn links(entry: &Entry<'_>, verb: &str, status: &mut Statements) {
+    for Located { value, line } in values(entry) {
+        if !is_one_name(&value) {
+            status.relations(&inline(&format!("{verb} {value}")), line, Trust::Status);
+        } else if verb == "supersedes" {
+            status.supersedes.push(Located { value: Reference::written(&value), line });
+        } else {
+            status.retire(Standing::Superseded, line);
+            status.superseded_by.push(Located { value: Reference::written(&value), line });
+        }
+    }
+}
+
+fn dependencies(entry: &Entry<'_>, record: &mut Record) {
+    for Located { value, line } in values(entry) {
+        // One scalar may list several premises, but a Cargo range has commas of its own.
+        let has_range = matches!(Premise::parse(&value), Premise::Package(_));
+        for text in if has_range { vec![value.as_str()] } else { loose_yaml::split_items(&value) } {
+            let mut premises = vec![Premise::parse(text)];
+            if matches!(premises[0], Premise::Record(_)) && !is_one_name(text) {
+                let named = relations::references(&inline(text));
+                if !named.is_empty() {
+                    premises = named;
+                } else if let Some(id) = cued_id(text) {
+                    premises = vec![Premise::Record(Reference::named(&id))];
+                }
+            }
+            for premise in premises {
+                if let Premise::Malformed(help) = &premise {
+                    record.problems.push(Problem::new(line, format!("`{text}` is not a premise"), help));
+                }
+                record.depends_on.push(Dependency { text: text.to_owned(), premise, line, in_prose: false });
+            }
+        }
+    }
+}
+
+fn facts(entry: &Entry<'_>, record: &mut Record) {
+    for item in entry.value.items() {
+        let pairs = match item {
+            Value::Map(pairs) => {
+                let field = |names: &[&str]| pairs.iter().find(|(key, _)| names.contains(&key_name(key).as_str())).map(|(_, value)| text(value));
+                match field(&["id", "factid"]) {
+                    Some(id) => vec![(id, field(&["claim", "factclaim"]).unwrap_or_default())],
+                    None => pairs.iter().map(|(id, claim)| (id.clone(), text(claim))).collect(),
+                }
+            }
+            other => {
+                let text = text(other);
+                let (id, claim) = text.split_once(':').unwrap_or((&text, ""));
+                vec![(id.trim().to_owned(), claim.trim().to_owned())]
+            }
+        };
+        for (id, claim) in pairs.into_iter().filter(|(id, _)| !has_word(EMPTY_VALUES, id)) {
+            let line = entry.line_of(&id);
+            if id.contains(char::is_whitespace) {
+                record.problems.push(Problem::new(line, format!("`{id}` is not the id of a fact"), "write it as `facts: {F-Auth-v1: the claim}`"));
+            } else {
+                record.facts.push(Fact { id, claim, line });
+            }
+        }
+    }
+}
+
+fn regex_fault(pattern: &str) -> Option<String> {
+    match regex_syntax::parse(pattern).err()? {
+        regex_syntax::Error::Parse(error) => Some(error.kind().to_string()),
+        other => Some(other.to_string().lines().last().unwrap_or_default().to_owned()),
+    }
+}
+
+/// The entry's usable patterns. The others become problems.
+fn checked(entry: &Entry<'_>, fault: fn(&str) -> Option<String>, form: &str, problems: &mut Vec<Problem>) -> Vec<Located<String>> {
+    let mut usable = Vec::new();
+    for item in entry.value.items() {
+        let value = text(item);
+        let line = entry.line_of(&value);
+        let fault = match item {
+            Value::Text(_) if value.contains(char::is_control) => Some("it holds a control character; in double quotes, a backslash is an escape".to_owned()),
+            Value::Text(_) => fault(&value),
+            _ => Some("it reads as a list or a map".to_owned()),
+        };
+        match fault {
+            Some(fault) => problems.push(Problem::new(line, format!("`{value}` under `{}` cannot be used: {fault}", entry.key), format!("write {form}"))),
+            None if value.is_empty() => {}
+            None => usable.push(Located { value, line }),
+        }
+    }
+    usable
+}

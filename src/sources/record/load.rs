@@ -1,0 +1,113 @@
+//! Finds and reads every record in a snapshot.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+
+use super::discover::{ADR_DIR, Candidate, LOG4BRAINS, candidate, may_hold_records, number_space, stem};
+use super::vocabulary::{COMPANION_WORDS, normalized};
+use super::{Problem, Record, document};
+use crate::encoding::decode_lines;
+use crate::error::{Error, Result};
+use crate::git::{Memo, Snapshot};
+use crate::sources::files::is_sample;
+use crate::sources::id::Key;
+use crate::sources::patterns::Patterns;
+use crate::text::{file_name, join, parent};
+
+const RECORD_LIMIT: usize = 4 << 20;
+
+/// The records in one file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Reading(pub Vec<Arc<Record>>);
+
+/// Where to look.
+pub struct Location<'a> {
+    /// If there are any, nowhere else is searched.
+    pub folders: &'a [String],
+    pub exclude: &'a Patterns,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub records: Vec<Arc<Record>>,
+    /// Files that should be records but were passed over, and why.
+    pub skipped: Vec<(String, Problem)>,
+    /// Files that could not be read. The graph may lack what they say.
+    pub unreadable: Vec<Error>,
+}
+
+pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Reading>) -> Found {
+    let configured = !location.folders.is_empty();
+    let mut paths = snapshot.paths();
+    paths.retain(|path| may_hold_records(path) && !location.exclude.matches(path));
+    let folders = if configured { location.folders.to_vec() } else { folders_named_by_tools(snapshot, &paths) };
+    let is_made_up = |path: &str| is_sample(folders.iter().find_map(|folder| path.strip_prefix(folder.as_str())).unwrap_or(path));
+
+    let readings: Vec<_> = (paths.par_iter().with_min_len(256))
+        .filter_map(|path| Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?)))
+        .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
+        .collect();
+    let mut found = Found::default();
+    for (path, candidate, reading) in readings {
+        match reading {
+            Ok(_) if snapshot.is_link(path) && candidate == Candidate::Record => {
+                let help = "move the record here, or list its real folder under `records` in cavdax.toml";
+                found.skipped.push((path.to_owned(), Problem::new(1, format!("{path} is a symbolic link, and is not read"), help)));
+            }
+            Ok(reading) => found.records.extend(reading.0),
+            Err(error) => found.unreadable.push(error),
+        }
+    }
+    drop_companions(&mut found.records);
+    found
+}
+
+fn read(snapshot: &dyn Snapshot, path: &str, candidate: Candidate, memo: &Memo<Reading>) -> Result<Reading> {
+    let key = |contents: u128| contents ^ xxh3_128_with_seed(path.as_bytes(), candidate as u64 + 1);
+    let parse = |bytes: Option<Vec<u8>>| {
+        let records = bytes.map_or(Ok(Vec::new()), |bytes| document::read(path, &decode_lines(bytes), candidate))?;
+        Ok(Reading(records.into_iter().map(Arc::new).collect()))
+    };
+    if let Some(fingerprint) = snapshot.fingerprint(path) {
+        return memo.get_or(key(fingerprint), || parse(snapshot.read(path, RECORD_LIMIT)?));
+    }
+    match snapshot.read(path, RECORD_LIMIT)? {
+        Some(bytes) => memo.get_or(key(xxh3_128(&bytes)), || parse(Some(bytes))),
+        None => Ok(Reading::default()),
+    }
+}
+
+/// The folders that adr-tools and log4brains are set to use.
+fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String> {
+    let mut folders = BTreeSet::new();
+    for path in paths.iter().filter(|path| matches!(file_name(path), ADR_DIR | LOG4BRAINS) && !is_sample(path)) {
+        let text = snapshot.read(path, RECORD_LIMIT).ok().flatten().map(decode_lines).unwrap_or_default();
+        let named = text.lines().filter_map(|line| match file_name(path) {
+            ADR_DIR => Some(line),
+            _ => line.split_once("adrFolder:").map(|(_, folder)| folder),
+        });
+        folders.extend(named.map(|folder| join(parent(path), folder.trim().trim_matches(['"', '\'']))));
+    }
+    folders.into_iter().filter(|folder| !folder.is_empty()).collect()
+}
+
+/// A plan, or an index entry, that shares a record's number must not change its standing.
+fn drop_companions(records: &mut Vec<Arc<Record>>) {
+    let accompanies = |record: &Record| {
+        record.heading.is_some() || normalized(stem(&record.path)).rsplit(' ').next().is_some_and(|last| COMPANION_WORDS.contains(&last))
+    };
+    let (companions, others): (Vec<_>, Vec<_>) = records.iter().cloned().partition(|record| accompanies(record));
+    if companions.is_empty() {
+        return;
+    }
+    let taken: HashSet<(&str, Key)> = others.iter().map(|record| (number_space(&record.path), record.key())).collect();
+    let anywhere: HashSet<&Key> = taken.iter().map(|(_, key)| key).collect();
+    records.retain(|record| match record.heading {
+        Some(_) => !anywhere.contains(&record.key()),
+        None => !accompanies(record) || !taken.contains(&(number_space(&record.path), record.key())),
+    });
+}

@@ -1,0 +1,166 @@
+//! Reads a record's text: each section is trusted for what teams put there.
+
+use super::blocks::{Block, Kind};
+use super::entries::{self, Entry, Label};
+use super::relations::{self, Statements, Trust};
+use super::vocabulary::{
+    ACTIVE_VERBS, CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, PASSIVE_VERBS, normalized,
+};
+use super::Dependency;
+use crate::sources::premise::Premise;
+
+/// How many blocks below the title count as its header, in a text with no sections.
+const HEADER_BLOCKS: usize = 24;
+
+#[derive(Default)]
+pub struct Prose {
+    pub title: String,
+    pub status: Statements,
+    pub depends_on: Vec<Dependency>,
+    /// Whether it has a section that only a record would have.
+    pub states_a_decision: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    Header,
+    Status,
+    Metadata,
+    Links,
+    /// Headed "Supersedes" or "Superseded by".
+    Listing(&'static str),
+    Context,
+    Options,
+    Other,
+}
+
+struct Reader {
+    prose: Prose,
+    section: Section,
+    /// How many blocks of the section have been read.
+    position: usize,
+    had_status_section: bool,
+    had_status_field: bool,
+    /// The next text is the status itself, not a remark on it.
+    status_is_next: bool,
+    /// The rank of the heading that the options are listed under.
+    options_rank: Option<u8>,
+}
+
+pub fn read(blocks: &[Block]) -> Prose {
+    let mut reader = Reader {
+        prose: Prose::default(),
+        section: Section::Header,
+        position: 0,
+        had_status_section: false,
+        had_status_field: false,
+        status_is_next: false,
+        options_rank: None,
+    };
+    for group in blocks.chunk_by(|above, block| matches!(above.kind, Kind::HeaderRow | Kind::Row) && block.kind == Kind::Row) {
+        let block = &group[0];
+        let entries = match block.kind {
+            Kind::Heading(rank) if !block.quoted => {
+                reader.heading(block, rank);
+                continue;
+            }
+            Kind::HeaderRow | Kind::Row => entries::of_table(group),
+            Kind::Indented if !reader.status_is_next && reader.section != Section::Header => continue,
+            _ if reader.may_matter(block) => entries::of_paragraph(block),
+            _ => Vec::new(),
+        };
+        for entry in entries {
+            reader.entry(&entry, block.quoted);
+        }
+        reader.position += 1;
+    }
+    reader.prose
+}
+
+fn mentions_supersession(text: &str) -> bool {
+    text.contains("uperse") || text.contains("uperce")
+}
+
+impl Reader {
+    /// Most of a record is argument, and need not be split into words.
+    fn may_matter(&self, block: &Block) -> bool {
+        !matches!(self.section, Section::Context | Section::Options | Section::Other | Section::Metadata)
+            || block.text.contains([':', '：'])
+            || block.text.len() < 20
+            || self.status_is_next
+            || mentions_supersession(&block.text)
+    }
+
+    fn heading(&mut self, block: &Block, rank: u8) {
+        let name = normalized(&block.plain());
+        let name = name.as_str();
+        let status = entries::field(&block.text).filter(|(label, _)| *label == Label::Status);
+        let is_first = self.section == Section::Header && self.prose.title.is_empty();
+        let verb = name.strip_suffix(" by").unwrap_or(name);
+        self.options_rank = self.options_rank.filter(|options| rank > *options);
+        self.prose.states_a_decision |= ["decision", "decision outcome"].contains(&name);
+        (self.position, self.status_is_next) = (0, false);
+
+        self.section = if self.options_rank.is_some() {
+            Section::Options
+        } else if let Some((_, value)) = status.filter(|_| !self.had_status_section && (!self.had_status_field || rank <= 2)) {
+            self.had_status_section = true;
+            self.status_is_next = value.trim().is_empty();
+            self.prose.status.status(value, block.line, true);
+            Section::Status
+        } else if ACTIVE_VERBS.contains(&name) {
+            Section::Listing("supersedes")
+        } else if PASSIVE_VERBS.contains(&verb) && verb != name {
+            Section::Listing("superseded by")
+        } else if CONTEXT_SECTIONS.contains(&name) {
+            Section::Context
+        } else if is_first {
+            self.prose.title = block.plain();
+            if let Some((_, aside)) = block.text.rsplit_once(['(', '[']) {
+                self.prose.status.relations(aside, block.line, Trust::Opening);
+            }
+            Section::Header
+        } else if LINK_SECTIONS.contains(&name) {
+            Section::Links
+        } else if METADATA_SECTIONS.contains(&name) {
+            Section::Metadata
+        } else if name.split(' ').any(|word| OPTION_WORDS.contains(&word)) {
+            self.options_rank = Some(rank);
+            Section::Options
+        } else {
+            Section::Other
+        };
+    }
+
+    fn entry(&mut self, entry: &Entry, quoted: bool) {
+        let Entry { label, line, text } = entry;
+        let status = &mut self.prose.status;
+        let in_header = self.section == Section::Header && self.position < HEADER_BLOCKS;
+        match (label, self.section) {
+            (_, Section::Options) => {}
+            (Some(Label::Dependency), _) => {
+                let dependency = |premise: Premise| Dependency { text: relations::written(&premise), premise, line: *line, in_prose: true };
+                self.prose.depends_on.extend(relations::references(text).into_iter().map(dependency));
+            }
+            (Some(Label::Status), Section::Header | Section::Status | Section::Metadata) if !self.had_status_field => {
+                self.had_status_field = true;
+                self.status_is_next = text.is_empty();
+                status.status(text, *line, true);
+            }
+            (Some(Label::Status), _) => {}
+            // A quotation under the heading is usually the template's advice.
+            _ if self.status_is_next && !quoted => {
+                self.status_is_next = false;
+                status.status(text, *line, true);
+            }
+            (_, Section::Status) => status.status(text, *line, false),
+            _ if in_header => status.banner(text, *line),
+            (_, Section::Links) => status.relations(text, *line, Trust::Status),
+            (_, Section::Listing(verb)) => status.relations(&format!("{verb} {text}"), *line, Trust::Status),
+            _ if !mentions_supersession(text) => {}
+            (Some(Label::Other), Section::Metadata) => status.relations(text, *line, Trust::Opening),
+            (_, Section::Context) if self.position == 0 => status.relations(text, *line, Trust::Opening),
+            _ => status.relations(text, *line, Trust::Body),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! One record's mention of another, before it is resolved.
+
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+
+use super::discover::{is_markup, is_record_folder, stem};
+use crate::sources::id::{cued_id, is_number, numbered_id};
+use crate::text::parent;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reference {
+    /// An id or a stem. With none, failing to resolve means that the link is to something else.
+    pub name: Option<String>,
+    /// A path or URL, which wins over the name.
+    pub target: Option<String>,
+}
+
+impl Reference {
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(if is_number(name) { format!("ADR-{name}") } else { name.to_owned() }), target: None }
+    }
+
+    /// A value that must be a record: an id, a number, a stem or a path.
+    pub fn written(text: &str) -> Self {
+        if !is_markup(text) && !text.contains('/') {
+            return Self::named(text);
+        }
+        let mut reference = Self::link("", text);
+        reference.name.get_or_insert_with(|| text.to_owned());
+        reference
+    }
+
+    pub fn link(label: &str, target: &str) -> Self {
+        let target = target.split(['#', '?']).next().unwrap_or_default();
+        let target = percent_decode_str(target).decode_utf8_lossy().into_owned();
+        if target.contains("://") {
+            return Self { name: None, target: Some(target) };
+        }
+        // The number of `../rfcs/0012-tiles.md` is not an ADR's.
+        let stays_among_records = parent(&target).split('/').all(|folder| ["", ".", ".."].contains(&folder)) || parent(&target).split('/').any(is_record_folder);
+        let name = numbered_id(stem(&target)).filter(|_| stays_among_records && is_markup(&target));
+        Self { name: name.or_else(|| cued_id(label)), target: Some(target).filter(|target| !target.is_empty()) }
+    }
+
+    pub fn text(&self) -> &str {
+        self.name.as_ref().or(self.target.as_ref()).map_or("", String::as_str)
+    }
+}

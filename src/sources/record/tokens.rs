@@ -1,0 +1,147 @@
+//! Splits a block's text into sentences of words, numbers and references.
+
+use super::Reference;
+use super::blocks::{END, LINK, TARGET};
+use super::discover::is_markup;
+use super::vocabulary::{MONTHS, PART_WORDS, Words};
+use crate::sources::id::{ForeignId, cued_id, is_dash, is_fact, is_number, numbered_id, starts_with_date};
+use crate::sources::premise::Premise;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token {
+    /// In lower case.
+    Word(String),
+    Number(String),
+    Date,
+    /// An issue or pull request: `#31`.
+    Issue,
+    Record(Reference),
+    /// A link to one section of a record.
+    Section(Reference),
+    Premise(Premise),
+    Mark(char),
+}
+
+impl Token {
+    pub fn is_in(&self, words: Words) -> bool {
+        matches!(self, Self::Word(word) if words.contains(&word.as_str()))
+    }
+
+    pub fn is_mark(&self) -> bool {
+        matches!(self, Self::Mark(_))
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self, Self::Record(_) | Self::Section(_))
+    }
+}
+
+/// What follows the longest of `phrases` that the tokens start with.
+pub fn after_phrase(tokens: &[Token], phrases: Words) -> Option<&[Token]> {
+    let Some(Token::Word(first)) = tokens.first() else { return None };
+    let length = |phrase: &&str| {
+        let mut rest = tokens.iter();
+        let mut next_is = |word| matches!(rest.find(|token| **token != Token::Mark('\n')), Some(Token::Word(found)) if found == word);
+        phrase.split(' ').all(&mut next_is).then(|| tokens.len() - rest.len())
+    };
+    phrases.iter().filter(|phrase| phrase.starts_with(first.as_str())).filter_map(length).max().map(|length| &tokens[length..])
+}
+
+pub fn sentences(text: &str) -> Vec<Vec<Token>> {
+    let tokens = tokenize(text);
+    let ends = |token: &Token| matches!(token, Token::Mark('.' | ';' | '。' | '→'));
+    tokens.split(ends).filter(|sentence| !sentence.iter().all(Token::is_mark)).map(<[Token]>::to_vec).collect()
+}
+
+/// Scripts written without spaces, where a change of script is the only word boundary.
+fn is_ideographic(c: char) -> bool {
+    c >= '\u{2E80}' && c.is_alphanumeric()
+}
+
+fn tokenize(text: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let length = if first == LINK {
+            let link = rest[1..].split(END).next().unwrap_or_default();
+            tokens.push(link_token(link));
+            (link.len() + 2).min(rest.len())
+        } else if first.is_alphanumeric() || rest.starts_with("./") || rest.starts_with("../") {
+            let word = word_at(rest);
+            push_word(&mut tokens, word);
+            word.len()
+        } else {
+            if first == '\n' || !first.is_whitespace() {
+                tokens.push(Token::Mark(if is_dash(first) { '-' } else { first }));
+            }
+            first.len_utf8()
+        };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    tokens
+}
+
+/// A word with its inner hyphens and dots; or a whole path, URL or premise.
+fn word_at(text: &str) -> &str {
+    const LONGEST: usize = 300;
+    let until = |ends: &dyn Fn(char) -> bool| {
+        let end = text.char_indices().skip(1).find(|&(at, c)| at > LONGEST || ends(c));
+        &text[..end.map_or(text.len(), |(at, _)| at)]
+    };
+    let ideographic = text.starts_with(is_ideographic);
+    let whole = until(&|c| c.is_whitespace() || c.is_control() || ",;()[]<>\"".contains(c) || is_ideographic(c) != ideographic);
+    let whole = whole.trim_end_matches(['.', ':', '!', '?']);
+    let is_whole = whole.contains("://") || is_markup(whole) || ForeignId::parse(whole).is_some() || Premise::parse_prefixed(whole).is_some();
+    if is_whole {
+        return whole;
+    }
+    let joins = |c: char| matches!(c, '-' | '_' | '.' | '\u{2010}'..='\u{2013}');
+    let word = until(&|c| !(c.is_alphanumeric() || joins(c)) || is_ideographic(c) != ideographic);
+    Some(word.trim_end_matches(joins)).filter(|word| !word.is_empty()).unwrap_or(word)
+}
+
+fn link_token(link: &str) -> Token {
+    let (label, target) = link.split_once(TARGET).unwrap_or((link, ""));
+    let reference = Reference::link(label, target);
+    let label = tokenize(&label.replace(LINK, ""));
+    let after_id = label.iter().skip_while(|token| !matches!(token, Token::Record(_) | Token::Number(_))).nth(1);
+    let is_section = label.contains(&Token::Mark('§')) || after_id.is_some_and(|token| token.is_in(PART_WORDS)) || target.starts_with('#') && reference.name.is_none();
+    if is_section { Token::Section(reference) } else { Token::Record(reference) }
+}
+
+fn push_word(tokens: &mut Vec<Token>, word: &str) {
+    let has_letters = word.contains(char::is_alphabetic);
+    let token = if word.contains("://") || is_markup(word) {
+        Token::Record(Reference::link("", word))
+    } else if let Some(premise) = Premise::parse_prefixed(word).or_else(|| ForeignId::parse(word).map(Premise::Foreign)) {
+        Token::Premise(premise)
+    } else if starts_with_date(word) && !has_letters {
+        Token::Date
+    } else if is_number(word) {
+        return push_number(tokens, word);
+    } else if cued_id(word).is_some() || (is_fact(word) && word.starts_with('F')) {
+        Token::Record(Reference::named(word))
+    } else if has_letters && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some())) {
+        Token::Record(Reference::named(word))
+    } else {
+        let parts = word.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+        return tokens.extend(parts.map(|part| Token::Word(part.to_lowercase())));
+    };
+    tokens.push(token);
+}
+
+fn push_number(tokens: &mut Vec<Token>, number: &str) {
+    let last = tokens.iter().rposition(|token| !matches!(token, Token::Mark('#' | '\n')));
+    let after_month = last.is_some_and(|at| tokens[at].is_in(MONTHS) && !tokens[at].is_in(&["dec"]));
+    let token = match last.map(|at| (at, &tokens[at])) {
+        Some((at, Token::Word(cue))) if ["adr", "adrs", "dec"].contains(&cue.as_str()) => {
+            let name = format!("{}-{number}", cue[..3].to_uppercase());
+            tokens.truncate(at);
+            Token::Record(Reference::named(&name))
+        }
+        _ if tokens.last() == Some(&Token::Mark('#')) => Token::Issue,
+        _ if after_month => Token::Date,
+        _ => Token::Number(number.to_owned()),
+    };
+    tokens.push(token);
+}
