@@ -3,17 +3,20 @@
 mod check;
 mod demo;
 mod impact;
+mod ingest;
 mod revalidate;
 mod status;
 mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::falkor::Server;
 use crate::git::Git;
 use crate::project::{Network, Project};
 use crate::report::{json, terminal};
@@ -42,6 +45,9 @@ struct Global {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", default_value = ".", hide_default_value = true, global = true)]
     dir: PathBuf,
+    /// The team's FalkorDB server: redis://, rediss:// or falkor://
+    #[arg(long, value_name = "URL", env = "CAVDAX_FALKORDB_URL", hide_env_values = true, global = true)]
+    falkordb: Option<String>,
     /// Skip the FalkorDB server, and say so
     #[arg(long, global = true)]
     offline: bool,
@@ -54,6 +60,7 @@ enum Command {
     Why(why::Why),
     Impact(impact::Impact),
     Revalidate(revalidate::Revalidate),
+    Ingest(ingest::Ingest),
     Demo(demo::Demo),
 }
 
@@ -94,8 +101,18 @@ impl Output {
 }
 
 impl Global {
+    /// CI gives a secret that it withholds as an empty string.
+    fn server(&self) -> Result<Option<Server>> {
+        let url = self.falkordb.as_deref().map(str::trim).filter(|url| !url.is_empty() && !self.offline);
+        url.map(Server::at).transpose()
+    }
+
+    fn required_server(&self) -> Result<Server> {
+        self.server()?.ok_or_else(|| Error::new("this needs a FalkorDB server", "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline"))
+    }
+
     fn network(&self) -> Result<Network> {
-        Ok(Network { remote: None, offline: self.offline })
+        Ok(Network { remote: self.server()?.map(|server| Arc::new(server) as _), offline: self.offline })
     }
 
     fn project(&self) -> Result<Project> {
@@ -111,6 +128,7 @@ pub fn run() -> ExitCode {
         Command::Why(command) => command.run(&global),
         Command::Impact(command) => command.run(&global),
         Command::Revalidate(command) => command.run(&global),
+        Command::Ingest(command) => command.run(&global),
         Command::Demo(command) => command.run(),
     };
     let exit = result.unwrap_or_else(|error| {

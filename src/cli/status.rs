@@ -15,6 +15,9 @@ pub struct Status {
     /// Only these; exit 1 unless all are approved
     #[arg(value_name = "ID")]
     ids: Vec<String>,
+    /// Ask the FalkorDB server, and not the work tree
+    #[arg(long)]
+    published: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -22,6 +25,11 @@ pub struct Status {
 impl Status {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = global.project()?;
+        if self.published {
+            let config = project.config()?;
+            let statuses = global.required_server()?.statuses(config.graph(), &project.required_name(&config)?, &self.ids)?;
+            return if self.ids.is_empty() { self.print_all(statuses.into_iter()) } else { self.print_asked(statuses) };
+        }
         let current = project.current(&self.ids)?;
         if self.ids.is_empty() {
             return self.print_all(current.statuses()?);

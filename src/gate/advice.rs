@@ -6,7 +6,7 @@ use crate::graph::published::{Lookup, Silence};
 use crate::graph::{Graph, Kind, NodeId, Verdict};
 use crate::rule::{Rule, Severity};
 use crate::sources::annotations::WAIVER;
-use crate::sources::id::{ForeignId, Key};
+use crate::sources::id::Key;
 use crate::text::{list, shell_word};
 
 /// "DEC-102 rests on ADR-001, which is superseded by ADR-002".
@@ -90,11 +90,11 @@ pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {
 }
 
 /// Why another repository's record was not looked up, and how to have it looked up.
-pub fn unavailable(id: &ForeignId, silence: Silence) -> (String, String) {
+pub fn unavailable(repo: &str, silence: Silence) -> (String, String) {
     match silence {
         Silence::NoServer => ("no FalkorDB server is configured".to_owned(), "set CAVDAX_FALKORDB_URL, or go on without it: --offline".to_owned()),
         Silence::Offline => ("the run is offline".to_owned(), "run it again without --offline".to_owned()),
-        Silence::NotPublished => (format!("{} is not published", id.repo), format!("run `cavdax ingest` in {}, or go on without it: --offline", id.repo)),
+        Silence::NotPublished => (format!("{repo} is not published"), format!("run `cavdax ingest` in {repo}, or go on without it: --offline")),
     }
 }
 
@@ -104,8 +104,8 @@ pub fn require_verified(graph: &Graph, node: NodeId) -> Result<()> {
         return Ok(());
     };
     match &**foreign {
-        (id, Lookup::Unavailable(silence)) if *silence != Silence::Offline => {
-            let (why, fix) = unavailable(id, *silence);
+        (id, Lookup::Unavailable(silence, repo)) if *silence != Silence::Offline => {
+            let (why, fix) = unavailable(repo, *silence);
             let needs = if graph.foreign(id) == Some(node) { String::new() } else { format!(", which {} rests on", graph.id(node)) };
             Err(Error::new(format!("cannot look up {id}{needs}: {why}"), fix))
         }

@@ -105,7 +105,7 @@ pub fn unchecked(case: &Case<'_>) -> Vec<Finding> {
             Kind::Premise(judged) if judged.support.state == State::Unchecked && first_use.contains_key(&index) => {
                 (format!("{} {}, which names no version", judged.support.source, judged.support.finding), "give the manifest a version, or drop the range from the premise".to_owned())
             }
-            Kind::Foreign(foreign) if let Lookup::Unavailable(silence) = foreign.1 => advice::unavailable(&foreign.0, silence),
+            Kind::Foreign(foreign) if let Lookup::Unavailable(silence, repo) = &foreign.1 => advice::unavailable(repo, *silence),
             _ => continue,
         };
         let finding = warning(Rule::Unchecked, format!("{} was not checked: {why}", node.id), &help);

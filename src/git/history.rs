@@ -1,6 +1,6 @@
 //! The commits behind a snapshot: which there are, and the few messages that make a claim.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 use git2::Oid;
@@ -81,6 +81,10 @@ impl History {
     }
 }
 
+fn milliseconds(seconds: &[u8]) -> i64 {
+    seconds.to_str_lossy().parse::<i64>().unwrap_or(0).saturating_mul(1000)
+}
+
 /// One commit as `rev-list` prints it.
 struct Listed<'a> {
     /// Only in the left side of `A...B`.
@@ -94,7 +98,7 @@ impl Listed<'_> {
     fn to_commit(&self) -> Commit {
         Commit {
             id: self.id.to_str_lossy().into_owned(),
-            time: self.time.to_str_lossy().parse::<i64>().unwrap_or(0).saturating_mul(1000),
+            time: milliseconds(self.time),
             message: self.message.to_str_lossy().into_owned(),
         }
     }
@@ -158,6 +162,22 @@ impl Repo {
     /// Stops when `each` returns false.
     pub fn each_commit(&self, arguments: &[&str], mut each: impl FnMut(Commit) -> bool) -> Result<()> {
         self.list(arguments, |commit| each(commit.to_commit()))
+    }
+
+    /// When each file below `folders` was first and last changed in `range`, in Unix milliseconds.
+    pub fn file_times(&self, range: &str, folders: &[&str]) -> Result<HashMap<String, (i64, i64)>> {
+        let options = "log -z --root --name-only --no-renames --no-follow --no-show-signature --format=%x01%ct";
+        let folders: Vec<String> = folders.iter().map(|folder| format!(":(top,literal){folder}")).collect();
+        let arguments: Vec<&str> = options.split(' ').chain([range, "--"]).chain(folders.iter().map(String::as_str)).collect();
+        let (mut times, mut time) = (HashMap::new(), 0);
+        self.git.spawn(&arguments)?.stream(0, |item| {
+            match item.strip_prefix(b"\x01") {
+                Some(seconds) => time = milliseconds(seconds),
+                None => times.entry(item.trim_ascii_start().to_str_lossy().into_owned()).or_insert((time, time)).0 = time,
+            }
+            Ok(true)
+        })?;
+        Ok(times)
     }
 
     fn list(&self, arguments: &[&str], mut each: impl FnMut(Listed<'_>) -> bool) -> Result<()> {

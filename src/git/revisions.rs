@@ -48,6 +48,11 @@ impl Repo {
         self.objects.parents_of(commit)
     }
 
+    /// False too if `ancestor` is not in this clone.
+    pub fn descends_from(&self, commit: Oid, ancestor: &str) -> Result<bool> {
+        Ok(self.git.ask(&["merge-base", "--is-ancestor", "--end-of-options", ancestor, &commit.to_string()])?.is_some())
+    }
+
     /// `None` for unrelated histories.
     pub fn merge_base(&self, a: Oid, b: Oid) -> Result<Option<Oid>> {
         if a == b {

@@ -54,7 +54,7 @@ impl Graph {
                 }
             }
         }
-        self.unverified = self.spread(|kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(_))));
+        self.unverified = self.spread(|kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(..))));
     }
 
     fn seeds(&self) -> VecDeque<(NodeId, Stale)> {

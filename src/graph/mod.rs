@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 pub use build::Inputs;
 pub use cascade::Stale;
 pub use scopes::Scope;
-pub use trail::{Cause, Hop, HopKind, KEPT_HOPS, Trail, retirement};
+pub use trail::{Cause, Hop, HopKind, KEPT_HOPS, Trail};
 pub use verdict::Verdict;
 
 use crate::git::Commit;

@@ -38,7 +38,8 @@ pub enum Lookup {
     Found(Box<Found>),
     /// Its repository is published, and has no such record.
     Missing,
-    Unavailable(Silence),
+    /// With the repository that is silent: its own, or one that it rests on.
+    Unavailable(Silence, String),
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +65,7 @@ pub struct Fall {
 impl Lookup {
     /// Whether citing it grounds anything. With no server, it is just another project's record.
     pub fn is_citable(&self) -> bool {
-        matches!(self, Self::Found(_) | Self::Unavailable(Silence::NotPublished))
+        matches!(self, Self::Found(_) | Self::Unavailable(Silence::NotPublished, _))
     }
 
     pub fn fall(&self) -> Option<&Fall> {
@@ -82,7 +83,7 @@ impl Fall {
 
 impl Published {
     pub fn lookup(&self, id: &ForeignId) -> Lookup {
-        self.foreign.get(id).cloned().unwrap_or(Lookup::Unavailable(self.silence))
+        self.foreign.get(id).cloned().unwrap_or_else(|| Lookup::Unavailable(self.silence, id.repo.clone()))
     }
 
     /// Retires what the server has retired, and adds the records that only it has.

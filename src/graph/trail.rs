@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Graph, Judged, Kind, NodeId, Stale, Verdict};
+use super::{Graph, Judged, Kind, NodeId, Stale};
 use crate::git::short;
 use crate::sources::premise::Premise;
 use crate::sources::record::Standing;
@@ -148,25 +148,30 @@ impl Graph {
     }
 
     pub fn cause(&self, node: NodeId) -> Option<Cause> {
-        let stale = self.stale(node)?;
-        let data = &self.nodes[stale.cause];
-        let reason = match &data.kind {
+        let cause = self.stale(node)?.cause;
+        let otherwise = match &self.nodes[cause].kind {
             Kind::Foreign(foreign) if let Some(fall) = foreign.1.fall() => return Some(fall.cause(self.repo.as_deref())),
-            Kind::Missing | Kind::Foreign(_) => "does not exist".to_owned(),
-            Kind::Premise(judged) => judged.reason(),
-            _ if stale.verdict == Verdict::NoGrounding => "reaches no fact".to_owned(),
-            _ => {
-                let by_commit = data.retired_by.as_ref().map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
-                let is_directive = self.record(stale.cause).is_some_and(|record| record.is_directive());
-                retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit)
-            }
+            Kind::Missing | Kind::Foreign(_) => "does not exist",
+            _ => "reaches no fact",
         };
-        Some(Cause { id: data.id.clone(), reason, successors: self.ids(self.live_successors(stale.cause)) })
+        let reason = self.own_reason(cause).unwrap_or_else(|| otherwise.to_owned());
+        Some(Cause { id: self.id(cause).to_owned(), reason, successors: self.ids(self.live_successors(cause)) })
+    }
+
+    /// What happened to a retired record or fact, or to a premise that no longer holds.
+    pub fn own_reason(&self, node: NodeId) -> Option<String> {
+        let data = &self.nodes[node];
+        if let Some(judged) = data.judged() {
+            return self.stale(node).map(|_| judged.reason());
+        }
+        let is_directive = self.record(node).filter(|_| data.standing.is_retired())?.is_directive();
+        let by_commit = data.retired_by.as_ref().map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
+        Some(retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit))
     }
 }
 
 /// "superseded by ADR-002", or "rejected in favour of ADR-003".
-pub fn retirement(standing: Standing, is_directive: bool, successors: &[String], by_commit: Option<String>) -> String {
+fn retirement(standing: Standing, is_directive: bool, successors: &[String], by_commit: Option<String>) -> String {
     let verb = if standing == Standing::Superseded && is_directive { "replaced" } else { standing.name() };
     match by_commit {
         Some(commit) => format!("{verb} by {commit}"),

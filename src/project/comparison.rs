@@ -105,16 +105,10 @@ impl Project {
     pub fn default_base(&self) -> Result<(Option<Oid>, bool)> {
         let repo = &self.repo;
         let default = repo.default_branch()?;
-        let configured = |tip| Ok(Side { files: repo.files_at(tip)?, history: Arc::default(), tips: Vec::new() }.config().ok().flatten());
         // The default branch says where to compare, so that a change cannot pick its own base.
-        let config = match configured(default.as_ref().map(|branch| branch.tip).or(repo.head))? {
-            Some(config) => Some(config),
-            None => {
-                let own = ChangedFile::added(crate::config::FILE.to_owned(), Content::Disk(crate::config::FILE.into()));
-                Side { files: repo.snapshot_of(&[own]), history: Arc::default(), tips: Vec::new() }.config()?
-            }
-        };
-        let (tip, name) = match (config.and_then(|config| config.base), default) {
+        let settled = loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
+        let config = settled.ok().flatten().map_or_else(|| self.config(), Ok)?;
+        let (tip, name) = match (config.base, default) {
             (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
             (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
             (None, None) => (repo.head, None),

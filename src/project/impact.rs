@@ -6,6 +6,7 @@ use crate::gate::advice;
 use crate::graph::NodeId;
 use crate::report::{Code, Impact};
 use crate::sources::evidence::falls_with;
+use crate::sources::id::ForeignId;
 use crate::sources::premise::Premise;
 
 impl Current<'_> {
@@ -22,6 +23,12 @@ impl Current<'_> {
         }
     }
 
+    fn elsewhere(&self, falling: &[NodeId]) -> Result<Vec<String>> {
+        let (Some(remote), Some(repo)) = (&self.project().network.remote, &self.graph.repo) else { return Ok(Vec::new()) };
+        let id = |node: &NodeId| ForeignId::parse(self.graph.id(*node)).unwrap_or_else(|| ForeignId { repo: repo.clone(), id: self.graph.id(*node).to_owned() });
+        remote.dependents(self.config().graph(), repo, &falling.iter().map(id).collect::<Vec<_>>())
+    }
+
     /// The code is only what is grounded there.
     pub fn impact(&self, text: &str) -> Result<Impact> {
         let graph = &self.graph;
@@ -36,7 +43,7 @@ impl Current<'_> {
             decisions: graph.ids(&decisions),
             titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
             code: sites.into_iter().map(|(_, site)| Code::from(site)).collect(),
-            elsewhere: Vec::new(),
+            elsewhere: self.elsewhere(&falling)?,
         })
     }
 }

@@ -38,12 +38,16 @@ impl Side<'_> {
     }
 
     pub fn config(&self) -> Result<Option<Config>> {
-        self.text(config::FILE)?.as_deref().map(Config::parse).transpose()
+        config_in(&self.files)
     }
 
     pub fn baseline(&self) -> Result<Option<Baseline>> {
         self.text(baseline::FILE)?.as_deref().map(Baseline::parse).transpose()
     }
+}
+
+pub fn config_in(files: &Files<'_>) -> Result<Option<Config>> {
+    files.read(config::FILE, SETTINGS_LIMIT)?.map(|bytes| Config::parse(&decode_lines(bytes))).transpose()
 }
 
 pub struct Loader<'p> {

@@ -20,9 +20,9 @@ pub use message::message_in;
 
 use self::loader::{Loader, Side};
 use crate::config::{self, Config};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gate::{advice, baseline};
-use crate::git::{ChangedFile, Git, History, Oid, Repo};
+use crate::git::{ChangedFile, Content, Git, History, Oid, Repo};
 use crate::graph::published::{Published, Silence};
 use crate::graph::{Graph, NodeId};
 use crate::report::Status;
@@ -33,6 +33,9 @@ use crate::sources::{self, commits};
 pub trait Remote: Send + Sync {
     /// This repository's records if `own`, and the verdicts of `foreign`.
     fn fetch(&self, graph: &str, repo: Option<&str>, own: bool, foreign: &[ForeignId]) -> Result<Published>;
+
+    /// The records outside `repo` that rest on any of `ids`, as `owner/name#ID`.
+    fn dependents(&self, graph: &str, repo: &str, ids: &[ForeignId]) -> Result<Vec<String>>;
 }
 
 #[derive(Clone, Default)]
@@ -99,6 +102,17 @@ impl Project {
     pub fn name(&self, config: &Config) -> Result<Option<String>> {
         let name = config.repo.clone().map_or_else(|| self.repo.remote_name(), |name| Ok(Some(name)))?;
         Ok(name.map(|name| name.to_lowercase()))
+    }
+
+    pub fn required_name(&self, config: &Config) -> Result<String> {
+        let fix = "set `repo = \"owner/name\"` in cavdax.toml, or add a remote called origin";
+        self.name(config)?.ok_or_else(|| Error::new("this repository has no name to be published under", fix))
+    }
+
+    /// The work tree's.
+    pub fn config(&self) -> Result<Config> {
+        let file = ChangedFile::added(config::FILE.to_owned(), Content::Disk(config::FILE.into()));
+        Ok(loader::config_in(&self.repo.snapshot_of(&[file]))?.unwrap_or_default())
     }
 
     fn fetch(&self, config: &Config, own: bool, foreign: &[ForeignId]) -> Result<Published> {

@@ -70,7 +70,7 @@ impl Status {
             Kind::Foreign(foreign) => match &foreign.1 {
                 Lookup::Missing => return Self::unknown(&data.id, "correct the id, or publish that record".to_owned()),
                 Lookup::Found(found) => (Some(found.title.clone()), None),
-                Lookup::Unavailable(_) => (None, None),
+                Lookup::Unavailable(..) => (None, None),
             },
             _ => (record.map(|record| record.title.clone()), record.map(|record| record.line)),
         };

@@ -1,5 +1,7 @@
 //! What a snapshot says about a package, owner or commit premise.
 
+use super::packages;
+use super::premise::Premise;
 use crate::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +14,16 @@ pub enum SourceType {
 }
 
 impl SourceType {
+    /// The kind of source that decides a premise, going by its prefix.
+    pub fn of_premise(text: &str) -> Self {
+        match Premise::parse(text) {
+            Premise::Package(package) => packages::ecosystem(&package.ecosystem).map_or(Self::PackageJson, |ecosystem| ecosystem.source_type),
+            Premise::Owner { .. } => Self::Codeowners,
+            Premise::Commit(_) => Self::Commit,
+            _ => Self::Adr,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Adr => "ADR",

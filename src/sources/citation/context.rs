@@ -127,7 +127,7 @@ impl Place {
         let quote = &before[open..=open];
         let Some((inside_after, outside)) = after.split_once(quote) else { return false };
         let inside_before = &before[open + 1..];
-        let is_document = inside_before.starts_with(['#', '-', '|']) || inside_before.contains("\\n") || inside_after.contains("\\n#");
+        let is_document = (inside_before.is_empty() && inside_after.starts_with(':')) || inside_before.starts_with(['#', '-', '|']) || inside_before.contains("\\n") || inside_after.contains("\\n#");
         let other_words = words(inside_before).chain(words(inside_after)).filter(|word| !is_digits(word)).count();
         let in_list = || outside.trim_start().strip_prefix(',').is_some_and(|next| next.trim_start().starts_with(&format!("{quote}ADR"))) || (before[..open].trim_end().ends_with(&format!("{quote},")) && before[..open].contains("ADR"));
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));

@@ -21,9 +21,9 @@ pub struct Ecosystem {
     pub prefix: &'static str,
     pub example: &'static str,
     pub is_range: fn(&str) -> bool,
+    pub source_type: SourceType,
     /// The manifest first, then the files that it takes versions from.
     file_names: &'static [&'static str],
-    source_type: SourceType,
     read: fn(&[Manifest]) -> Vec<Parsed>,
     /// The lowest version that a manifest's spec admits; `None` if it names no version.
     lowest: fn(&str) -> Option<String>,
@@ -101,10 +101,6 @@ impl Manifests {
         for name in std::iter::once(&declaration.name).chain(&declaration.alias) {
             self.declared.entry(name.clone()).or_default().push((manifest.to_owned(), declaration.clone()));
         }
-    }
-
-    pub fn source_type(&self) -> SourceType {
-        self.ecosystem.source_type
     }
 
     /// Each declaration once, with the manifest that makes it.

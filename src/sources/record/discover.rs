@@ -114,6 +114,8 @@ fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
     let in_likely_folder = || parent(path).split('/').any(|folder| has_word(LIKELY_FOLDERS, folder));
     if is_record_folder(name) {
         Some(Candidate::Log)
+    } else if says_adr && cued_id(stem).is_some() && in_likely_folder() {
+        Some(Candidate::Record)
     } else if says_adr || cued_id(stem).is_some() || (starts_with_digit(stem) && is_numbered(stem) && in_likely_folder()) {
         Some(Candidate::IfItReadsLikeOne)
     } else {

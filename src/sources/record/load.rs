@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::discover::{ADR_DIR, Candidate, LOG4BRAINS, candidate, may_hold_records, number_space, stem};
+use super::discover::{ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, may_hold_records, number_space, stem};
 use super::vocabulary::{COMPANION_WORDS, normalized};
 use super::{Problem, Record, document};
 use crate::encoding::decode_lines;
@@ -16,7 +16,7 @@ use crate::git::{Memo, Snapshot};
 use crate::sources::files::is_sample;
 use crate::sources::id::Key;
 use crate::sources::patterns::Patterns;
-use crate::text::{file_name, join, parent};
+use crate::text::{ancestors, file_name, join, parent};
 
 const RECORD_LIMIT: usize = 4 << 20;
 
@@ -45,7 +45,11 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
     let mut paths = snapshot.paths();
     paths.retain(|path| may_hold_records(path) && !location.exclude.matches(path));
     let folders = if configured { location.folders.to_vec() } else { folders_named_by_tools(snapshot, &paths) };
-    let is_made_up = |path: &str| is_sample(folders.iter().find_map(|folder| path.strip_prefix(folder.as_str())).unwrap_or(path));
+    // Below a record folder, "tests" is a subject; and a folder that the user names is meant.
+    let is_made_up = |path: &str| {
+        let folder = ancestors(path).filter(|folder| is_record_folder(file_name(folder))).last();
+        !configured && is_sample(folder.unwrap_or(path))
+    };
 
     let readings: Vec<_> = (paths.par_iter().with_min_len(256))
         .filter_map(|path| Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?)))

@@ -1,0 +1,45 @@
+use clap::Args;
+
+use super::{Exit, Global, Output};
+use crate::error::Result;
+use crate::falkor::Ingested;
+use crate::git::{Git, short};
+use crate::project::{Network, Project};
+use crate::report::terminal::{BAD, GOOD, paint, safe};
+use crate::text::{count, list};
+
+const EXAMPLES: &str = "Examples:
+  cavdax ingest --falkordb redis://127.0.0.1:6379";
+const MOST_IDS: usize = 20;
+
+/// Publish HEAD's graph to FalkorDB, and run the cascade there
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Ingest {
+    /// Publish even if HEAD does not descend from the published commit
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Ingest {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let server = global.required_server()?;
+        // What is published must come from the commit alone.
+        let project = Project::open(&Git::at(&global.dir), Network::default())?;
+        self.output.print(&server.ingest(&project, self.force)?, describe)?;
+        Ok(Exit::Passed)
+    }
+}
+
+fn describe(ingested: &Ingested) -> String {
+    let Ingested { repo, commit, graph, added, changed, removed, stale, recovered } = ingested;
+    let mut text = safe(&format!("published {repo} at {} to the graph `{graph}`: {} added, {changed} changed, {removed} removed", short(commit), count(*added, "node")));
+    for (style, heading, ids) in [(BAD, "now stale:", stale), (GOOD, "recovered:", recovered)] {
+        if !ids.is_empty() {
+            text += &format!("\n{} {}", paint(style, heading), safe(&list(ids, MOST_IDS)));
+        }
+    }
+    text
+}

@@ -1,0 +1,203 @@
+//! Talks to the server. Every failure names its cause, and none shows a credential.
+
+use std::fmt::Write;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use redis::{Client, RedisError};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+
+/// How long a server may be silent before the gate gives up.
+const PATIENCE: Duration = Duration::from_secs(4);
+/// For an ingest, once the server has answered.
+const LONG_PATIENCE: Duration = Duration::from_secs(600);
+const BUSY_RETRIES: u32 = 6;
+
+#[derive(Clone)]
+pub struct Server {
+    client: Client,
+    /// Host and port only.
+    address: String,
+}
+
+pub struct Connection {
+    link: redis::Connection,
+    server: Server,
+    pub graph: String,
+    /// `None` once the server has refused a longer limit than its own.
+    query_limit: Option<Duration>,
+}
+
+pub struct Reply {
+    /// The first value of the first row. Queries gather their answer there, since a server may drop
+    /// further rows without a word.
+    value: Value,
+    /// Whether the query set a property.
+    pub wrote: bool,
+}
+
+impl Server {
+    pub fn at(url: &str) -> Result<Self> {
+        let malformed = || Error::new("the FalkorDB URL is not understood", "write it as redis://user:password@host:6379, rediss://… or falkor://…");
+        let (scheme, rest) = url.split_once("://").ok_or_else(malformed)?;
+        let scheme = match scheme {
+            "redis" | "falkor" => "redis",
+            "rediss" | "falkors" => "rediss",
+            _ => return Err(malformed()),
+        };
+        let client = Client::open(format!("{scheme}://{rest}")).map_err(|_| malformed())?;
+        Ok(Self { address: client.get_connection_info().addr().to_string(), client })
+    }
+
+    /// Connects and runs `first`, within one deadline: neither a name lookup nor a handshake has its own.
+    pub(super) fn connect<T: Send + 'static>(&self, graph: &str, first: fn(&mut Connection) -> Result<T>) -> Result<(Connection, T)> {
+        // It fails only if a provider is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let (server, graph) = (self.clone(), graph.to_owned());
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            let link = server.client.get_connection_with_timeout(PATIENCE * 2).map_err(|error| server.explain(&error));
+            sender.send(link.and_then(|link| {
+                let mut connection = Connection { link, server, graph, query_limit: None };
+                connection.wait_up_to(PATIENCE)?;
+                let answer = first(&mut connection)?;
+                Ok((connection, answer))
+            }))
+        });
+        receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(self.failure("does not answer", "check the address and that the server is up")))
+    }
+
+    fn failure(&self, what: &str, fix: &str) -> Error {
+        Error::new(format!("FalkorDB at {} {what}", self.address), format!("{fix}; or go on without it: --offline"))
+    }
+
+    fn explain(&self, error: &RedisError) -> Error {
+        let text = error.to_string();
+        match error.code() {
+            _ if error.kind() == redis::ErrorKind::AuthenticationFailed => self.failure("refused the password", "check the user and password in the URL"),
+            Some("NOAUTH" | "WRONGPASS") => self.failure("wants a password", "put the user and password in the URL"),
+            Some("NOPERM" | "READONLY") => self.failure("does not let this user do that", "reading needs GRAPH.RO_QUERY on the graph, and `ingest` needs GRAPH.QUERY on the primary"),
+            Some("WRONGTYPE") => self.failure("holds something else under the graph's name", "set another `graph` in cavdax.toml"),
+            _ if text.contains("unknown command") => self.failure("is a plain Redis server, without the FalkorDB module", "point the URL at FalkorDB"),
+            _ if error.is_timeout() => self.failure("does not answer", "check the server's load"),
+            _ if error.is_io_error() => self.failure(&format!("cannot be reached: {text}"), "check the address, the URL's scheme, and that the server is up"),
+            _ => self.failure(&format!("failed: {}", crate::text::clip(&text, 300)), "see the server's log"),
+        }
+    }
+}
+
+impl Connection {
+    pub fn be_patient(&mut self) -> Result<()> {
+        self.wait_up_to(LONG_PATIENCE)
+    }
+
+    fn wait_up_to(&mut self, limit: Duration) -> Result<()> {
+        self.query_limit = Some(limit);
+        let set = self.link.set_read_timeout(Some(limit)).and_then(|()| self.link.set_write_timeout(Some(limit)));
+        set.map_err(|error| self.server.explain(&error))
+    }
+
+    /// A graph that does not exist answers null.
+    pub fn read<T: DeserializeOwned>(&mut self, query: &str, parameters: &Value) -> Result<T> {
+        self.send("GRAPH.RO_QUERY", query, parameters)?.into()
+    }
+
+    pub fn write(&mut self, query: &str, parameters: &Value) -> Result<Reply> {
+        self.send("GRAPH.QUERY", query, parameters)
+    }
+
+    fn send(&mut self, command: &str, query: &str, parameters: &Value) -> Result<Reply> {
+        let mut text = String::from("CYPHER ");
+        for (name, value) in parameters.as_object().into_iter().flatten() {
+            let _ = write!(text, "{name}=");
+            encode(value, &mut text);
+            text.push(' ');
+        }
+        text.extend(query.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]));
+        let mut attempt = 0;
+        loop {
+            let mut request = redis::cmd(command);
+            request.arg(&self.graph).arg(&text).arg("--compact");
+            if let Some(limit) = self.query_limit {
+                request.arg("TIMEOUT").arg(limit.as_millis().to_string());
+            }
+            let error = match request.query(&mut self.link).and_then(redis::Value::extract_error) {
+                Ok(reply) => return Ok(Reply::parse(&reply)),
+                Err(error) => error,
+            };
+            let says = |words: &str| error.to_string().contains(words);
+            if says("empty key") || says("already indexed") {
+                return Ok(Reply { value: Value::Null, wrote: false });
+            } else if says("TIMEOUT_MAX") && self.query_limit.is_some() {
+                self.query_limit = None;
+            } else if says("pending queries") && attempt < BUSY_RETRIES {
+                std::thread::sleep(Duration::from_millis(25 << attempt));
+                attempt += 1;
+            } else {
+                return Err(self.server.explain(&error));
+            }
+        }
+    }
+}
+
+/// Keys are ours; only strings carry the repository's text, and the official client escapes those.
+fn encode(value: &Value, text: &mut String) {
+    match value {
+        Value::String(string) => *text += &falkordb::to_cypher_param(&string.replace('\0', "\u{FFFD}")).unwrap_or_else(|_| "null".to_owned()),
+        Value::Array(items) => {
+            text.push('[');
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(if index > 0 { "," } else { "" });
+                encode(item, text);
+            }
+            text.push(']');
+        }
+        Value::Object(fields) => {
+            text.push('{');
+            for (index, (name, field)) in fields.iter().enumerate() {
+                let _ = write!(text, "{}{name}:", if index > 0 { "," } else { "" });
+                encode(field, text);
+            }
+            text.push('}');
+        }
+        scalar => drop(write!(text, "{scalar}")),
+    }
+}
+
+fn items(value: &redis::Value) -> &[redis::Value] {
+    value.as_sequence().unwrap_or_default()
+}
+
+fn string(value: &redis::Value) -> String {
+    redis::from_redis_value_ref(value).unwrap_or_default()
+}
+
+/// A value of the compact protocol: its type's number, then itself.
+fn decode(typed: &redis::Value) -> Value {
+    use redis::Value::Int;
+    match items(typed) {
+        [Int(2), text] => string(text).into(),
+        [Int(3), Int(number)] => (*number).into(),
+        [Int(4), flag] => (string(flag) == "true").into(),
+        [Int(6), list] => items(list).iter().map(decode).collect(),
+        [Int(10), map] => items(map).chunks_exact(2).map(|pair| (string(&pair[0]), decode(&pair[1]))).collect(),
+        _ => Value::Null,
+    }
+}
+
+impl Reply {
+    fn parse(reply: &redis::Value) -> Self {
+        let value = if let [_, rows, _] = items(reply) { items(rows).first().and_then(|row| items(row).first()).map(decode) } else { None };
+        let statistics = items(reply).last().map(items).unwrap_or_default();
+        Self { value: value.unwrap_or_default(), wrote: statistics.iter().any(|line| string(line).starts_with("Properties set")) }
+    }
+
+    pub fn into<T: DeserializeOwned>(self) -> Result<T> {
+        serde_json::from_value(self.value).map_err(|error| {
+            Error::new(format!("FalkorDB's answer was not understood: {error}"), "the graph may have been edited by hand; set another `graph` in cavdax.toml and ingest again")
+        })
+    }
+}

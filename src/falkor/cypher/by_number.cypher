@@ -1,0 +1,3 @@
+UNWIND $nodes AS number
+MATCH (n) WHERE ID(n) = number
+WITH n, null AS fall

@@ -1,0 +1,2 @@
+SET n.fall = fall
+RETURN collect([ID(n), fall[0]])

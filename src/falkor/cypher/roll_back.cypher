@@ -1,0 +1,2 @@
+MATCH (n) WHERE n.born > graph.generation
+DETACH DELETE n

@@ -1,0 +1,16 @@
+//! A team's graph in FalkorDB: published on each push, cascaded there, and read by the gate.
+//!
+//! docs/falkordb.md describes the schema, and why a reader never sees half of an ingest (ADR-0006).
+
+mod cascade;
+mod connection;
+mod delta;
+mod ingest;
+mod lease;
+mod projection;
+mod read;
+mod schema;
+mod view;
+
+pub use connection::Server;
+pub use ingest::Ingested;

@@ -1,0 +1,206 @@
+//! Everything that only reads, and so works for a read-only user and on a replica.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::connection::{Connection, Server};
+use super::projection::{SHARDS, first_shard};
+use super::schema::Overview;
+use super::view::{Answer, Ruling, View};
+use crate::error::{Error, Result};
+use crate::gate::advice;
+use crate::graph::Verdict;
+use crate::graph::published::{Found, Lookup, Published, Silence};
+use crate::project::Remote;
+use crate::report::Status;
+use crate::sources::id::{ForeignId, sort_key};
+use crate::sources::record::{Fact, Record, Reference};
+use crate::sources::support::{SourceType, State, Support};
+
+const BY_NAME: &str = include_str!("cypher/by_name.cypher");
+const BY_SHARD: &str = include_str!("cypher/by_shard.cypher");
+const GATE: &str = include_str!("cypher/gate.cypher");
+/// Keeps each query well inside a server's time limit.
+const NODES_PER_QUERY: usize = 3000;
+const ATTEMPTS: usize = 20;
+
+/// One consistent look at the graph.
+struct Reader<'c> {
+    connection: &'c mut Connection,
+    overview: &'c Overview,
+    /// An ingest finished between two queries.
+    torn: bool,
+}
+
+impl Server {
+    fn reading<T>(&self, graph: &str, read: impl Fn(&mut Reader<'_>) -> Result<T>) -> Result<T> {
+        let (mut connection, mut overview) = self.open(graph)?;
+        for _ in 0..ATTEMPTS {
+            let mut reader = Reader { connection: &mut connection, overview: &overview, torn: false };
+            let answer = read(&mut reader);
+            if !reader.torn {
+                return answer;
+            }
+            overview = Overview::read(&mut connection)?;
+        }
+        Err(Error::new("the FalkorDB graph changed during every attempt to read it", "try again when fewer ingests are running"))
+    }
+
+    /// The published verdicts of `ids`, or of all the repository's records.
+    pub fn statuses(&self, graph: &str, repo: &str, ids: &[String]) -> Result<Vec<Status>> {
+        self.reading(graph, |reader| {
+            if ids.is_empty() {
+                reader.require(repo)?;
+                let mut answers = reader.all("Decision", repo)?;
+                answers.retain(|answer| answer.node.standing.is_some());
+                answers.sort_by_cached_key(|answer| (answer.node.file.clone(), answer.node.line, sort_key(&answer.node.id)));
+                return Ok(answers.iter().map(|answer| status(answer, repo)).collect());
+            }
+            let named = |id: &String| ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: Reference::named(id).text().to_owned() });
+            let named: Vec<ForeignId> = ids.iter().map(named).collect();
+            let answers = reader.named(&named)?;
+            let asked = |(id, text): (&ForeignId, &String)| {
+                reader.require(&id.repo)?;
+                let Some(answer) = answers.get(&id.name()) else { return Ok(Status::unknown(text, "correct the id, or publish that record".to_owned())) };
+                if let Ruling::Unverified(silent) = answer.ruling(None) {
+                    reader.require(&silent)?;
+                }
+                Ok(status(answer, repo))
+            };
+            named.iter().zip(ids).map(asked).collect()
+        })
+    }
+}
+
+fn status(answer: &Answer, repo: &str) -> Status {
+    let node = &answer.node;
+    let status = Status {
+        record: node.file.clone(),
+        line: node.line,
+        title: Some(node.title.clone()),
+        standing: node.standing,
+        superseded_by: node.extra.superseded_by.clone(),
+        verdict: Verdict::Approved,
+        help: None,
+        ..Status::unknown(&node.id_from(Some(repo)), String::new())
+    };
+    match answer.ruling(Some(repo)) {
+        Ruling::Holds => status,
+        Ruling::Unverified(silent) => Status { help: Some(format!("not checked in full: it rests on {silent}, which is not published")), ..status },
+        Ruling::Stale(fall) => {
+            let cause = fall.cause(Some(repo));
+            let trail = if fall.distance == 0 && cause.id == status.id { Default::default() } else { fall.trail };
+            Status { verdict: fall.verdict, path: trail.hops, path_length: trail.length, cause: Some(cause.id), reason: Some(cause.reason), successors: cause.successors, ..status }
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn require(&self, repo: &str) -> Result<()> {
+        let (cause, fix) = advice::unavailable(repo, Silence::NotPublished);
+        if self.overview.repos().contains_key(repo) { Ok(()) } else { Err(Error::new(cause, fix)) }
+    }
+
+    /// Every read answers with the generation that it saw, and a list.
+    fn query<T: DeserializeOwned>(&mut self, query: &str, parameters: &Value) -> Result<Vec<T>> {
+        let answer: Option<(Option<i64>, Vec<T>)> = self.connection.read(query, parameters)?;
+        let (generation, items) = answer.unwrap_or_default();
+        self.torn |= generation != self.overview.generation;
+        Ok(items)
+    }
+
+    fn all(&mut self, label: &str, repo: &str) -> Result<Vec<Answer>> {
+        let Some(published) = self.overview.repos().remove(repo) else { return Ok(Vec::new()) };
+        let step = (SHARDS * NODES_PER_QUERY / published.nodes.max(1)).clamp(1, SHARDS);
+        let query = [BY_SHARD, GATE].concat().replace("LABEL", label);
+        let mut answers = Vec::new();
+        for low in (0..SHARDS).step_by(step) {
+            let shard = |offset: usize| first_shard(repo) + offset.min(SHARDS) as i64;
+            answers.extend(self.query(&query, &json!({"repo": repo, "low": shard(low), "high": shard(low + step)}))?);
+        }
+        Ok(answers)
+    }
+
+    /// By name. Of records that share one, that which falls last, if at all.
+    fn named(&mut self, ids: &[ForeignId]) -> Result<HashMap<String, Answer>> {
+        let mut found: HashMap<String, Answer> = HashMap::new();
+        for label in ["Decision", "Fact"] {
+            let names: BTreeSet<String> = ids.iter().map(ForeignId::name).filter(|name| !found.contains_key(name)).collect();
+            for names in Vec::from_iter(names).chunks(NODES_PER_QUERY) {
+                let mut answers: Vec<Answer> = self.query(&[BY_NAME, GATE].concat().replace("LABEL", label), &json!({"names": names}))?;
+                answers.sort_by_key(|answer| (answer.fall.is_none(), answer.fall.clone()));
+                found.extend(answers.into_iter().map(|answer| (ForeignId { repo: answer.node.repo.clone(), id: answer.node.id.clone() }.name(), answer)));
+            }
+        }
+        Ok(found)
+    }
+
+    fn own(&mut self, repo: &str, published: &mut Published) -> Result<()> {
+        let decisions = self.all("Decision", repo)?.into_iter().filter(|answer| answer.node.standing.is_some());
+        let mut records: HashMap<String, Record> = decisions.map(|answer| answer.node.to_record()).map(|record| (record.place(), record)).collect();
+        for View { id, title, extra, line, file, .. } in self.all("Fact", repo)?.into_iter().map(|answer| answer.node) {
+            let place = Record { path: file.unwrap_or_default(), heading: extra.heading, ..Record::default() }.place();
+            if let Some(source) = extra.source {
+                let state = if extra.reason.is_some() { State::Broken } else { State::Holds };
+                published.premises.insert(id.clone(), Support::new(state, SourceType::of_premise(&id), &source, extra.reason.unwrap_or_default()));
+            } else if let Some(record) = records.get_mut(&place).filter(|record| id.strip_prefix("F-") != Some(&record.id)) {
+                published.retired_facts.extend(extra.reason.map(|_| (id.clone(), extra.superseded_by)));
+                record.facts.push(Fact { id, claim: title, line: line.unwrap_or(1) });
+            }
+        }
+        published.records = records.into_values().map(Arc::new).collect();
+        published.records.sort_by_key(|record| (record.path.clone(), record.line));
+        Ok(())
+    }
+}
+
+impl Remote for Server {
+    fn fetch(&self, graph: &str, repo: Option<&str>, own: bool, foreign: &[ForeignId]) -> Result<Published> {
+        self.reading(graph, |reader| {
+            let repos = reader.overview.repos();
+            let mut published = Published { silence: Silence::NotPublished, ..Published::default() };
+            let skipped = |why: String, fix: &str| Some((format!("the server's records were not checked: {why}"), fix.to_owned()));
+            match repo.filter(|_| own) {
+                Some(repo) if repos.contains_key(repo) => reader.own(repo, &mut published)?,
+                Some(repo) => published.unconsulted = skipped(format!("{repo} is not published"), "run `cavdax ingest` on the default branch"),
+                None if own => published.unconsulted = skipped("this repository has no name".to_owned(), "set `repo = \"owner/name\"` in cavdax.toml"),
+                None => {}
+            }
+            let answers = reader.named(foreign)?;
+            for id in foreign.iter().filter(|id| repos.contains_key(id.repo.as_str())) {
+                let lookup = answers.get(&id.name()).map_or(Lookup::Missing, |answer| {
+                    let found = |fall| Lookup::Found(Box::new(Found { title: answer.node.title.clone(), standing: answer.node.standing.unwrap_or_default(), fall }));
+                    match answer.ruling(repo) {
+                        Ruling::Holds => found(None),
+                        Ruling::Stale(fall) => found(Some(fall)),
+                        Ruling::Unverified(silent) => Lookup::Unavailable(Silence::NotPublished, silent),
+                    }
+                });
+                published.foreign.insert(id.clone(), lookup);
+            }
+            Ok(published)
+        })
+    }
+
+    fn dependents(&self, graph: &str, repo: &str, ids: &[ForeignId]) -> Result<Vec<String>> {
+        self.reading(graph, |reader| {
+            let names: Vec<String> = ids.iter().map(ForeignId::name).collect();
+            let mut frontier: Vec<i64> = reader.query(include_str!("cypher/placeholders.cypher"), &json!({"names": names}))?;
+            let mut seen: HashSet<i64> = frontier.iter().copied().collect();
+            let mut found = Vec::new();
+            while !frontier.is_empty() {
+                let batch = frontier.split_off(frontier.len().saturating_sub(NODES_PER_QUERY));
+                let rows: Vec<(i64, String, String, bool)> = reader.query(include_str!("cypher/dependents.cypher"), &json!({"nodes": batch}))?;
+                for (node, owner, id, is_live_record) in rows.into_iter().filter(|(node, ..)| seen.insert(*node)) {
+                    frontier.push(node);
+                    found.extend((is_live_record && owner != repo).then_some((owner, id)));
+                }
+            }
+            found.sort_by_cached_key(|(owner, id)| (owner.clone(), sort_key(id)));
+            Ok(found.into_iter().map(|(owner, id)| format!("{owner}#{id}")).collect())
+        })
+    }
+}

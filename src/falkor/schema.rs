@@ -1,0 +1,62 @@
+//! Makes sure that a graph is ours, and of a schema that we know, before anything else is done to it.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::connection::{Connection, Server};
+use crate::error::{Error, Result};
+
+pub const VERSION: i64 = 1;
+const INDEXES: &str = include_str!("cypher/indexes.cypher");
+
+#[derive(Debug, Default, Deserialize)]
+pub struct Overview {
+    schema: Option<i64>,
+    has_nodes: bool,
+    /// Counts the finished ingests. Two reads with the same one saw the same graph.
+    pub generation: Option<i64>,
+    /// Each repository's name, commit, number of nodes and schema.
+    repos: Vec<(String, String, usize, i64)>,
+}
+
+pub struct Repository {
+    pub commit: String,
+    pub nodes: usize,
+}
+
+impl Overview {
+    pub fn read(connection: &mut Connection) -> Result<Self> {
+        let overview: Option<Self> = connection.read(include_str!("cypher/overview.cypher"), &json!({}))?;
+        let (overview, graph) = (overview.unwrap_or_default(), &connection.graph);
+        match overview.repos.iter().map(|(.., schema)| *schema).chain(overview.schema).max() {
+            _ if overview.schema.is_none() && overview.has_nodes => {
+                Err(Error::new(format!("the FalkorDB graph `{graph}` was not written by cavdax, and was left as it is"), "set another `graph` in cavdax.toml"))
+            }
+            Some(schema) if schema > VERSION => {
+                Err(Error::new(format!("the FalkorDB graph `{graph}` has schema {schema}, and this cavdax knows schema {VERSION}"), "upgrade cavdax"))
+            }
+            _ => Ok(overview),
+        }
+    }
+
+    pub fn repos(&self) -> HashMap<&str, Repository> {
+        self.repos.iter().map(|(name, commit, nodes, _)| (name.as_str(), Repository { commit: commit.clone(), nodes: *nodes })).collect()
+    }
+}
+
+impl Server {
+    pub(super) fn open(&self, graph: &str) -> Result<(Connection, Overview)> {
+        self.connect(graph, Overview::read)
+    }
+}
+
+/// Claims an empty graph. Harmless on one that is ours already.
+pub fn prepare(connection: &mut Connection, overview: &Overview) -> Result<()> {
+    if overview.repos.is_empty() {
+        connection.write(include_str!("cypher/claim.cypher"), &json!({"schema": VERSION}))?;
+        INDEXES.lines().try_for_each(|index| connection.write(index, &json!({})).map(drop))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! What a reader sees of one published node. This is a stored format: fields may only be added.
+
+use serde::{Deserialize, Serialize};
+
+use crate::graph::published::Fall;
+use crate::graph::{Graph, Hop, HopKind, Kind, NodeId, Trail, Verdict};
+use crate::sources::id::ForeignId;
+use crate::sources::premise::Premise;
+use crate::sources::record::{Dependency, Located, Record, Reference, Standing};
+
+/// What the gate needs of a node beyond its properties, kept as JSON in `extra`.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Extra {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heading: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<(String, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub governs: Vec<(String, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbids: Vec<(String, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub superseded_by: Vec<String>,
+    /// The live ends of the chain.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub successors: Vec<String>,
+    /// What happened to a node that fell by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Of a premise: the file or commit that decides it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+impl Extra {
+    pub fn of(graph: &Graph, node: NodeId) -> Self {
+        let data = &graph.nodes[node];
+        let extra = Self { superseded_by: graph.ids(&data.successors), ..Self::of_fall(graph, node) };
+        let located = |values: &[Located<String>]| values.iter().map(|value| (value.value.clone(), value.line)).collect();
+        match (&data.kind, graph.record(node)) {
+            (Kind::Decision, Some(record)) => Self {
+                heading: record.heading.clone(),
+                depends_on: data.links.iter().map(|link| &record.depends_on[link.dependency]).map(|named| (named.text.clone(), named.line)).collect(),
+                governs: located(&record.governs),
+                forbids: located(&record.forbids),
+                ..extra
+            },
+            (Kind::Premise(judged), _) => Self { source: Some(judged.support.source.clone()), ..extra },
+            (_, record) => Self { heading: record.and_then(|record| record.heading.clone()), ..extra },
+        }
+    }
+
+    /// Only what is told of a cause.
+    pub fn of_fall(graph: &Graph, node: NodeId) -> Self {
+        let is_retired = graph.standing(node).is_retired();
+        let successors = if is_retired { graph.ids(graph.live_successors(node)) } else { Vec::new() };
+        Self { reason: graph.own_reason(node), successors, ..Self::default() }
+    }
+
+    pub fn encode(&self) -> String {
+        if *self == Self::default() { String::new() } else { serde_json::to_string(self).unwrap_or_default() }
+    }
+}
+
+/// Label, repository, id, title, file, line, standing and `extra`.
+type Card = (String, String, String, String, String, u32, String, String);
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "Card")]
+pub struct View {
+    pub label: HopKind,
+    pub repo: String,
+    pub id: String,
+    pub title: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// `None` for what is no part of a record.
+    pub standing: Option<Standing>,
+    pub extra: Extra,
+}
+
+impl From<Card> for View {
+    fn from((label, repo, id, title, file, line, standing, extra): Card) -> Self {
+        Self {
+            label: [HopKind::Source, HopKind::Fact].into_iter().find(|kind| format!("{kind:?}") == label).unwrap_or(HopKind::Decision),
+            repo,
+            id,
+            title,
+            file: Some(file).filter(|file| !file.is_empty()),
+            line: Some(line).filter(|line| *line > 0),
+            standing: Standing::ALL.into_iter().find(|known| known.name() == standing),
+            extra: serde_json::from_str(&extra).unwrap_or_default(),
+        }
+    }
+}
+
+impl View {
+    /// The id as the repository `viewer` would write it.
+    pub fn id_from(&self, viewer: Option<&str>) -> String {
+        if viewer == Some(&self.repo) || ForeignId::parse(&self.id).is_some() { self.id.clone() } else { format!("{}#{}", self.repo, self.id) }
+    }
+
+    fn hop(&self, viewer: Option<&str>) -> Hop {
+        let repo = Some(self.repo.clone()).filter(|repo| viewer != Some(repo));
+        let title = if self.title == self.id { String::new() } else { self.title.clone() };
+        Hop { kind: self.label, id: self.id_from(viewer), title, file: self.file.clone(), line: self.line, repo }
+    }
+
+    pub fn to_record(&self) -> Record {
+        let located = |values: &[(String, u32)]| values.iter().map(|(value, line)| Located { value: value.clone(), line: *line }).collect();
+        let dependency = |(text, line): &(String, u32)| Dependency { premise: Premise::parse(text), text: text.clone(), line: *line, in_prose: false };
+        let line = self.line.unwrap_or(1);
+        Record {
+            id: self.id.clone(),
+            title: self.title.clone(),
+            path: self.file.clone().unwrap_or_default(),
+            heading: self.extra.heading.clone(),
+            line,
+            standing: self.standing.unwrap_or_default(),
+            superseded_by: self.extra.superseded_by.iter().map(|id| Located { value: Reference::named(id), line }).collect(),
+            depends_on: self.extra.depends_on.iter().map(dependency).collect(),
+            governs: located(&self.extra.governs),
+            forbids: located(&self.extra.forbids),
+            ..Record::default()
+        }
+    }
+}
+
+/// The gate query's answer for one node.
+#[derive(Debug, Deserialize)]
+pub struct Answer {
+    pub node: View,
+    /// Distance, order, verdict and the path's length; `None` if it holds.
+    pub fall: Option<(usize, String, String, usize)>,
+    /// The cause, then the path.
+    hops: Vec<View>,
+}
+
+pub enum Ruling {
+    Holds,
+    Stale(Fall),
+    /// It rests on a record of this repository, which is not published.
+    Unverified(String),
+}
+
+impl Answer {
+    pub fn ruling(&self, viewer: Option<&str>) -> Ruling {
+        let Some((distance, _, verdict, length)) = &self.fall else { return Ruling::Holds };
+        let (cause, hops) = self.hops.split_first().unwrap_or((&self.node, &[]));
+        let (repo, id) = ForeignId::parse(&cause.id).map_or_else(|| (cause.repo.clone(), cause.id.clone()), |named| (named.repo, named.id));
+        let Some(verdict) = Verdict::ALL.into_iter().find(|known| known.name() == verdict) else { return Ruling::Unverified(repo) };
+        let reason = cause.extra.reason.clone().unwrap_or_else(|| if cause.standing.is_some() { "reaches no fact" } else { "does not exist" }.to_owned());
+        let trail = Trail { hops: hops.iter().map(|hop| hop.hop(viewer)).collect(), length: *length };
+        Ruling::Stale(Fall { verdict, distance: *distance, repo, cause: id, successors: cause.extra.successors.clone(), reason, trail })
+    }
+}
