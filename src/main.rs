@@ -11,11 +11,15 @@ mod error;
 mod falkor;
 mod gate;
 mod git;
+mod github;
+mod gitlab;
 mod graph;
 mod project;
 mod random;
 mod report;
 mod rule;
+mod runtime;
+mod setup;
 mod sources;
 mod text;
 

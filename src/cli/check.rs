@@ -1,16 +1,19 @@
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use super::{Exit, Format, Global, Output};
-use crate::error::Result;
-use crate::project::{Request, Scope, message_in};
-use crate::report::{human, json, terminal};
+use super::{Exit, Global, warn};
+use crate::error::{Error, Result};
+use crate::github::{self, Api, Change};
+use crate::gitlab;
+use crate::project::{Project, Request, Scope, message_in};
+use crate::report::{self, Outcome, human, json, markdown, sarif, terminal};
 
 const EXAMPLES: &str = "Examples:
-  cavdax check                     All that is not yet on the default branch
+  cavdax check                     All that is not yet on the default branch; in CI, the event's change
   cavdax check --staged            What is about to be committed
   cavdax check --base origin/main  The commits of this branch
+  cavdax check --pr 42             A pull request on GitHub
   cavdax check --all               Every tracked line";
 
 /// Judge a change: exit 1 if it is grounded in a stale decision
@@ -20,39 +23,93 @@ pub struct Check {
     /// Judge the index that is being committed
     #[arg(long, group = "scope")]
     staged: bool,
-    /// Read the commit's message from FILE
-    #[arg(long, value_name = "FILE", requires = "staged")]
+    /// With --staged: read the commit's message from FILE
+    #[arg(long, value_name = "FILE", requires = "staged", conflicts_with_all = ["base", "all", "pr"])]
     message_file: Option<PathBuf>,
     /// Judge the commits since the merge base with REV
     #[arg(long, value_name = "REV", group = "scope")]
     base: Option<String>,
-    /// The last commit to judge [default: HEAD]
-    #[arg(long, value_name = "REV", requires = "base")]
+    /// With --base: the last commit to judge [default: HEAD]
+    #[arg(long, value_name = "REV", requires = "base", conflicts_with_all = ["staged", "all", "pr"])]
     head: Option<String>,
     /// Judge every line of every tracked file, less the baseline
     #[arg(long, group = "scope")]
     all: bool,
+    /// Fetch a GitHub pull request and judge it
+    #[arg(long, value_name = "NUMBER", group = "scope")]
+    pr: Option<u64>,
     /// Make warnings errors
     #[arg(long)]
     strict: bool,
-    #[command(flatten)]
-    output: Output,
+    /// Keep one comment with the result on the pull request; needs GITHUB_TOKEN
+    #[arg(long, conflicts_with_all = ["staged", "base", "all"])]
+    comment: bool,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    /// Annotations, the job's summary and the step's outputs
+    Github,
+    Sarif,
+    /// A Code Quality report
+    Gitlab,
+    Markdown,
 }
 
 impl Check {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = global.project()?;
-        let scope = match self.base {
-            Some(base) => Scope::Range { base, head: self.head.unwrap_or_else(|| "HEAD".to_owned()), landed: false },
-            None if self.staged => Scope::Staged { message: self.message_file.map(|file| message_in(&project, &global.dir.join(file))).transpose()? },
-            None if self.all => Scope::All,
-            None => Scope::Unmerged,
-        };
-        let outcome = project.check(&Request { strict: self.strict, ..Request::new(scope) })?;
-        match self.output.format {
-            Format::Human => terminal::print(&human::check(&outcome))?,
-            Format::Json => json::print(&json::check(&outcome))?,
+        let Change { request, pull_request, unfetched } = self.change(&project, global)?;
+        let outcome = project.check(&Request { strict: self.strict, ..request })?;
+        self.print(&outcome)?;
+        if let Some(error) = unfetched.filter(|_| !outcome.passed()) {
+            warn("a waiver in the pull request's body would not have been seen", &error);
+        }
+        // The verdict stands, whatever becomes of the comment.
+        if let Some(number) = pull_request.filter(|_| self.comment) {
+            let no_token = || Error::new("there is no token", "set GITHUB_TOKEN");
+            let posted = if Api::has_token() { Api::of(&project).and_then(|api| api.comment(number, &outcome)) } else { Err(no_token()) };
+            posted.unwrap_or_else(|error| warn("the comment was not written", &error));
         }
         Ok(Exit::unless(outcome.passed()))
+    }
+
+    fn change(&self, project: &Project, global: &Global) -> Result<Change> {
+        let scope = if let Some(base) = self.base.clone() {
+            Scope::Range { base, head: self.head.clone().unwrap_or_else(|| "HEAD".to_owned()), landed: false }
+        } else if self.staged {
+            Scope::Staged { message: self.message_file.as_ref().map(|file| message_in(project, &global.dir.join(file))).transpose()? }
+        } else if self.all {
+            Scope::All
+        } else if let Some(number) = self.pr {
+            return github::of_pull_request(project, number);
+        } else if let Some(change) = github::of_event(project)? {
+            return Ok(change);
+        } else {
+            return Ok(gitlab::of_pipeline(project)?.unwrap_or(Request::new(Scope::Unmerged)).into());
+        };
+        Ok(Request::new(scope).into())
+    }
+
+    fn print(&self, outcome: &Outcome) -> Result<()> {
+        let verbatim = |text: String| terminal::write_stdout(|out| out.write_all(text.as_bytes()));
+        match self.format {
+            Format::Human => terminal::print(&human::check(outcome)),
+            Format::Json => json::print(&json::check(outcome)),
+            Format::Sarif => json::print(&sarif::check(outcome)),
+            Format::Gitlab => json::print(&report::gitlab::check(outcome)),
+            Format::Markdown => verbatim(markdown::check(outcome, 1 << 20)),
+            Format::Github => {
+                github::write_job_files(outcome).unwrap_or_else(|error| warn("the job's summary was not written", &error));
+                verbatim(report::github::annotations(outcome))?;
+                terminal::print(&human::check(outcome))
+            }
+        }
     }
 }

@@ -1,9 +1,14 @@
 //! The command line: one thin file for each command.
 
+mod baseline;
 mod check;
+mod completions;
 mod demo;
+mod doctor;
+mod hook;
 mod impact;
 mod ingest;
+mod init;
 mod revalidate;
 mod status;
 mod why;
@@ -60,7 +65,12 @@ enum Command {
     Why(why::Why),
     Impact(impact::Impact),
     Revalidate(revalidate::Revalidate),
+    Baseline(baseline::Baseline),
     Ingest(ingest::Ingest),
+    Init(init::Init),
+    Hook(hook::Hook),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
     Demo(demo::Demo),
 }
 
@@ -120,6 +130,11 @@ impl Global {
     }
 }
 
+/// For a failure that leaves the verdict as it is.
+fn warn(consequence: &str, error: &Error) {
+    terminal::eprint(&format!("{} {}", terminal::paint(terminal::WARNING, "warning:"), terminal::safe(&format!("{consequence}: {error}"))));
+}
+
 pub fn run() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let result = match command {
@@ -129,6 +144,11 @@ pub fn run() -> ExitCode {
         Command::Impact(command) => command.run(&global),
         Command::Revalidate(command) => command.run(&global),
         Command::Ingest(command) => command.run(&global),
+        Command::Baseline(command) => command.run(&global),
+        Command::Init(command) => command.run(&global),
+        Command::Hook(command) => command.run(&global),
+        Command::Doctor(command) => command.run(&global),
+        Command::Completions(command) => command.run(),
         Command::Demo(command) => command.run(),
     };
     let exit = result.unwrap_or_else(|error| {

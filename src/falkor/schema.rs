@@ -47,6 +47,10 @@ impl Overview {
 }
 
 impl Server {
+    pub fn published_commit(&self, graph: &str, repo: &str) -> Result<Option<String>> {
+        Ok(self.open(graph)?.1.repos().remove(repo).map(|published| published.commit))
+    }
+
     pub(super) fn open(&self, graph: &str) -> Result<(Connection, Overview)> {
         self.connect(graph, Overview::read)
     }

@@ -43,6 +43,13 @@ fn fields(mut line: &str) -> Option<Vec<String>> {
     Some(fields)
 }
 
+pub fn require_known_format(text: &str) -> Result<()> {
+    match text.lines().find_map(|line| line.trim().strip_prefix(HEADER)).filter(|format| format.parse() != Ok(FORMAT)) {
+        Some(format) => Err(Error::new(format!("{FILE} has format {format}, and this cavdax reads format {FORMAT}"), "upgrade cavdax")),
+        None => Ok(()),
+    }
+}
+
 impl Baseline {
     pub fn of(findings: &[Finding]) -> Self {
         let mut baseline = Self::default();
@@ -53,11 +60,9 @@ impl Baseline {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
+        require_known_format(text)?;
         let mut baseline = Self::default();
         for (number, line) in numbered(text).map(|(number, line)| (number, line.trim())) {
-            if let Some(format) = line.strip_prefix(HEADER).filter(|format| format.parse() != Ok(FORMAT)) {
-                return Err(Error::new(format!("{FILE} has format {format}, and this cavdax reads format {FORMAT}"), "upgrade cavdax"));
-            }
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }

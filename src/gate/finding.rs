@@ -151,6 +151,20 @@ impl Finding {
         (self.severity, self.rule, self.file.as_deref(), self.line, self.decision.as_deref(), self.via, &self.message)
     }
 
+    /// In characters from 1, the end excluded.
+    pub fn columns(&self) -> Option<Range<usize>> {
+        let excerpt = self.excerpt.as_ref()?;
+        excerpt.column.map(|start| start..start + excerpt.text[excerpt.span.clone()].chars().count())
+    }
+
+    /// A file and line for a format in which every finding must have one.
+    pub fn anchor(&self) -> (&str, Option<u32>) {
+        match (&self.file, &self.record) {
+            (Some(file), _) => (file, self.line),
+            (None, record) => (record.as_deref().unwrap_or(crate::config::FILE), None),
+        }
+    }
+
     /// `src/pay.js:3`, or the message that it is about.
     pub fn location(&self) -> Option<String> {
         match (&self.file, self.line) {

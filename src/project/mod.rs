@@ -8,6 +8,7 @@ mod grounded;
 mod impact;
 mod loader;
 pub mod message;
+mod push;
 pub mod revalidate;
 mod why;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use check::Request;
 pub use comparison::Scope;
 pub use message::message_in;
+pub use push::Push;
 
 use self::loader::{Loader, Side};
 use crate::config::{self, Config};

@@ -1,8 +1,10 @@
 //! The answers that commands give, before they are rendered.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::gate::{Finding, Site, Via, advice};
 use crate::graph::published::Lookup;
@@ -34,6 +36,18 @@ pub struct Receipt {
 impl Outcome {
     pub fn passed(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
+    }
+
+    /// Each finding with an id that outlives edits elsewhere in its file.
+    pub fn fingerprinted(&self) -> impl Iterator<Item = (&Finding, String)> {
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        self.findings.iter().map(move |finding| {
+            let name = format!("{}\0{}\0{}", finding.rule.name(), finding.anchor().0, finding.decision.as_ref().unwrap_or(&finding.message));
+            let hash = xxh3_64(name.as_bytes());
+            let earlier = seen.entry(name).or_default();
+            *earlier += 1;
+            (finding, format!("{hash:016x}:{earlier}"))
+        })
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -1,0 +1,34 @@
+use clap::Args;
+use serde_json::json;
+
+use super::{Exit, Global, Output};
+use crate::error::Result;
+use crate::git::Git;
+use crate::report::terminal::{BAD, GOOD, HINT, WARNING, paint, safe};
+use crate::setup::doctor::{self, Finding, Health};
+
+/// Check the set-up: git, records, hooks, history, FalkorDB and the token
+#[derive(Args)]
+#[command(after_help = "Exits 2 if something would stop the gate from checking.")]
+pub struct Doctor {
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Doctor {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let findings = doctor::examine(&Git::at(&global.dir), global.server());
+        self.output.print(&json!({"checks": findings}), |_| findings.iter().map(row).collect())?;
+        Ok(if findings.iter().any(|finding| finding.health == Health::Failed) { Exit::CouldNotCheck } else { Exit::Passed })
+    }
+}
+
+fn row(finding: &Finding) -> String {
+    let health = match finding.health {
+        Health::Ok => paint(GOOD, "ok     "),
+        Health::Warning => paint(WARNING, "warning"),
+        Health::Failed => paint(BAD, "failed "),
+    };
+    let help = finding.help.as_ref().map(|help| format!("{:19}{} {}\n", "", paint(HINT, "help:"), safe(help)));
+    format!("{health} {:10} {}\n{}", finding.check, safe(&finding.message), help.unwrap_or_default())
+}

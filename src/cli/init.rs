@@ -1,0 +1,49 @@
+use clap::Args;
+
+use super::{Exit, Global};
+use crate::error::Result;
+use crate::git::Git;
+use crate::project::{Network, Project};
+use crate::report::terminal::{self, safe};
+use crate::setup::{self, Workflow, survey};
+
+const EXAMPLES: &str = "Examples:
+  cavdax init              Install the hooks and the workflow
+  cavdax init --falkordb   The same, with FalkorDB as a service of the job
+  cavdax init --uninstall  Restore what was there";
+
+/// Install the git hooks and the GitHub workflow
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Init {
+    /// Write a workflow that ingests and gates in a FalkorDB service container
+    // Takes the place of the global option of this name, so it must have that option's type.
+    #[arg(long, num_args = 0, default_missing_value = "service")]
+    falkordb: Option<String>,
+    /// Where the workflow finds the action
+    #[arg(long, value_name = "OWNER/REPO@REF")]
+    action: Option<String>,
+    /// Restore what was there before
+    #[arg(long, conflicts_with_all = ["falkordb", "action"])]
+    uninstall: bool,
+}
+
+impl Init {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let project = Project::open(&Git::at(&global.dir), Network { remote: None, offline: true })?;
+        let print = |lines: &[String]| terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>());
+        let workflow = Workflow::new(&project, self.action, self.falkordb.as_deref() == Some("service"))?;
+        let mut log = Vec::new();
+        let result = if self.uninstall { setup::uninstall(&project, &mut log) } else { setup::install(&project, &workflow, &mut log) };
+        // What was done is told even if the rest failed.
+        print(&log)?;
+        result?;
+        if !self.uninstall {
+            setup::snippets(&project, &workflow).iter().try_for_each(|snippet| terminal::print(&format!("\n{snippet}")))?;
+            print(&[vec![String::new()], survey::describe(&project)?].concat())?;
+        } else if log.is_empty() {
+            print(&["nothing of cavdax was installed".to_owned()])?;
+        }
+        Ok(Exit::Passed)
+    }
+}

@@ -1,0 +1,56 @@
+//! Workflow commands, which GitHub shows as annotations on the changed lines.
+
+use super::Outcome;
+use super::terminal::{defused, safe};
+use crate::gate::Finding;
+use crate::graph::Graph;
+use crate::rule::Severity;
+use crate::text::clip;
+
+/// GitHub shows no more of each severity for one step.
+const MOST_ANNOTATIONS: usize = 10;
+const LONGEST_LINE: usize = 1200;
+
+fn data(text: &str) -> String {
+    defused(&safe(&clip(text, LONGEST_LINE))).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// "DEC-102 → F-Auth-v1 → ADR-001 (superseded by ADR-002)".
+pub fn path_line(graph: &Graph, finding: &Finding) -> Option<String> {
+    let (trail, cause) = (graph.trail(finding.node?), graph.cause(finding.node?)?);
+    let shown = trail.hops.iter().enumerate().filter(|(at, hop)| !hop.is_implied(trail.hops.get(at + 1)));
+    let mut ids: Vec<&str> = shown.map(|(_, hop)| hop.id.as_str()).collect();
+    ids.dedup();
+    Some(format!("{} ({})", ids.join(" → "), cause.reason))
+}
+
+pub fn annotations(outcome: &Outcome) -> String {
+    let mut text = String::new();
+    for (severity, command) in [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")] {
+        for finding in outcome.findings.iter().filter(|finding| finding.severity == severity).take(MOST_ANNOTATIONS) {
+            let title = finding.verdict.filter(|_| finding.affected.is_empty()).map_or(finding.rule.name(), |verdict| verdict.name());
+            let properties = [
+                finding.file.as_ref().map(|file| format!("file={}", property(file))),
+                finding.line.map(|line| format!("line={line}")),
+                finding.columns().map(|columns| format!("col={},endColumn={}", columns.start, columns.end)),
+                Some(format!("title=cavdax {title}")),
+            ];
+            let advice = finding.excuse.as_ref().filter(|_| severity == Severity::Note).unwrap_or(&finding.help);
+            let lines = [Some(finding.message.clone()), finding.origin.as_ref().map(|origin| format!("in {origin}")), path_line(&outcome.graph, finding), Some(advice.clone())];
+            let message: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
+            text += &format!("::{command} {}::{}\n", properties.into_iter().flatten().collect::<Vec<_>>().join(","), message.join("%0A"));
+        }
+    }
+    text
+}
+
+/// The step's outputs: the first error's verdict, and the number of errors.
+pub fn outputs(outcome: &Outcome) -> String {
+    let errors = || outcome.findings.iter().filter(|finding| finding.is_error());
+    let verdict = errors().find_map(|finding| finding.verdict).map_or(if outcome.passed() { "APPROVED" } else { "BLOCKED" }, |verdict| verdict.name());
+    format!("verdict={verdict}\ncount={}\n", outcome.count(Severity::Error))
+}

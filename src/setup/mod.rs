@@ -1,0 +1,59 @@
+//! Puts the gate into a repository, takes it out again, and checks that it is there.
+
+pub mod doctor;
+mod files;
+mod hooks;
+mod husky;
+pub mod survey;
+
+use std::path::Path;
+
+pub use files::Workflow;
+
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
+
+/// One line for each thing done, or left alone.
+pub type Log = Vec<String>;
+
+pub fn install(project: &Project, workflow: &Workflow, log: &mut Log) -> Result<()> {
+    let has_records = !project.current(&[])?.graph.records.is_empty();
+    match husky::folder(project)? {
+        Some(folder) => husky::install(&folder, log)?,
+        None => hooks::install(project, log)?,
+    }
+    files::install(project, workflow, has_records, log)
+}
+
+pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
+    hooks::uninstall(project, log)?;
+    husky::uninstall(&project.root().join(husky::FOLDER), log)?;
+    files::uninstall(project, log)
+}
+
+/// What to add to the configuration of each hook manager that the repository uses.
+pub fn snippets(project: &Project, workflow: &Workflow) -> Vec<String> {
+    let has = |name: &str| project.root().join(name).exists();
+    let lefthook = ["lefthook", ".lefthook", ".config/lefthook"].iter().any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| has(&format!("{stem}.{kind}"))));
+    let (repo, revision) = workflow.action.split_once('@').unwrap_or((&workflow.action, "main"));
+    let framework = include_str!("templates/pre-commit.yaml").replace("{repo}", repo).replace("{revision}", revision);
+    [lefthook.then(|| include_str!("templates/lefthook.yml").to_owned()), has(".pre-commit-config.yaml").then_some(framework)].into_iter().flatten().collect()
+}
+
+/// `None` if there is no such file. Bytes that are not UTF-8 are replaced, so it must not be written back.
+fn read(path: &Path) -> Option<String> {
+    std::fs::read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn remove(path: &Path) -> Result<()> {
+    std::fs::remove_file(path).map_err(|error| Error::write(path.display(), &error))
+}
+
+fn write_script(path: &Path, text: &str) -> Result<()> {
+    crate::atomic::write(path, text.as_bytes())?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).map_err(|error| Error::write(path.display(), &error))?;
+    Ok(())
+}
