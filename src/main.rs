@@ -2,6 +2,7 @@
 //!
 //! docs/architecture.md is the map of these modules.
 
+mod agent;
 mod atomic;
 mod cli;
 mod config;
@@ -16,6 +17,8 @@ mod gitlab;
 mod graph;
 mod project;
 mod random;
+mod rank;
+mod reach;
 mod report;
 mod rule;
 mod runtime;

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{Exit, Global};
+use crate::agent::edit_hook::{self, Reply};
 use crate::error::{Error, Result};
 use crate::gate::Message;
 use crate::github::variable;
 use crate::project::{Project, Push, Request, Scope, message};
-use crate::report::{Outcome, human, terminal};
+use crate::report::{Outcome, human, json, terminal};
 use crate::rule::Rule;
 use crate::sources::annotations::WAIVER;
 
@@ -35,6 +36,8 @@ enum Name {
         /// The remote's name and address, as git passes them
         remote: Vec<String>,
     },
+    /// Judge the Write or Edit that Claude Code describes on standard input; exit 2 blocks it
+    PreToolUse,
 }
 
 impl Hook {
@@ -56,6 +59,7 @@ impl Hook {
                 message::append(&project, &file, &waivers)?;
                 vec![project.check(&Request::new(Scope::Staged { message: Some(message::message_in(&project, &file)?) }))?]
             }
+            Name::PreToolUse => return pre_tool_use(global),
             Name::PrePush { .. } => {
                 let project = global.project()?;
                 pushes(&project)?.into_iter().map(|request| judge(&project, request)).collect::<Result<_>>()?
@@ -68,6 +72,20 @@ impl Hook {
         }
         Ok(Exit::unless(outcomes.iter().all(Outcome::passed)))
     }
+}
+
+fn pre_tool_use(global: &Global) -> Result<Exit> {
+    let event = std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the hook's input", &error))?;
+    match edit_hook::judge(global.agent()?, &event)? {
+        Reply::Silence => {}
+        Reply::Ask(question) => json::print(&question)?,
+        Reply::Block(reason) => {
+            terminal::eprint(&reason);
+            // The only code that stops Claude Code's edit.
+            return Ok(Exit::CouldNotCheck);
+        }
+    }
+    Ok(Exit::Passed)
 }
 
 fn pushes(project: &Project) -> Result<Vec<Request>> {

@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::{Exit, Global, Output};
 use crate::error::Result;
+use crate::reach;
 use crate::report::human;
 
 const EXAMPLES: &str = "Examples:
@@ -15,6 +16,9 @@ pub struct Impact {
     /// A record, a fact or a premise
     #[arg(value_name = "ID|PREMISE")]
     subject: String,
+    /// How many calls away to follow the code
+    #[arg(long, value_name = "HOPS", default_value_t = reach::DEFAULT_DEPTH)]
+    depth: usize,
     #[command(flatten)]
     output: Output,
 }
@@ -22,7 +26,7 @@ pub struct Impact {
 impl Impact {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = global.project()?;
-        let impact = project.current(std::slice::from_ref(&self.subject))?.impact(&self.subject)?;
+        let impact = reach::impact(&project.current(std::slice::from_ref(&self.subject))?, &self.subject, self.depth)?;
         self.output.print(&impact, human::impact)?;
         Ok(Exit::Passed)
     }

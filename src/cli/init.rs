@@ -10,6 +10,7 @@ use crate::setup::{self, Workflow, survey};
 const EXAMPLES: &str = "Examples:
   cavdax init              Install the hooks and the workflow
   cavdax init --falkordb   The same, with FalkorDB as a service of the job
+  cavdax init --agents     The same, and gate coding agents too
   cavdax init --uninstall  Restore what was there";
 
 /// Install the git hooks and the GitHub workflow
@@ -23,8 +24,11 @@ pub struct Init {
     /// Where the workflow finds the action
     #[arg(long, value_name = "OWNER/REPO@REF")]
     action: Option<String>,
+    /// Also add the MCP server and the edit hook to the project files of Claude Code and Cursor
+    #[arg(long)]
+    agents: bool,
     /// Restore what was there before
-    #[arg(long, conflicts_with_all = ["falkordb", "action"])]
+    #[arg(long, conflicts_with_all = ["falkordb", "action", "agents"])]
     uninstall: bool,
 }
 
@@ -34,7 +38,7 @@ impl Init {
         let print = |lines: &[String]| terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>());
         let workflow = Workflow::new(&project, self.action, self.falkordb.as_deref() == Some("service"))?;
         let mut log = Vec::new();
-        let result = if self.uninstall { setup::uninstall(&project, &mut log) } else { setup::install(&project, &workflow, &mut log) };
+        let result = if self.uninstall { setup::uninstall(&project, &mut log) } else { setup::install(&project, &workflow, self.agents, &mut log) };
         // What was done is told even if the rest failed.
         print(&log)?;
         result?;

@@ -1,5 +1,6 @@
 //! The command line: one thin file for each command.
 
+mod audit;
 mod baseline;
 mod check;
 mod completions;
@@ -9,21 +10,23 @@ mod hook;
 mod impact;
 mod ingest;
 mod init;
+mod mcp;
 mod revalidate;
+mod search;
 mod status;
 mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 
+use crate::agent::Agent;
 use crate::error::{Error, Result};
 use crate::falkor::Server;
 use crate::git::Git;
-use crate::project::{Network, Project};
+use crate::project::Project;
 use crate::report::{json, terminal};
 
 const ABOUT_EXITS: &str = "Exit codes: 0 passed, 1 blocked, 2 could not check.
@@ -64,11 +67,14 @@ enum Command {
     Status(status::Status),
     Why(why::Why),
     Impact(impact::Impact),
+    Search(search::Search),
     Revalidate(revalidate::Revalidate),
     Baseline(baseline::Baseline),
     Ingest(ingest::Ingest),
     Init(init::Init),
     Hook(hook::Hook),
+    Mcp(mcp::Mcp),
+    Audit(audit::Audit),
     Doctor(doctor::Doctor),
     Completions(completions::Completions),
     Demo(demo::Demo),
@@ -121,12 +127,12 @@ impl Global {
         self.server()?.ok_or_else(|| Error::new("this needs a FalkorDB server", "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline"))
     }
 
-    fn network(&self) -> Result<Network> {
-        Ok(Network { remote: self.server()?.map(|server| Arc::new(server) as _), offline: self.offline })
+    fn agent(&self) -> Result<Agent> {
+        Ok(Agent::new(Git::at(&self.dir), self.server()?, self.offline))
     }
 
     fn project(&self) -> Result<Project> {
-        Project::open(&Git::at(&self.dir), self.network()?)
+        self.agent()?.project()
     }
 }
 
@@ -149,6 +155,9 @@ pub fn run() -> ExitCode {
         Command::Hook(command) => command.run(&global),
         Command::Doctor(command) => command.run(&global),
         Command::Completions(command) => command.run(),
+        Command::Search(command) => command.run(&global),
+        Command::Mcp(command) => command.run(&global),
+        Command::Audit(command) => command.run(&global),
         Command::Demo(command) => command.run(),
     };
     let exit = result.unwrap_or_else(|error| {

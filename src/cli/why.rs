@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::{Exit, Global, Output};
 use crate::error::Result;
+use crate::reach;
 use crate::report::human;
 
 const EXAMPLES: &str = "Examples:
@@ -22,7 +23,7 @@ pub struct Why {
 impl Why {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = global.project()?;
-        let why = project.current(std::slice::from_ref(&self.subject))?.why(&self.subject)?;
+        let why = reach::why(&project.current(std::slice::from_ref(&self.subject))?, &self.subject)?;
         self.output.print(&why, human::why)?;
         Ok(Exit::Passed)
     }

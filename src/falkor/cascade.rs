@@ -29,7 +29,9 @@ pub fn run(lease: &mut Lease<'_>, progress: &dyn Fn(usize)) -> Result<()> {
             let query = [selection, JUDGE, TOUCH, include_str!("cypher/fall.cypher")].concat();
             let fallen: Vec<(i64, i64)> = lease.write(&query, json!({"nodes": batch, "distance": distance}))?;
             progress(fallen.len());
-            fallen.into_iter().for_each(|(node, distance)| drop(frontiers.entry(distance).or_default().insert(node)));
+            for (node, distance) in fallen {
+                frontiers.entry(distance).or_default().insert(node);
+            }
         }
         Ok(())
     };

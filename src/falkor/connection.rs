@@ -54,8 +54,6 @@ impl Server {
 
     /// Connects and runs `first`, within one deadline: neither a name lookup nor a handshake has its own.
     pub(super) fn connect<T: Send + 'static>(&self, graph: &str, first: fn(&mut Connection) -> Result<T>) -> Result<(Connection, T)> {
-        // It fails only if a provider is installed already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let (server, graph) = (self.clone(), graph.to_owned());
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {

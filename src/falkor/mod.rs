@@ -2,6 +2,7 @@
 //!
 //! docs/falkordb.md describes the schema, and why a reader never sees half of an ingest (ADR-0006).
 
+mod action;
 mod cascade;
 mod connection;
 mod delta;

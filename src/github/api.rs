@@ -39,8 +39,6 @@ impl Api {
     }
 
     pub fn new(repo: String) -> Result<Self> {
-        // It fails only if a provider is installed already.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let unusable = |what: String| Error::new(format!("cannot set up GitHub's client: {what}"), "check GITHUB_API_URL and GITHUB_TOKEN");
         let runtime = crate::runtime::single_threaded()?;
         let root = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());

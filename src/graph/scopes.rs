@@ -56,10 +56,6 @@ impl Graph {
         found.into_iter().map(|index| &scopes[index]).filter(|scope| scope.governs.is_empty() || scope.governs.matches(path)).collect()
     }
 
-    pub fn scopes(&self) -> &[Scope] {
-        &self.indexed_scopes().scopes
-    }
-
     fn indexed_scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| {
             let mut predecessors: HashMap<NodeId, Vec<NodeId>> = HashMap::new();

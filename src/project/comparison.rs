@@ -107,7 +107,7 @@ impl Project {
         let default = repo.default_branch()?;
         // The default branch says where to compare, so that a change cannot pick its own base.
         let settled = loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
-        let config = settled.ok().flatten().map_or_else(|| self.config(), Ok)?;
+        let config = settled.ok().flatten().or_else(|| self.config().ok()).unwrap_or_default();
         let (tip, name) = match (config.base, default) {
             (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
             (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),

@@ -30,7 +30,7 @@ pub struct Directive {
 
 impl Current<'_> {
     /// The directive also takes over the premises of what it replaces that still hold.
-    pub fn write_directive(&self, directive: &Directive) -> Result<Revalidation> {
+    pub fn directive(&self, directive: &Directive) -> Result<Revalidation> {
         let graph = &self.graph;
         check_premises(&directive.depends_on)?;
         let id = self.free_id(directive.id.as_deref())?;
@@ -73,7 +73,7 @@ impl Current<'_> {
         if !after.standing(record).in_force() || after.records[record].supersedes.len() != replaced.len() {
             return Err(Error::new("the title or the reason reads as a status or a supersession", "reword it, and name what is replaced as such"));
         }
-        self.write_if_grounded(&after, &[record], &directive.depends_on, edits)
+        self.prepare_if_grounded(&after, &[record], &directive.depends_on, edits)
     }
 
     fn free_id(&self, wanted: Option<&str>) -> Result<String> {

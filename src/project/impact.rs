@@ -44,6 +44,7 @@ impl Current<'_> {
             titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
             code: sites.into_iter().map(|(_, site)| Code::from(site)).collect(),
             elsewhere: self.elsewhere(&falling)?,
+            receipt: Default::default(),
         })
     }
 }

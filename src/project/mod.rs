@@ -10,6 +10,7 @@ mod loader;
 pub mod message;
 mod push;
 pub mod revalidate;
+mod search;
 mod why;
 
 use std::path::Path;
@@ -79,23 +80,32 @@ impl Project {
 
     /// The work tree's graph. `asked` are ids that the user named, which may be other repositories'.
     pub fn current(&self, asked: &[String]) -> Result<Current<'_>> {
+        self.work_tree(asked, false)
+    }
+
+    /// The same, with what a server has published of this repository.
+    pub fn current_with_published(&self, asked: &[String]) -> Result<Current<'_>> {
+        self.work_tree(asked, true)
+    }
+
+    fn work_tree(&self, asked: &[String], own: bool) -> Result<Current<'_>> {
         let (history, files) = concurrently(|| self.history(self.repo.head), || self.repo.work_files());
         let files = files?;
         let side = Side { files: self.repo.snapshot_of(&files), history: Arc::new(history?), tips: self.repo.head.into_iter().collect() };
-        self.load(side, files, asked, loader::WORK_TREE_CACHE)
+        self.load(side, files, asked, own, loader::WORK_TREE_CACHE)
     }
 
     /// The graph of one commit, without what a server knows.
     pub fn at(&self, commit: Oid) -> Result<Current<'_>> {
         let (history, files) = concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
-        self.load(Side { files: files?, history: Arc::new(history?), tips: vec![commit] }, Vec::new(), &[], loader::COMMIT_CACHE)
+        self.load(Side { files: files?, history: Arc::new(history?), tips: vec![commit] }, Vec::new(), &[], false, loader::COMMIT_CACHE)
     }
 
-    fn load<'p>(&'p self, side: Side<'p>, files: Vec<ChangedFile>, asked: &[String], cache: &'static str) -> Result<Current<'p>> {
+    fn load<'p>(&'p self, side: Side<'p>, files: Vec<ChangedFile>, asked: &[String], own: bool, cache: &'static str) -> Result<Current<'p>> {
         let mut loader = Loader::new(self, side.config()?.unwrap_or_default(), self.memo(cache));
         let found = loader.records(&side)?;
         loader.store(cache);
-        loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), false)?;
+        loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
         let graph = Arc::new(loader.graph(&side, &found)?);
         loader::require_readable(&graph)?;
         Ok(Current { graph, files, loader, side })

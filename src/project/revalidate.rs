@@ -19,7 +19,8 @@ use crate::sources::record::edit::{self, Swap};
 pub type Edits = BTreeMap<String, Vec<u8>>;
 
 pub enum Revalidation {
-    Written { files: Vec<String>, records: Vec<Status> },
+    /// `prepared` has yet to be committed.
+    Ready { files: Vec<String>, prepared: Vec<atomic::Prepared>, records: Vec<Status> },
     /// Why not, and the status of the ground that does not hold.
     Refused { reason: String, ground: Option<Box<Status>> },
 }
@@ -98,7 +99,7 @@ impl Current<'_> {
             let is_swapped = |node: &NodeId| graph.records[*node].depends_on.iter().all(|dependency| !stale.contains(&dependency.text) || grounds.contains(&dependency.text));
             mended.push(graph.decisions().find(|node| graph.records[*node].place() == place).filter(is_swapped).ok_or_else(|| by_hand(&place))?);
         }
-        self.write_if_grounded(&graph, &mended, grounds, edits)
+        self.prepare_if_grounded(&graph, &mended, grounds, edits)
     }
 
     /// The texts of a record's premises: those that `is_old` picks, and the rest.
@@ -108,7 +109,7 @@ impl Current<'_> {
         (texts(old), texts(kept))
     }
 
-    pub(super) fn graph_with(&self, edits: &Edits) -> Result<Graph> {
+    pub fn graph_with(&self, edits: &Edits) -> Result<Graph> {
         let changes: Vec<ChangedFile> = edits.iter().map(|(path, bytes)| ChangedFile::added(path.clone(), Content::Memory(bytes.as_slice().into()))).collect();
         let side = Side { files: self.side.files.with(&changes).unwrap_or_else(|| self.side.files.clone()), ..self.side.clone() };
         let graph = self.loader.graph(&side, &self.loader.records(&side)?)?;
@@ -116,8 +117,8 @@ impl Current<'_> {
         Ok(graph)
     }
 
-    /// Writes the edits, unless in `graph` one of `records` has a ground that does not hold.
-    pub(super) fn write_if_grounded(&self, graph: &Graph, records: &[NodeId], grounds: &[String], edits: Edits) -> Result<Revalidation> {
+    /// Prepares the edits, unless in `graph` one of `records` has a ground that does not hold.
+    pub(super) fn prepare_if_grounded(&self, graph: &Graph, records: &[NodeId], grounds: &[String], edits: Edits) -> Result<Revalidation> {
         for (&record, ground) in records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground))) {
             let id = graph.id(record);
             let is_it = |link: &&crate::graph::Link| Key::of(&graph.records[record].depends_on[link.dependency].text) == Key::of(ground);
@@ -135,8 +136,7 @@ impl Current<'_> {
         }
         let root = self.project().root();
         let prepared = edits.iter().map(|(path, bytes)| atomic::prepare(&root.join(path), bytes)).collect::<Result<Vec<_>>>()?;
-        prepared.into_iter().try_for_each(atomic::Prepared::commit)?;
-        Ok(Revalidation::Written { files: edits.into_keys().collect(), records: records.iter().map(|record| Status::of(graph, *record)).collect() })
+        Ok(Revalidation::Ready { prepared, files: edits.into_keys().collect(), records: records.iter().map(|record| Status::of(graph, *record)).collect() })
     }
 }
 

@@ -51,7 +51,7 @@ impl Current<'_> {
         };
         let records = nodes.par_iter().enumerate().map(reason).collect::<Result<_>>()?;
         let is_file = !files.is_empty() || !grounds.is_empty();
-        Ok(Why { subject: if is_file { path.clone() } else { subject.to_owned() }, owners: if is_file { codeowners.owners(&path) } else { Vec::new() }, records, reaches: Vec::new() })
+        Ok(Why { subject: if is_file { path.clone() } else { subject.to_owned() }, owners: if is_file { codeowners.owners(&path) } else { Vec::new() }, records, reaches: Vec::new(), receipt: Default::default() })
     }
 
     fn grounds(&self, path: &str, files: &[ChangedFile]) -> Result<Vec<(NodeId, Site)>> {

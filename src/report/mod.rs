@@ -10,4 +10,4 @@ mod model;
 pub mod sarif;
 pub mod terminal;
 
-pub use model::{Code, Impact, Origin, Outcome, Reason, Receipt, Status, Why};
+pub use model::{Code, Impact, Match, Matches, Origin, Outcome, Parsed, Reason, Receipt, Status, Why};

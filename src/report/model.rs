@@ -140,6 +140,7 @@ pub struct Why {
     pub records: Vec<Reason>,
     /// The stale decisions that the file reaches through what it calls.
     pub reaches: Vec<Code>,
+    pub receipt: Parsed,
 }
 
 #[derive(Serialize)]
@@ -161,6 +162,23 @@ pub struct Origin {
     pub pull_request: Option<u64>,
 }
 
+/// The answer of `search`.
+#[derive(Serialize)]
+pub struct Matches {
+    pub records: Vec<Match>,
+    /// Retired records that matched, and that nothing has replaced.
+    pub retired: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Match {
+    #[serde(flatten)]
+    pub status: Status,
+    pub score: f64,
+    /// The retired records that matched in its place.
+    pub replaces: Vec<String>,
+}
+
 /// The answer of `impact`.
 #[derive(Serialize)]
 pub struct Impact {
@@ -173,10 +191,19 @@ pub struct Impact {
     pub code: Vec<Code>,
     /// The records of other repositories that rest on it, as `owner/name#ID`.
     pub elsewhere: Vec<String>,
+    pub receipt: Parsed,
+}
+
+/// What following the calls took.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Parsed {
+    pub files_parsed: usize,
+    /// Calls that have the name of a definition that was reached, and that no import explains.
+    pub unresolved_calls: usize,
 }
 
 /// A definition, or a whole file, that an impact reaches.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Code {
     pub file: String,
     pub symbol: Option<String>,
@@ -191,9 +218,16 @@ pub struct Code {
     pub owners: Vec<String>,
 }
 
+impl Code {
+    /// The start of a chain of calls.
+    pub fn calling(file: &str, symbol: Option<String>, line: u32) -> Self {
+        Self { file: file.to_owned(), symbol, line: Some(line), ..Self::default() }
+    }
+}
+
 impl From<Site> for Code {
     fn from(site: Site) -> Self {
         let Site { file, line, decision, via, owners } = site;
-        Self { file, symbol: None, line, hops: 0, rank: 0.0, decision, via: Some(via), chain: Vec::new(), owners }
+        Self { file, line, decision, via: Some(via), owners, ..Self::default() }
     }
 }

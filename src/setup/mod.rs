@@ -1,5 +1,6 @@
 //! Puts the gate into a repository, takes it out again, and checks that it is there.
 
+mod agents;
 pub mod doctor;
 mod files;
 mod hooks;
@@ -18,11 +19,14 @@ pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
 /// One line for each thing done, or left alone.
 pub type Log = Vec<String>;
 
-pub fn install(project: &Project, workflow: &Workflow, log: &mut Log) -> Result<()> {
+pub fn install(project: &Project, workflow: &Workflow, with_agents: bool, log: &mut Log) -> Result<()> {
     let has_records = !project.current(&[])?.graph.records.is_empty();
     match husky::folder(project)? {
         Some(folder) => husky::install(&folder, log)?,
         None => hooks::install(project, log)?,
+    }
+    if with_agents {
+        agents::install(project, log)?;
     }
     files::install(project, workflow, has_records, log)
 }
@@ -30,6 +34,7 @@ pub fn install(project: &Project, workflow: &Workflow, log: &mut Log) -> Result<
 pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
     hooks::uninstall(project, log)?;
     husky::uninstall(&project.root().join(husky::FOLDER), log)?;
+    agents::uninstall(project, log)?;
     files::uninstall(project, log)
 }
 

@@ -22,16 +22,15 @@ CALL {
 }
 CALL {
   WITH graph
-  MATCH (old:Touched)<-[:GROUNDED_IN]-(action:AgentAction)
-  WITH action, old.name AS name
-  MATCH (moved:Decision {name: name})
-  WITH action, moved WHERE moved.gone IS NULL
-  MERGE (action)-[:GROUNDED_IN]->(moved)
+  MATCH (n:Touched) WHERE n.gone
+  DETACH DELETE n
 }
 CALL {
   WITH graph
-  MATCH (n:Touched) WHERE n.gone
-  DETACH DELETE n
+  MATCH (action:AgentAction) WHERE action.ground IS NOT NULL AND outdegree(action) = 0
+  WITH action, action.ground AS name
+  MATCH (decision:Decision {name: name})
+  CREATE (action)-[:GROUNDED_IN]->(decision)
 }
 MERGE (repo:Repo {repo: graph.next_repo})
 SET repo.commit = graph.next_commit, repo.digests = graph.next_digests, repo.nodes = graph.next_size, repo.schema = $schema

@@ -7,7 +7,7 @@ mod status;
 mod tree;
 
 pub use check::check;
-pub use queries::{impact, why};
+pub use queries::{impact, search, why};
 pub use status::{overview, status};
 pub use tree::tree;
 

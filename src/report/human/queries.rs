@@ -1,9 +1,9 @@
-//! The answers of `why` and `impact`.
+//! The answers of `why`, `impact` and `search`.
 
 use super::{place, rows, status};
 use crate::gate::Site;
-use crate::report::terminal::{FAINT, STRONG, paint, safe};
-use crate::report::{Code, Impact, Reason, Why};
+use crate::report::terminal::{BAD, FAINT, STRONG, paint, safe};
+use crate::report::{Code, Impact, Match, Matches, Parsed, Reason, Why};
 use crate::text::{count, list};
 
 const MOST_RECORDS: usize = 30;
@@ -19,7 +19,12 @@ pub fn why(why: &Why) -> String {
         text += "\nstale decisions that it reaches through what it calls:\n";
         text += &rows(why.reaches.iter().map(code), MOST_ROWS, why.reaches.len());
     }
-    text
+    text + &receipt(why.receipt)
+}
+
+fn receipt(parsed: Parsed) -> String {
+    let told = format!("parsed {}; {} could not be resolved", count(parsed.files_parsed, "file"), count(parsed.unresolved_calls, "call"));
+    if parsed.files_parsed == 0 { String::new() } else { format!("\n{}\n", paint(FAINT, told)) }
 }
 
 fn reason(reason: &Reason) -> String {
@@ -70,5 +75,18 @@ pub fn impact(impact: &Impact) -> String {
         text += "\nin other repositories:\n";
         text += &rows(impact.elsewhere.iter().map(|id| safe(id)), MOST_ROWS, impact.elsewhere.len());
     }
-    text
+    text + &receipt(impact.receipt)
+}
+
+pub fn search(matches: &Matches) -> String {
+    let row = |found: &Match| {
+        let status = &found.status;
+        let stale = status.cause.as_ref().map(|cause| paint(BAD, format!("stale: rests on {cause}")));
+        let standing = status.standing.filter(|standing| !standing.in_force()).map(|standing| standing.name().to_owned());
+        let replaces = (!found.replaces.is_empty()).then(|| safe(&format!("replaces {}", list(&found.replaces, 4))));
+        let remarks: Vec<String> = [status.record.as_ref().map(|file| paint(FAINT, file)), standing, stale, replaces].into_iter().flatten().collect();
+        format!("{}  {}\n    {}\n", paint(STRONG, &status.id), safe(status.title.as_deref().unwrap_or_default()), remarks.join("  "))
+    };
+    let text = if matches.records.is_empty() { "no decision in force matches\n".to_owned() } else { matches.records.iter().map(row).collect() };
+    if matches.retired.is_empty() { text } else { format!("{text}\nretired, with nothing in their place: {}", safe(&list(&matches.retired, 8))) }
 }

@@ -1,0 +1,203 @@
+//! What the tools return: short enough for a model's context, and always with the next step.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::Error;
+use crate::gate::Finding;
+use crate::report::{Code, Outcome, Status};
+use crate::text::clip;
+
+pub const MOST_ITEMS: usize = 15;
+const LONGEST_TITLE: usize = 120;
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Answer {
+    /// APPROVED or BLOCKED_…; null if the call was refused or could not be checked.
+    pub verdict: Option<String>,
+    pub message: String,
+    /// The decision that the verdict is about.
+    pub decision: Option<String>,
+    /// From the decision to what fell.
+    pub path: Vec<Step>,
+    pub cause: Option<String>,
+    /// What took the cause's place.
+    pub successors: Vec<String>,
+    /// What the gate says of the change itself.
+    pub findings: Vec<Remark>,
+    /// The call to make next.
+    pub next: Option<Call>,
+    /// The file that was written, if any.
+    pub written: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Step {
+    kind: String,
+    id: String,
+    file: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Remark {
+    rule: String,
+    severity: String,
+    location: Option<String>,
+    message: String,
+    help: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Call {
+    tool: String,
+    arguments: serde_json::Map<String, Value>,
+}
+
+fn call(tool: &str, arguments: Value) -> Option<Call> {
+    Some(Call { tool: tool.to_owned(), arguments: if let Value::Object(arguments) = arguments { arguments } else { Default::default() } })
+}
+
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        Self { message: error.to_string(), ..Self::default() }
+    }
+}
+
+impl Answer {
+    pub fn is_approved(&self) -> bool {
+        self.verdict.as_deref() == Some("APPROVED")
+    }
+
+    pub fn of_status(status: &Status) -> Self {
+        let Status { id, cause, successors, .. } = status;
+        let is_own_cause = cause.as_ref() == Some(id);
+        let (message, next) = match (cause, &status.reason) {
+            _ if status.verdict.is_approved() => (format!("{id} holds"), None),
+            (Some(_), Some(reason)) if is_own_cause && !successors.is_empty() => {
+                (format!("{id} is {reason}; follow that instead"), call("verify_decision", json!({"decision_id": successors[0]})))
+            }
+            (Some(cause), Some(reason)) if !successors.is_empty() => (
+                format!("{id} rests on {cause}, {reason}. Read that, then record a decision that follows it"),
+                call("record_decision", json!({"title": format!("Follow {}", successors[0]), "depends_on": successors, "replaces": [id]})),
+            ),
+            (Some(cause), Some(reason)) => {
+                let subject = if is_own_cause { id.clone() } else { format!("{id} rests on {cause}") };
+                (format!("{subject}: {reason}. {}", status.help.as_deref().unwrap_or_default()), call("query_causal_graph", json!({"text": status.title})))
+            }
+            _ => (format!("no record is called {id}"), call("query_causal_graph", json!({"text": "the subject of the change"}))),
+        };
+        let step = |hop: &crate::graph::Hop| Step { kind: format!("{:?}", hop.kind), id: hop.id.clone(), file: hop.file.clone() };
+        Self {
+            verdict: Some(status.verdict.name().to_owned()),
+            decision: Some(id.clone()),
+            path: status.path.iter().map(step).collect(),
+            cause: cause.clone(),
+            successors: successors.clone(),
+            message,
+            next,
+            ..Self::default()
+        }
+    }
+
+    /// The first error's, or `approved` with the gate's warnings.
+    pub fn of_outcome(outcome: &Outcome, approved: Self) -> Self {
+        let remark = |finding: &Finding| Remark {
+            rule: finding.rule.name().to_owned(),
+            severity: finding.severity.name().to_owned(),
+            location: finding.location(),
+            message: finding.message.clone(),
+            help: finding.help.clone(),
+        };
+        let findings = outcome.findings.iter().take(MOST_ITEMS).map(remark).collect();
+        let Some(error) = outcome.findings.iter().find(|finding| finding.is_error()) else { return Self { findings, ..approved } };
+        let answer = match error.node {
+            Some(node) => Self::of_status(&Status::of(&outcome.graph, node)),
+            None => Self {
+                verdict: Some(error.verdict.map_or("BLOCKED", |verdict| verdict.name()).to_owned()),
+                decision: error.decision.clone(),
+                message: format!("{}; {}", error.message, error.help),
+                next: call("query_causal_graph", json!({"path": error.file})),
+                ..Self::default()
+            },
+        };
+        Self { message: format!("{}: {}", error.location().unwrap_or_default(), answer.message), findings, ..answer }
+    }
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Knowledge {
+    pub records: Vec<Brief>,
+    /// For an id: the decisions that go stale if it falls.
+    pub dependents: Vec<String>,
+    /// For an id: the code grounded there, and its callers. For a path: the stale decisions that its calls reach.
+    pub code: Vec<Place>,
+    /// How many items were left out of the lists.
+    pub omitted: i32,
+    /// Why there is no answer.
+    pub error: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Brief {
+    id: String,
+    title: Option<String>,
+    record: Option<String>,
+    standing: Option<String>,
+    verdict: String,
+    cause: Option<String>,
+    successors: Vec<String>,
+    /// The retired records that matched, and that this one replaced.
+    replaces: Vec<String>,
+}
+
+impl Brief {
+    pub fn replacing(self, replaces: Vec<String>) -> Self {
+        Self { replaces, ..self }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Place {
+    file: String,
+    symbol: Option<String>,
+    decision: String,
+    /// How many calls away it is.
+    hops: i32,
+}
+
+impl From<Status> for Brief {
+    fn from(status: Status) -> Self {
+        Self {
+            id: status.id,
+            title: status.title.map(|title| clip(&title, LONGEST_TITLE)),
+            record: status.record,
+            standing: status.standing.map(|standing| standing.name().to_owned()),
+            verdict: status.verdict.name().to_owned(),
+            cause: status.cause,
+            successors: status.successors,
+            replaces: Vec::new(),
+        }
+    }
+}
+
+impl From<Code> for Place {
+    fn from(code: Code) -> Self {
+        Self { file: code.file, symbol: code.symbol, decision: code.decision, hops: i32::try_from(code.hops).unwrap_or(i32::MAX) }
+    }
+}
+
+impl Knowledge {
+    pub fn shortened(mut self) -> Self {
+        self.omitted = [self.records.len(), self.dependents.len(), self.code.len()].iter().map(|length| length.saturating_sub(MOST_ITEMS)).sum::<usize>().try_into().unwrap_or(i32::MAX);
+        self.records.truncate(MOST_ITEMS);
+        self.dependents.truncate(MOST_ITEMS);
+        self.code.truncate(MOST_ITEMS);
+        self
+    }
+}

@@ -1,0 +1,124 @@
+//! The tools as a Model Context Protocol server.
+
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use schemars::JsonSchema;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
+
+use super::answer::{Answer, Knowledge};
+use super::tools::{Agent, Change, Decision, Query, Verify};
+use crate::error::{Error, Result};
+
+const MESSAGE_LIMIT: usize = 16 << 20;
+const INSTRUCTIONS: &str = "This repository gates changes on its architecture decisions. Before you change code, find the \
+    decision that it follows with query_causal_graph, then write with apply_code_change. If that is blocked, make the call \
+    that `next` names; do not work round the gate.";
+
+#[derive(Clone)]
+pub struct Mcp(pub Agent);
+
+fn tool<In: JsonSchema + 'static, Out: JsonSchema + 'static>(name: &'static str, description: &'static str, hints: ToolAnnotations) -> Tool {
+    Tool::new(name, description, JsonObject::new()).with_input_schema::<In>().with_output_schema::<Out>().with_annotations(hints.open_world(false))
+}
+
+fn tools() -> Vec<Tool> {
+    let reads = || ToolAnnotations::new().read_only(true).destructive(false).idempotent(true);
+    let writes = |destructive| ToolAnnotations::new().read_only(false).destructive(destructive).idempotent(false);
+    vec![
+        tool::<Verify, Answer>("verify_decision", "Whether a decision still holds; if not, the path to what fell. Writes nothing.", reads()),
+        tool::<Query, Knowledge>(
+            "query_causal_graph",
+            "Give one of: id, for what a record rests on and what falls with it; path, for the decisions behind a file; text, for the decisions in force on a subject.",
+            reads(),
+        ),
+        tool::<Change, Answer>(
+            "apply_code_change",
+            "Writes one file, only if the decision is approved and the change passes the gate. If blocked, nothing is written.",
+            writes(true),
+        ),
+        tool::<Decision, Answer>(
+            "record_decision",
+            "Writes a new directive as a file for review: to replace a stale decision, or to keep a lesson (with governs and forbids) that the gate enforces from then on. Refuses a stale ground.",
+            writes(false),
+        ),
+    ]
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_json::from_value(arguments).map_err(|error| Error::new(format!("bad arguments: {error}"), "follow the tool's input schema"))
+}
+
+fn call(agent: &Agent, name: &str, arguments: Value) -> Option<CallToolResult> {
+    let answered = |answer: Result<Answer>, is_write: bool| {
+        let is_error = answer.as_ref().map_or(true, |answer| is_write && !answer.is_approved());
+        (json!(answer.unwrap_or_else(Answer::from)), is_error)
+    };
+    let (value, is_error) = match name {
+        "verify_decision" => answered(parse(arguments).and_then(|arguments| agent.verify(arguments)), false),
+        "apply_code_change" => answered(parse(arguments).and_then(|arguments| agent.apply(&arguments)), true),
+        "record_decision" => answered(parse(arguments).and_then(|arguments| agent.record(arguments)), true),
+        "query_causal_graph" => match parse(arguments).and_then(|arguments| agent.query(arguments)) {
+            Ok(knowledge) => (json!(knowledge), false),
+            Err(error) => (json!(Knowledge { error: Some(error.to_string()), ..Knowledge::default() }), true),
+        },
+        _ => return None,
+    };
+    Some(if is_error { CallToolResult::structured_error(value) } else { CallToolResult::structured(value) })
+}
+
+impl ServerHandler for Mcp {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().build();
+        ServerConfig::new(capabilities).with_server_info(Implementation::new("cavdax", env!("CARGO_PKG_VERSION"))).with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+        const HOUR: u64 = 3_600_000;
+        Ok(ListToolsResult::with_all_items(tools()).with_ttl_ms(HOUR).with_cache_scope(CacheScope::Public))
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, _: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+        let (agent, name) = (self.0.clone(), request.name.clone());
+        let result = tokio::task::spawn_blocking(move || call(&agent, &request.name, request.arguments.unwrap_or_default().into())).await;
+        let result = result.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        result.map(Into::into).ok_or_else(|| ErrorData::invalid_params(format!("no tool is called {name}"), None))
+    }
+}
+
+/// Passes standard input on. rmcp ignores a line that is not JSON, so such a line is swapped for one that it refuses aloud.
+async fn forward_input(mut to: DuplexStream) -> std::io::Result<()> {
+    let mut input = BufReader::new(tokio::io::stdin());
+    let (mut line, mut is_oversized) = (Vec::new(), false);
+    while (&mut input).take(MESSAGE_LIMIT as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
+        let is_whole = line.ends_with(b"\n");
+        let is_garbled = is_whole && !is_oversized && !line.trim_ascii().is_empty() && serde_json::from_slice::<IgnoredAny>(&line).is_err();
+        to.write_all(if is_garbled { b"{}\n" } else { &line }).await?;
+        is_oversized = !is_whole;
+        line.clear();
+    }
+    Ok(())
+}
+
+pub fn serve_stdio(agent: Agent) -> Result<()> {
+    let runtime = crate::runtime::single_threaded()?;
+    let served = runtime.block_on(async {
+        let (to, from) = tokio::io::duplex(1 << 16);
+        tokio::spawn(forward_input(to));
+        let transport = AsyncRwTransport::new_server(from, tokio::io::stdout()).with_max_line_length(MESSAGE_LIMIT);
+        match Mcp(agent).serve(transport).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
+            Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.to_string()),
+        }
+    });
+    // A read of standard input cannot be cancelled, and must not keep the process alive.
+    runtime.shutdown_background();
+    served.map_err(|why| Error::new(format!("the MCP connection failed: {why}"), "start `cavdax mcp` from an MCP client"))
+}

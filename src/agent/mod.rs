@@ -1,0 +1,12 @@
+//! The gate for coding agents: MCP tools, an editor hook, and the log of what they tried.
+
+mod answer;
+pub mod audit;
+mod edit;
+pub mod edit_hook;
+mod mcp;
+mod target;
+mod tools;
+
+pub use mcp::{Mcp, serve_stdio};
+pub use tools::Agent;

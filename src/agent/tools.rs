@@ -1,0 +1,210 @@
+//! The four tools, apart from the protocol. Each call opens the repository afresh.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::answer::{Answer, Brief, Knowledge};
+use super::audit::{self, Action};
+use super::edit::Document;
+use super::target;
+use crate::atomic::{self, Prepared};
+use crate::error::{Error, Result};
+use crate::falkor::Server;
+use crate::gate::Message;
+use crate::git::Git;
+use crate::project::directive::Directive;
+use crate::project::revalidate::Revalidation;
+use crate::project::{Network, Project, Request, Scope};
+use crate::reach;
+
+const SEARCH_RESULTS: usize = 8;
+
+#[derive(Clone)]
+pub struct Agent {
+    pub git: Git,
+    pub server: Option<Server>,
+    pub offline: bool,
+    /// No write may come between another's verdict and its bytes.
+    writing: Arc<Mutex<()>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum List {
+    Many(Vec<String>),
+    One(String),
+    #[default]
+    None,
+}
+
+impl From<List> for Vec<String> {
+    fn from(list: List) -> Self {
+        match list {
+            List::Many(items) => items,
+            // Some clients send a list as its JSON text.
+            List::One(item) => serde_json::from_str(&item).unwrap_or_else(|_| vec![item]),
+            List::None => Self::new(),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Verify {
+    /// Such as DEC-102 or ADR-7.
+    decision_id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Query {
+    /// A record, or a premise such as npm:express@4.
+    id: Option<String>,
+    /// A file or folder, from the repository's root.
+    path: Option<String>,
+    /// Words to search the records for.
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Change {
+    /// The decision that the change follows.
+    decision_id: String,
+    /// From the repository's root.
+    target_file: String,
+    /// The whole new file. Give this, or old_string and new_string.
+    content: Option<String>,
+    /// Text that is in the file exactly once.
+    old_string: Option<String>,
+    new_string: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decision {
+    /// Such as DEC-103. The next free number if left out.
+    id: Option<String>,
+    title: String,
+    /// Records, facts, or premises such as npm:express@5.
+    depends_on: List,
+    #[serde(default)]
+    replaces: List,
+    /// Gitignore-style patterns of the files that it applies to.
+    #[serde(default)]
+    governs: List,
+    /// Regular expressions that no added line may match.
+    #[serde(default)]
+    forbids: List,
+    reason: Option<String>,
+}
+
+/// An answer, and the files that it would write.
+type Plan = (Answer, Vec<Prepared>);
+
+impl Agent {
+    pub fn new(git: Git, server: Option<Server>, offline: bool) -> Self {
+        Self { git, server, offline, writing: Arc::default() }
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Project::open(&self.git, Network { remote: self.server.clone().map(|server| Arc::new(server) as _), offline: self.offline })
+    }
+
+    pub fn verify(&self, Verify { decision_id }: Verify) -> Result<Answer> {
+        Ok(Answer::of_status(&self.project()?.current_with_published(std::slice::from_ref(&decision_id))?.status(&decision_id)?))
+    }
+
+    pub fn query(&self, query: Query) -> Result<Knowledge> {
+        let project = self.project()?;
+        let current = project.current_with_published(query.id.as_slice())?;
+        let briefs = |why: crate::report::Why| why.records.into_iter().map(|reason| reason.status.into()).collect();
+        let knowledge = match (query.id, query.path, query.text) {
+            (Some(id), None, None) => {
+                let impact = reach::impact(&current, &id, reach::DEFAULT_DEPTH)?;
+                let records = if current.resolve(&id).is_empty() { Vec::new() } else { briefs(current.why(&id)?) };
+                Knowledge { records, dependents: [impact.decisions, impact.elsewhere].concat(), code: impact.code.into_iter().map(Into::into).collect(), ..Knowledge::default() }
+            }
+            (None, Some(path), None) => {
+                let mut why = reach::why(&current, &project.root().join(path).to_string_lossy())?;
+                Knowledge { code: why.reaches.drain(..).map(Into::into).collect(), records: briefs(why), ..Knowledge::default() }
+            }
+            (None, None, Some(text)) => {
+                let brief = |found: crate::report::Match| Brief::from(found.status).replacing(found.replaces);
+                Knowledge { records: current.search(&text, SEARCH_RESULTS)?.records.into_iter().map(brief).collect(), ..Knowledge::default() }
+            }
+            _ => return Err(Error::new("one question at a time", "give exactly one of id, path and text")),
+        };
+        Ok(knowledge.shortened())
+    }
+
+    pub fn apply(&self, change: &Change) -> Result<Answer> {
+        self.audited("apply_code_change", &change.target_file, Some(&change.decision_id), |project| {
+            let path = target::inside(project, &change.target_file)?;
+            let bytes = match (&change.content, &change.old_string, &change.new_string) {
+                (Some(content), None, None) => content.clone().into_bytes(),
+                (None, Some(old), Some(new)) => {
+                    let mut document = Document::read(&project.root().join(&path))?;
+                    document.replace(old, new, false)?;
+                    document.bytes()?
+                }
+                _ => return Err(Error::new("the change is not given, or is given twice", "give content, or both old_string and new_string")),
+            };
+            let current = project.current_with_published(std::slice::from_ref(&change.decision_id))?;
+            target::require_code(&current, &path, &bytes)?;
+            let status = current.status(&change.decision_id)?;
+            let mut answer = Answer::of_status(&status);
+            if answer.is_approved() {
+                let grounding = format!("Grounded-in: {}", status.id);
+                let messages = vec![Message { origin: "decision_id".to_owned(), text: grounding.clone() }];
+                let outcome = project.check(&Request { messages, ..Request::new(Scope::Edit { path: path.clone(), contents: bytes.as_slice().into() }) })?;
+                let message = format!("wrote {path}; end the commit message with the line `{grounding}`");
+                answer = Answer::of_outcome(&outcome, Answer { message, written: Some(path.clone()), ..answer });
+            }
+            let prepared = answer.is_approved().then(|| atomic::prepare(&project.root().join(&path), &bytes)).transpose()?;
+            Ok((answer, Vec::from_iter(prepared)))
+        })
+    }
+
+    pub fn record(&self, decision: Decision) -> Result<Answer> {
+        let Decision { id, title, depends_on, replaces, governs, forbids, reason } = decision;
+        let directive = Directive { id, title: Some(title), depends_on: depends_on.into(), replaces: replaces.into(), governs: governs.into(), forbids: forbids.into(), reason };
+        self.audited("record_decision", "", directive.id.as_deref(), |project| {
+            Ok(match project.current_with_published(&directive.depends_on)?.directive(&directive)? {
+                Revalidation::Ready { files, prepared, records } => {
+                    let message = format!("wrote {}; commit it with the change, for review", files.concat());
+                    (Answer { message, written: files.into_iter().next(), ..records.first().map(Answer::of_status).unwrap_or_default() }, prepared)
+                }
+                Revalidation::Refused { reason, ground } => (Answer { message: reason, ..ground.as_deref().map(Answer::of_status).unwrap_or_default() }, Vec::new()),
+            })
+        })
+    }
+
+    /// Logs the attempt, and only then writes: no byte lands without its trace.
+    fn audited(&self, tool: &str, target: &str, decision: Option<&str>, plan: impl FnOnce(&Project) -> Result<Plan>) -> Result<Answer> {
+        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
+        let project = self.project()?;
+        let (answer, files) = plan(&project).unwrap_or_else(|error| (error.into(), Vec::new()));
+        let decision = answer.decision.as_deref().filter(|_| answer.is_approved()).or(decision);
+        let refusal = (!answer.is_approved()).then(|| answer.message.clone());
+        self.log(&project, Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?)?;
+        files.into_iter().try_for_each(Prepared::commit)?;
+        Ok(answer)
+    }
+
+    /// Fails if an approved action cannot be published, and then logs it as blocked.
+    pub(super) fn log(&self, project: &Project, action: Action) -> Result<()> {
+        let publish = |server: &Server| {
+            let config = project.config()?;
+            server.record(config.graph(), &project.required_name(&config)?, &action)
+        };
+        match self.server.as_ref().map_or(Ok(()), publish) {
+            Err(error) if action.reason.is_none() => {
+                audit::append(project, &Action { verdict: audit::Ruling::Blocked, reason: Some(error.to_string()), ..action })?;
+                Err(error)
+            }
+            _ => audit::append(project, &action),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Publishes what an agent tried. No ingest removes it.
+
+use serde_json::json;
+
+use super::connection::Server;
+use super::schema;
+use crate::agent::audit::{Action, Ruling};
+use crate::error::Result;
+use crate::sources::id::ForeignId;
+
+impl Server {
+    pub fn record(&self, graph: &str, repo: &str, action: &Action) -> Result<()> {
+        let (mut connection, overview) = self.open(graph)?;
+        schema::prepare(&mut connection, &overview)?;
+        let ground = action.decision.as_ref().filter(|_| action.verdict == Ruling::Approved);
+        let name = ground.map(|id| ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: id.clone() }).name());
+        connection.write(include_str!("cypher/action.cypher"), &json!({"action": action, "repo": repo, "name": name})).map(drop)
+    }
+}

@@ -1,0 +1,142 @@
+//! Widens grounded code to its callers, one hop at a time.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::importers::Importers;
+use super::workspace::{Resolved, Symbol, Workspace};
+use super::languages;
+use crate::error::Result;
+use crate::gate::Via;
+use crate::rank::page_rank;
+use crate::report::{Code, Parsed};
+use crate::sources::codeowners::Codeowners;
+
+#[derive(Default)]
+struct Reached {
+    code: Vec<Code>,
+    index: HashMap<Symbol, usize>,
+    /// From caller to callee.
+    calls: BTreeSet<(usize, usize)>,
+    unresolved: BTreeSet<(String, usize)>,
+}
+
+impl Reached {
+    fn add(&mut self, code: Code) -> usize {
+        let symbol = Symbol { file: code.file.clone(), name: code.symbol.clone() };
+        let index = *self.index.entry(symbol).or_insert(self.code.len());
+        self.code.extend((index == self.code.len()).then_some(code));
+        index
+    }
+
+    /// A call to a method also reaches a type that is grounded as a whole.
+    fn find(&self, symbol: &Symbol) -> Option<usize> {
+        let owner = || Symbol { name: symbol.name.as_ref().and_then(|name| Some(name.rsplit_once('.')?.0.to_owned())), file: symbol.file.clone() };
+        self.index.get(symbol).or_else(|| self.index.get(&Some(owner()).filter(|owner| owner.name.is_some())?)).copied()
+    }
+}
+
+/// The definitions that a grounded place stands for. With none, it stays the file's.
+pub fn definitions(workspace: &Workspace<'_>, place: Code) -> Vec<Code> {
+    if languages::of(&place.file).is_none() {
+        return vec![place];
+    }
+    let module = workspace.module(&place.file);
+    let chosen = match (place.via, place.line) {
+        (Some(Via::Citation), Some(line)) => Vec::from_iter(module.definition_at(line).map(|index| &module.definitions[index])),
+        _ => module.definitions.iter().collect(),
+    };
+    let code: Vec<Code> = chosen.iter().map(|definition| Code { symbol: Some(definition.name.clone()), line: Some(definition.line), ..place.clone() }).collect();
+    if code.is_empty() { vec![place] } else { code }
+}
+
+pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Result<(Vec<Code>, Parsed)> {
+    let mut reached = Reached::default();
+    for code in grounded.into_iter().flat_map(|place| definitions(workspace, place)) {
+        reached.add(code);
+    }
+    let codeowners = Codeowners::read(workspace.current.snapshot())?;
+    let mut importers = None;
+    for hops in 1..=depth {
+        let mut frontier: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for (file, name) in reached.code.iter().filter(|code| code.hops + 1 == hops).filter_map(|code| Some((&code.file, code.symbol.as_ref()?))) {
+            frontier.entry(file.clone()).or_default().extend(name.rsplit('.').next().map(str::to_owned));
+        }
+        if frontier.is_empty() {
+            break;
+        }
+        let importers = importers.get_or_insert_with(|| Importers::index(workspace));
+        for (file, names) in audience(workspace, importers, frontier) {
+            add_callers(workspace, &mut reached, &file, &names, hops, &codeowners);
+        }
+    }
+
+    let Reached { mut code, calls, unresolved, .. } = reached;
+    let ranks = page_rank(&vec![1.0; code.len()], &Vec::from_iter(calls));
+    code.iter_mut().zip(ranks).for_each(|(code, rank)| code.rank = rank);
+    code.sort_by(|a, b| a.hops.cmp(&b.hops).then(b.rank.total_cmp(&a.rank)).then_with(|| (&a.file, a.line).cmp(&(&b.file, b.line))));
+    Ok((code, Parsed { files_parsed: workspace.parsed(), unresolved_calls: unresolved.len() }))
+}
+
+/// The files that may call the frontier, each with the names that it may call it by.
+fn audience(workspace: &Workspace<'_>, importers: &Importers<'_>, frontier: BTreeMap<String, BTreeSet<String>>) -> BTreeMap<String, BTreeSet<String>> {
+    let mut audience = frontier.clone();
+    let mut pending = Vec::from_iter(frontier);
+    let mut offered: BTreeSet<(String, String)> = BTreeSet::new();
+    while let Some((provider, mut names)) = pending.pop() {
+        let module = workspace.module(&provider);
+        let exported = module.aliases.iter().filter(|(_, local)| local.last().is_some_and(|local| names.contains(local)));
+        names.extend(exported.map(|(alias, _)| alias.clone()).collect::<Vec<_>>());
+        names.retain(|name| offered.insert((provider.clone(), name.clone())));
+        for file in importers.of(workspace, &provider).into_iter().filter(|_| !names.is_empty()) {
+            // Only a default import, or a file that passes everything on, need not spell a name.
+            let text = workspace.text(file);
+            if !names.iter().any(|name| name == "default" || text.contains(name.as_str())) && !languages::may_pass_on_all(file, &text) {
+                continue;
+            }
+            let module = workspace.module(file);
+            let (mut known, mut passed) = (names.clone(), BTreeSet::new());
+            for import in &module.imports {
+                let is_named = names.contains(import.items.last().map_or("default", String::as_str));
+                known.extend(import.local.clone().filter(|_| is_named));
+                let is_aliased = module.aliases.values().any(|local| local.first() == import.local.as_ref());
+                if is_named && (import.passed_on || is_aliased) {
+                    passed.extend(import.local.clone());
+                }
+                if (import.passed_on || is_aliased) && (import.local.is_none() || languages::is_whole_module(workspace, file, import, &provider)) {
+                    passed.extend(names.iter().cloned());
+                }
+            }
+            audience.entry(file.to_owned()).or_default().extend(known);
+            pending.extend((!passed.is_empty()).then(|| (file.to_owned(), passed)));
+        }
+    }
+    audience
+}
+
+fn add_callers(workspace: &Workspace<'_>, reached: &mut Reached, file: &str, names: &BTreeSet<String>, hops: usize, codeowners: &Codeowners) {
+    let module = workspace.module(file);
+    for (position, call) in module.calls.iter().enumerate().filter(|(_, call)| call.path.iter().rev().take(2).any(|name| names.contains(name))) {
+        let callee = match workspace.resolve(file, call) {
+            Resolved::Here(symbol) => reached.find(&symbol).filter(|callee| reached.code[*callee].hops < hops),
+            Resolved::Unknown if call.path.last().is_some_and(|name| names.contains(name)) => {
+                reached.unresolved.insert((file.to_owned(), position));
+                None
+            }
+            _ => None,
+        };
+        let Some(callee) = callee else { continue };
+        let Code { symbol, decision, chain, .. } = &reached.code[callee];
+        let caller = reached.add(Code {
+            file: file.to_owned(),
+            symbol: call.caller.map(|caller| module.definitions[caller].name.clone()),
+            line: Some(call.line),
+            hops,
+            rank: 0.0,
+            decision: decision.clone(),
+            via: None,
+            chain: symbol.iter().chain(chain).cloned().collect(),
+            owners: codeowners.owners(file),
+        });
+        reached.calls.extend((caller != callee).then_some((caller, callee)));
+    }
+}

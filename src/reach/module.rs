@@ -1,0 +1,179 @@
+//! What one source file defines, imports and calls, in terms that all the languages share.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use tree_sitter::{Node, Parser};
+
+use super::languages::Language;
+
+/// A function, a type, or a method as `Type.method`. What is nested in a function is part of it.
+#[derive(Debug)]
+pub struct Definition {
+    pub name: String,
+    pub line: u32,
+    /// With the comments and attributes directly above it.
+    pub lines: RangeInclusive<u32>,
+    /// Its parameters and variables, which hide other names.
+    pub locals: HashSet<String>,
+    /// What it calls its own type: `self`, `this`, or a Go receiver.
+    pub receiver: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    /// The name that it binds; `None` for all of the module's names.
+    pub local: Option<String>,
+    /// As the language writes a module's address.
+    pub source: String,
+    /// The names to follow inside that module.
+    pub items: Vec<String>,
+    /// Whether other files can get it from this one.
+    pub passed_on: bool,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    /// `a.b.c()` is three names. A first name that is empty stands for any expression.
+    pub path: Vec<String>,
+    pub line: u32,
+    /// The definition that makes it; `None` at the top of the file.
+    pub caller: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub definitions: Vec<Definition>,
+    pub imports: Vec<Import>,
+    pub calls: Vec<Call>,
+    /// Exported names that stand for other names here.
+    pub aliases: HashMap<String, Vec<String>>,
+}
+
+/// Where in the file a node lies.
+#[derive(Clone, Copy, Default)]
+pub struct Within {
+    pub function: Option<usize>,
+    /// The type whose body it is.
+    pub owner: Option<usize>,
+    /// In Rust: how many inline modules deep.
+    pub depth: usize,
+}
+
+pub struct Reader<'a> {
+    text: &'a str,
+    pub module: Module,
+}
+
+impl Module {
+    /// A file with syntax errors gives what can be read.
+    pub fn parse(language: &Language, path: &str, text: &str) -> Self {
+        let mut parser = Parser::new();
+        let Some(tree) = parser.set_language(&(language.grammar)(path)).ok().and_then(|()| parser.parse(text, None)) else { return Self::default() };
+        let mut reader = Reader { text, module: Self::default() };
+        let mut pending = vec![(tree.root_node(), Within::default())];
+        while let Some((node, within)) = pending.pop() {
+            let inner = (language.visit)(&mut reader, node, within);
+            pending.extend(children(node).into_iter().rev().map(|child| (child, inner)));
+        }
+        reader.module
+    }
+
+    /// The innermost definition that a line sits in or directly above.
+    pub fn definition_at(&self, line: u32) -> Option<usize> {
+        self.definitions.iter().rposition(|definition| definition.lines.contains(&line))
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Definition> {
+        self.definitions.iter().find(|definition| definition.name == name)
+    }
+}
+
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+fn line(row: usize) -> u32 {
+    u32::try_from(row + 1).unwrap_or(u32::MAX)
+}
+
+impl<'a> Reader<'a> {
+    pub fn text(&self, node: Node<'_>) -> &'a str {
+        self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn field(&self, node: Node<'_>, name: &str) -> Option<&'a str> {
+        node.child_by_field_name(name).map(|child| self.text(child))
+    }
+
+    /// Adds a definition that spans `node`, as a member of `owner` if there is one.
+    pub fn define(&mut self, name: &str, node: Node<'_>, owner: Option<usize>) -> usize {
+        let name = owner.map_or_else(|| name.to_owned(), |owner| format!("{}.{name}", self.module.definitions[owner].name));
+        let start = self.text.get(..node.start_byte()).unwrap_or_default();
+        let is_preface = |line: &&str| ["//", "/*", "*", "#", "@"].iter().any(|mark| line.trim_start().starts_with(mark)) && !line.starts_with("//!");
+        let preface = start.rsplit('\n').skip(1).take_while(is_preface).count();
+        let row = node.start_position().row;
+        let lines = line(row.saturating_sub(preface))..=line(node.end_position().row);
+        self.module.definitions.push(Definition { name, line: line(row), lines, locals: HashSet::new(), receiver: None });
+        self.module.definitions.len() - 1
+    }
+
+    /// A function: a definition at the top or in a type, and only a local name inside another function.
+    pub fn function(&mut self, name: &str, node: Node<'_>, within: Within, receiver: Option<&str>) -> Within {
+        if let Some(outer) = within.function {
+            self.module.definitions[outer].locals.insert(name.to_owned());
+            return within;
+        }
+        let index = self.define(name, node, within.owner);
+        self.module.definitions[index].receiver = receiver.map(str::to_owned);
+        Within { function: Some(index), ..within }
+    }
+
+    /// Makes every name in a pattern or a parameter list local to the function.
+    pub fn bind(&mut self, pattern: Option<Node<'_>>, within: Within) {
+        let (Some(function), mut pending) = (within.function, Vec::from_iter(pattern)) else { return };
+        while let Some(node) = pending.pop() {
+            if ["identifier", "shorthand_property_identifier_pattern"].contains(&node.kind()) {
+                let name = self.text(node).to_owned();
+                self.module.definitions[function].locals.insert(name);
+            }
+            let not_bound = ["type", "right", "object"].map(|name| node.child_by_field_name(name));
+            let default = node.child_by_field_name("value").filter(|_| node.kind() != "pair_pattern");
+            pending.extend(children(node).into_iter().filter(|child| !not_bound.contains(&Some(*child)) && default != Some(*child) && node.kind() != "subscript"));
+        }
+    }
+
+    /// The names of `a.b.c` or `a::b::c`.
+    pub fn path(&self, node: Node<'_>) -> Vec<String> {
+        let (mut names, mut rest) = (Vec::new(), Some(node));
+        while let Some(node) = rest.take() {
+            let either = |fields: &[&str]| fields.iter().find_map(|name| node.child_by_field_name(name));
+            match node.kind() {
+                "member_expression" | "attribute" | "selector_expression" | "field_expression" | "scoped_identifier" => {
+                    names.extend(either(&["property", "attribute", "field", "name"]).map(|name| self.text(name).to_owned()));
+                    rest = either(&["object", "operand", "value", "path"]);
+                }
+                "generic_function" | "generic_type" | "non_null_expression" | "await_expression" | "parenthesized_expression" => rest = node.named_child(0),
+                _ if node.named_child_count() == 0 => names.push(self.text(node).to_owned()),
+                _ => names.push(String::new()),
+            }
+        }
+        names.reverse();
+        names
+    }
+
+    pub fn call(&mut self, path: Vec<String>, node: Node<'_>, within: Within) {
+        if path.last().is_some_and(|name| !name.is_empty()) {
+            self.module.calls.push(Call { path, line: line(node.start_position().row), caller: within.function.or(within.owner) });
+        }
+    }
+
+    pub fn call_of(&mut self, callee: Option<Node<'_>>, within: Within) {
+        callee.into_iter().for_each(|callee| self.call(self.path(callee), callee, within));
+    }
+
+    pub fn import(&mut self, local: Option<&str>, source: &str, items: &[&str], passed_on: bool) {
+        let items = items.iter().map(|item| (*item).to_owned()).collect();
+        self.module.imports.push(Import { local: local.map(str::to_owned), source: source.to_owned(), items, passed_on });
+    }
+}

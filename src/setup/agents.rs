@@ -1,0 +1,90 @@
+//! Adds the MCP server and the edit hook to the clients' project files, keeping what is there.
+
+use serde_json::{Value, json};
+
+use super::{Log, remove};
+use crate::atomic;
+use crate::encoding::decode_lines;
+use crate::error::{Error, Result};
+use crate::project::Project;
+
+const SETTINGS: &str = ".claude/settings.json";
+const HOOK: &str = "cavdax hook pre-tool-use";
+
+fn server(arguments: &[&str]) -> Value {
+    json!({"command": "cavdax", "args": arguments})
+}
+
+/// Each client's file of servers, and our entry there. Cursor does not start a server in the project.
+fn servers() -> [(&'static str, Value); 2] {
+    [(".mcp.json", server(&["mcp"])), (".cursor/mcp.json", server(&["-C", "${workspaceFolder}", "mcp"]))]
+}
+
+fn hook() -> Value {
+    json!({"matcher": "Write|Edit|MultiEdit", "hooks": [{"type": "command", "command": HOOK}]})
+}
+
+/// Rewrites the file only if `change` changes it. `change` gives `None` for a shape that it does not expect.
+fn edit(project: &Project, file: &str, change: impl FnOnce(&mut Value) -> Option<()>) -> Result<bool> {
+    let path = project.root().join(file);
+    let refuse = |why: String| Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again");
+    let before: Value = match std::fs::read(&path).map(decode_lines) {
+        Ok(text) if !text.trim().is_empty() => serde_json::from_str(&text).map_err(|error| refuse(format!("is not valid JSON ({error})")))?,
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(Error::read(file, &error)),
+        _ => json!({}),
+    };
+    let mut after = before.clone();
+    change(&mut after).ok_or_else(|| refuse("does not have the expected shape".to_owned()))?;
+    match after {
+        _ if after == before => return Ok(false),
+        Value::Object(fields) if fields.is_empty() => remove(&path)?,
+        _ => atomic::write(&path, format!("{after:#}\n").as_bytes())?,
+    }
+    Ok(true)
+}
+
+fn field<'v>(value: &'v mut Value, name: &str, empty: Value) -> Option<&'v mut Value> {
+    Some(value.as_object_mut()?.entry(name).or_insert(empty))
+}
+
+pub fn install(project: &Project, log: &mut Log) -> Result<()> {
+    for (file, entry) in servers().into_iter().filter(|(file, _)| project.root().join(crate::text::parent(file)).is_dir()) {
+        let added = edit(project, file, |json| field(field(json, "mcpServers", json!({}))?, "cavdax", entry).map(drop))?;
+        log.extend(added.then(|| format!("added the MCP server to {file}")));
+    }
+    let added = edit(project, SETTINGS, |json| {
+        let hooks = field(field(json, "hooks", json!({}))?, "PreToolUse", json!([]))?.as_array_mut()?;
+        hooks.extend((!hooks.iter().any(|known| known.to_string().contains(HOOK))).then(hook));
+        Some(())
+    })?;
+    log.extend(added.then(|| format!("added the edit hook to {SETTINGS}")));
+    Ok(())
+}
+
+/// Removes `ours` at `path`, and then each container that this leaves empty.
+fn take_out(value: &mut Value, path: &[&str], ours: &Value) -> bool {
+    match (path.split_first(), value) {
+        (None, Value::Array(items)) => items.extract_if(.., |item| item == ours).count() > 0 && items.is_empty(),
+        (None, value) => value == ours,
+        (Some((name, rest)), Value::Object(fields)) => {
+            let is_gone = fields.get_mut(*name).is_some_and(|inner| take_out(inner, rest, ours)) && fields.shift_remove(*name).is_some();
+            is_gone && fields.is_empty()
+        }
+        _ => false,
+    }
+}
+
+pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
+    let entries = servers().map(|(file, entry)| (file, ["mcpServers", "cavdax"], entry));
+    for (file, path, ours) in entries.into_iter().chain([(SETTINGS, ["hooks", "PreToolUse"], hook())]) {
+        let is_there = super::read(&project.root().join(file)).is_some_and(|text| text.contains("cavdax"));
+        let change = |json: &mut Value| {
+            take_out(json, &path, &ours);
+            Some(())
+        };
+        if is_there && edit(project, file, change)? {
+            log.push(format!("took cavdax out of {file}"));
+        }
+    }
+    Ok(())
+}
