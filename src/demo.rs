@@ -27,7 +27,7 @@ const OPENING: &[File] = &[
     file!("docs/adrs/ADR-001.md"),
     file!("docs/adrs/DEC-102.md"),
     file!("src/server.js"),
-    file!("src/auth/token-auth.js", "earlier/token-auth.js"),
+    file!("src/auth/token-auth.js", "earlier/auth/token-auth.js"),
 ];
 
 pub struct Act {
@@ -40,7 +40,7 @@ pub const ACTS: [Act; 4] = [
     Act {
         title: "A change is approved",
         story: "Checkout verifies a TokenAuth secret, as DEC-102 directs. DEC-102 rests on ADR-001, which holds.",
-        files: &[file!("src/services/payment.js", "earlier/payment.js")],
+        files: &[file!("src/services/payment.js", "earlier/services/payment.js")],
     },
     Act {
         title: "ADR-002 lands, and the cascade runs",
@@ -50,7 +50,7 @@ pub const ACTS: [Act; 4] = [
     Act {
         title: "A TokenAuth change is blocked",
         story: "Refunds are written the way checkout was. DEC-102 still says `accepted`, but its ground is gone.",
-        files: &[file!("src/services/refund.js", "earlier/refund.js")],
+        files: &[file!("src/services/refund.js", "earlier/services/refund.js")],
     },
     Act {
         title: "DEC-103 replaces DEC-102, and the change passes",

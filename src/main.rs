@@ -25,6 +25,11 @@ mod runtime;
 mod setup;
 mod sources;
 mod text;
+mod web;
+
+/// Records are many small strings, and the system allocator took a fifth of a hook's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
     cli::run()

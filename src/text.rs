@@ -52,13 +52,18 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+/// `str::rsplit_once` for one ASCII byte, which on short paths is several times faster.
+fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The folder of a path; empty at the root.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 /// The folders above a path, nearest first and the root last.
@@ -67,7 +72,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    split_last(file_name(path), b'.').map_or("", |(_, extension)| extension)
 }
 
 /// Whether `path` is `folder` or lies below it.

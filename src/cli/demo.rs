@@ -1,6 +1,8 @@
 use clap::Args;
 
 use super::Exit;
+use super::serve::Listen;
+use crate::agent::Agent;
 use crate::demo::{ACTS, Stage};
 use crate::error::Result;
 use crate::report::terminal::{self, FAINT, STRONG, paint};
@@ -8,11 +10,20 @@ use crate::report::human;
 
 /// Play four acts in a scratch repository, with the real gate
 #[derive(Args)]
-pub struct Demo {}
+pub struct Demo {
+    /// Step through the acts on a live page
+    #[arg(long)]
+    serve: bool,
+    #[command(flatten)]
+    listen: Listen,
+}
 
 impl Demo {
     pub(super) fn run(self) -> Result<Exit> {
         let stage = Stage::new()?;
+        if self.serve {
+            return self.listen.serve(Agent::new(stage.git.clone(), None, false), Some(stage));
+        }
         for (number, act) in (1..).zip(&ACTS) {
             let outcome = stage.play(act)?;
             let heading = paint(STRONG, format!("Act {number}. {}", act.title));

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod demo;
 mod doctor;
+mod graph;
 mod hook;
 mod impact;
 mod ingest;
@@ -13,6 +14,7 @@ mod init;
 mod mcp;
 mod revalidate;
 mod search;
+mod serve;
 mod status;
 mod why;
 
@@ -75,6 +77,8 @@ enum Command {
     Hook(hook::Hook),
     Mcp(mcp::Mcp),
     Audit(audit::Audit),
+    Graph(graph::Graph),
+    Serve(serve::Serve),
     Doctor(doctor::Doctor),
     Completions(completions::Completions),
     Demo(demo::Demo),
@@ -158,6 +162,8 @@ pub fn run() -> ExitCode {
         Command::Search(command) => command.run(&global),
         Command::Mcp(command) => command.run(&global),
         Command::Audit(command) => command.run(&global),
+        Command::Graph(command) => command.run(&global),
+        Command::Serve(command) => command.run(&global),
         Command::Demo(command) => command.run(),
     };
     let exit = result.unwrap_or_else(|error| {

@@ -6,6 +6,7 @@ mod action;
 mod cascade;
 mod connection;
 mod delta;
+mod drawing;
 mod ingest;
 mod lease;
 mod projection;
@@ -14,4 +15,5 @@ mod schema;
 mod view;
 
 pub use connection::Server;
+pub use drawing::{Drawing, Drawn};
 pub use ingest::Ingested;

@@ -28,15 +28,15 @@ const NODES_PER_QUERY: usize = 3000;
 const ATTEMPTS: usize = 20;
 
 /// One consistent look at the graph.
-struct Reader<'c> {
+pub struct Reader<'c> {
     connection: &'c mut Connection,
-    overview: &'c Overview,
+    pub overview: &'c Overview,
     /// An ingest finished between two queries.
     torn: bool,
 }
 
 impl Server {
-    fn reading<T>(&self, graph: &str, read: impl Fn(&mut Reader<'_>) -> Result<T>) -> Result<T> {
+    pub(super) fn reading<T>(&self, graph: &str, read: impl Fn(&mut Reader<'_>) -> Result<T>) -> Result<T> {
         let (mut connection, mut overview) = self.open(graph)?;
         for _ in 0..ATTEMPTS {
             let mut reader = Reader { connection: &mut connection, overview: &overview, torn: false };
@@ -75,7 +75,7 @@ impl Server {
     }
 }
 
-fn status(answer: &Answer, repo: &str) -> Status {
+pub fn status(answer: &Answer, repo: &str) -> Status {
     let node = &answer.node;
     let status = Status {
         record: node.file.clone(),
@@ -112,10 +112,15 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    fn all(&mut self, label: &str, repo: &str) -> Result<Vec<Answer>> {
+    pub fn all(&mut self, label: &str, repo: &str) -> Result<Vec<Answer>> {
+        self.paged(GATE, label, repo)
+    }
+
+    /// Runs `body` with `n` bound to each node of one label in a repository.
+    pub fn paged<T: DeserializeOwned>(&mut self, body: &str, label: &str, repo: &str) -> Result<Vec<T>> {
         let Some(published) = self.overview.repos().remove(repo) else { return Ok(Vec::new()) };
         let step = (SHARDS * NODES_PER_QUERY / published.nodes.max(1)).clamp(1, SHARDS);
-        let query = [BY_SHARD, GATE].concat().replace("LABEL", label);
+        let query = [BY_SHARD, body].concat().replace("LABEL", label);
         let mut answers = Vec::new();
         for low in (0..SHARDS).step_by(step) {
             let shard = |offset: usize| first_shard(repo) + offset.min(SHARDS) as i64;

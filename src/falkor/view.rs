@@ -130,6 +130,8 @@ impl View {
 /// The gate query's answer for one node.
 #[derive(Debug, Deserialize)]
 pub struct Answer {
+    /// The server's own, for the node.
+    pub number: i64,
     pub node: View,
     /// Distance, order, verdict and the path's length; `None` if it holds.
     pub fall: Option<(usize, String, String, usize)>,

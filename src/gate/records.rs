@@ -72,6 +72,9 @@ pub fn broken(case: &Case<'_>, graph: &Graph) -> Vec<Finding> {
 
 /// The records in force that the change makes stale, and one warning for each cause.
 pub fn invalidated(case: &Case<'_>, graph: &Graph) -> (Vec<NodeId>, Vec<Finding>) {
+    if std::ptr::eq(case.before, graph) {
+        return Default::default();
+    }
     let held = |old: NodeId| case.before.stale(old).is_none();
     let earlier = earlier_selves(case.before, graph);
     let records: Vec<NodeId> = graph.decisions().filter(|record| graph.standing(*record).in_force() && graph.stale(*record).is_some() && earlier[*record].is_some_and(held)).collect();

@@ -104,23 +104,29 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn scan(&self, file: &Versions<'_>) -> Result<Scan> {
-        // Marking a file as generated does not hide the change that marks it.
-        let is_generated = files::says_generated(if file.old.is_empty() { file.new } else { file.old }) && (file.new.is_empty() || files::says_generated(file.new));
-        let (reads_new, reads_old) = (!is_generated && self.reads(file.path), !is_generated && self.reads(file.old_path));
+        let reads_new = self.reads(file.path);
+        let reads_old = if file.old_path == file.path { reads_new } else { self.reads(file.old_path) };
         let old = if reads_new && !reads_old { "" } else { file.old };
         let side = |path, text, is_read: bool| Side {
             text,
             path,
             annotations: annotations::in_file(text),
-            citations: if is_read { self.citations(path, text) } else { Vec::new() },
+            citations: if is_read && !text.is_empty() { self.citations(path, text) } else { Vec::new() },
             scopes: if !text.is_empty() && self.is_code(path) { self.graph.scopes_of(path) } else { Vec::new() },
             is_read,
         };
-        let (new, old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
+        let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
         let must_be_grounded = self.by_place && self.is_code(file.path) && self.config.require_grounding.matches(file.path);
         let mut scan = Scan { path: file.path.to_owned(), ..Scan::default() };
         if !must_be_grounded && !self.may_matter(&new) && !self.may_matter(&old) {
             return Ok(scan);
+        }
+
+        // Marking a file as generated does not hide the change that marks it.
+        if [old.text, new.text].iter().all(|text| text.is_empty() || files::says_generated(text)) {
+            for side in [&mut old, &mut new] {
+                (side.is_read, side.citations) = (false, Vec::new());
+            }
         }
 
         let (removed, added) = changed_lines(old.text, new.text)?;
@@ -137,7 +143,7 @@ impl<'a> Scanner<'a> {
 
     fn citations(&self, path: &str, text: &str) -> Vec<Citation<NodeId>> {
         let resolve = |reference: &_| self.graph.representative(&self.graph.resolve(reference, path));
-        Finder { resolve: &resolve, other_cues: &self.other_cues, in_test: files::is_test(path) }.find(text)
+        Finder { resolve: &resolve, other_cues: &self.other_cues, path }.find(text)
     }
 
     /// Most files give no reason to work out which of their lines changed.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
 
-use super::command::{Git, Running};
+use super::command::Running;
 use super::repo::Repo;
 use super::snapshot::Content;
 use crate::error::{Error, Result};
@@ -33,20 +33,14 @@ impl ChangedFile {
     }
 }
 
-impl Git {
-    /// Starts comparing the index that is being committed with `base`.
-    pub fn diff_index(&self, base: &str) -> Result<Running> {
-        self.spawn(&[&["diff-index", "--cached", "--ita-invisible-in-index"], &DIFF_OPTIONS[..], &[base, "--"]].concat())
-    }
-}
-
 impl Repo {
     fn tree_name(&self, commit: Option<Oid>) -> Result<String> {
         Ok(commit.map_or_else(|| self.objects.hash(ObjectType::Tree, b""), Ok)?.to_string())
     }
 
-    pub fn staged_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
-        self.changes(self.git.diff_index(&self.tree_name(base)?)?)
+    /// Starts comparing the index that is being committed with `base`.
+    pub fn start_staged_diff(&self, base: Option<Oid>) -> Result<Running> {
+        self.git.spawn(&[&["diff-index", "--cached", "--ita-invisible-in-index"], &DIFF_OPTIONS[..], &[&self.tree_name(base)?, "--"]].concat())
     }
 
     pub fn changed_between(&self, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {

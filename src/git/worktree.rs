@@ -35,14 +35,14 @@ impl Disk {
             return Ok(None);
         }
         let read = || {
-            let full = self.root.join(path);
-            let metadata = fs::symlink_metadata(&full)?;
+            let Some(file) = open_unless_link(&self.root.join(path))? else { return Ok(None) };
+            let metadata = file.metadata()?;
             if !metadata.is_file() {
                 return Ok(None);
             }
             let mut bytes = Vec::new();
             bytes.try_reserve_exact(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-            File::open(full)?.take(metadata.len()).read_to_end(&mut bytes)?;
+            file.take(metadata.len()).read_to_end(&mut bytes)?;
             Ok::<_, std::io::Error>(Some(bytes))
         };
         match read() {
@@ -60,6 +60,21 @@ impl Disk {
             real
         })
     }
+}
+
+/// Does not wait for a named pipe's writer either.
+#[cfg(unix)]
+fn open_unless_link(path: &Path) -> std::io::Result<Option<File>> {
+    use std::os::unix::fs::OpenOptionsExt;
+    match File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path) {
+        Err(_) if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) => Ok(None),
+        opened => opened.map(Some),
+    }
+}
+
+#[cfg(not(unix))]
+fn open_unless_link(path: &Path) -> std::io::Result<Option<File>> {
+    fs::symlink_metadata(path)?.is_file().then(|| File::open(path)).transpose()
 }
 
 impl Repo {

@@ -1,10 +1,10 @@
 //! Runs the gate on a change.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::comparison::{Comparison, Scope};
-use super::loader::{self, Loader};
+use super::loader::{self, Loader, Ready};
 use super::{Project, breakage, grounded};
 use crate::config;
 use crate::error::Result;
@@ -14,6 +14,7 @@ use crate::graph::Graph;
 use crate::graph::published::Published;
 use crate::report::{Outcome, Receipt};
 use crate::rule::Rule;
+use crate::sources::id::ForeignId;
 use crate::sources::record::Found;
 
 #[derive(Clone, Debug)]
@@ -49,24 +50,32 @@ impl Project {
 
     fn judge(&self, mut comparison: Comparison<'_>, request: &Request) -> Result<Outcome> {
         comparison.messages.extend(request.messages.iter().cloned());
+        let ready = comparison.ready.take();
         let Comparison { before, after, .. } = &comparison;
-        // A change may mend a broken configuration, but may not bring one.
-        let own_config = after.config()?;
-        let config = before.config().ok().flatten().or(own_config).unwrap_or_default();
-        let asks_for_own = self.network.remote.is_some() && self.is_bound_for_default_branch(request, &config)?;
-        let mut loader = Loader::new(self, config, Arc::clone(&comparison.memo));
-
-        let found = loader.records(after)?;
         let is_same = before.files.same_as(&after.files) && before.history.notable == after.history.notable;
+        let (mut loader, found, graph) = match ready.filter(|_| is_same) {
+            Some(Ready { loader, found, graph }) => (loader, found, Some(graph)),
+            None => {
+                // A change may mend a broken configuration, but may not bring one.
+                let own_config = after.config()?;
+                let loader = Loader::new(self, before.config().ok().flatten().or(own_config).unwrap_or_default(), Arc::clone(&comparison.memo));
+                let found = loader.records(after)?;
+                (loader, found, None)
+            }
+        };
         let earlier = (!is_same).then(|| loader.readable_records(&before.files));
         loader.store(comparison.cache);
-        let all_found: Vec<&Found> = std::iter::once(&found).chain(&earlier).collect();
 
-        loader.consult(&all_found, std::iter::empty(), asks_for_own)?;
-        let (mut graph, mut judgement) = run_gate(&loader, &comparison, &found, earlier.as_ref(), request)?;
+        let asks_for_own = self.network.remote.is_some() && self.is_bound_for_default_branch(request, &loader.config)?;
+        let build = |loader: &mut Loader<'_>, named: BTreeSet<ForeignId>| {
+            loader.consult(&std::iter::once(&found).chain(&earlier).collect::<Vec<_>>(), named.into_iter(), asks_for_own)?;
+            loader.graph(after, &found)
+        };
+        let mut graph = graph.map_or_else(|| build(&mut loader, BTreeSet::new()), Ok)?;
+        let mut judgement = run_gate(&loader, &comparison, &graph, (earlier.as_ref(), &found), request)?;
         if !judgement.wanted.is_empty() {
-            loader.consult(&all_found, judgement.wanted.into_iter(), asks_for_own)?;
-            (graph, judgement) = run_gate(&loader, &comparison, &found, earlier.as_ref(), request)?;
+            graph = build(&mut loader, judgement.wanted)?;
+            judgement = run_gate(&loader, &comparison, &graph, (earlier.as_ref(), &found), request)?;
         }
 
         let shown = judgement.findings.iter().filter_map(|finding| finding.node);
@@ -107,10 +116,9 @@ impl Project {
     }
 }
 
-fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, found: &Found, earlier: Option<&Found>, request: &Request) -> Result<(Graph, Judgement)> {
+fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, graph: &Graph, (earlier, found): (Option<&Found>, &Found), request: &Request) -> Result<Judgement> {
     let Comparison { before, after, .. } = comparison;
-    let graph = loader.graph(after, found)?;
-    loader::require_readable(&graph)?;
+    loader::require_readable(graph)?;
     let earlier_graph = earlier.map(|earlier| loader.graph(before, earlier)).transpose()?;
     let unmerged = |side, found: &Found| {
         let published = Published { records: Vec::new(), retired_facts: Vec::new(), ..loader.published.clone() };
@@ -135,11 +143,11 @@ fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, found: &Found, ear
         edited_settings.push((baseline::FILE, "accepts more debt in"));
     }
 
-    let before_graph = earlier_graph.as_ref().unwrap_or(&graph);
-    let judgement = gate::check(&Case {
+    let before_graph = earlier_graph.as_ref().unwrap_or(graph);
+    gate::check(&Case {
         before: before_graph,
-        after: &graph,
-        local: local.as_ref().map_or((before_graph, &graph), |(before, after)| (before, after)),
+        after: graph,
+        local: local.as_ref().map_or((before_graph, graph), |(before, after)| (before, after)),
         rebuild: &|records| loader.graph_of(after, records, &loader.published),
         scan: &|scanner| grounded::scan(&loader.project.repo, &comparison.changes, scanner),
         messages: &comparison.messages,
@@ -150,6 +158,5 @@ fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, found: &Found, ear
         whole_tree: matches!(request.scope, Scope::All),
         shallow: loader.project.repo.shallow,
         strict: request.strict,
-    })?;
-    Ok((graph, judgement))
+    })
 }

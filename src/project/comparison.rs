@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::loader::{self, Side};
+use super::loader::{self, Ready, Side};
 use super::{Project, concurrently};
 use crate::error::Result;
 use crate::gate::Message;
@@ -31,6 +31,8 @@ pub struct Comparison<'r> {
     pub squashable: Vec<String>,
     pub memo: Arc<Memo<Reading>>,
     pub cache: &'static str,
+    /// The graph of `before`, if there was time to build it while git worked.
+    pub ready: Option<Ready<'r>>,
 }
 
 fn with_commits(history: &Arc<History>, added: &[Commit], removed: &[Commit]) -> Arc<History> {
@@ -67,30 +69,32 @@ impl Project {
 
     fn staged(&self, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
         let repo = &self.repo;
-        let (changes, (history, listed)) = concurrently(
-            || repo.staged_since(repo.head),
-            || concurrently(|| self.history(repo.head), || Ok((repo.files_at(repo.head)?, self.memo(loader::COMMIT_CACHE)))),
-        );
-        let (changes, history, (files, memo)) = (changes?, Arc::new(history?), listed?);
+        let diff = repo.start_staged_diff(repo.head)?;
+        let (changes, read) = concurrently(|| repo.changes(diff), || {
+            let (history, files) = concurrently(|| self.history(repo.head), || repo.files_at(repo.head));
+            let memo = self.memo(loader::COMMIT_CACHE);
+            let before = Side { files: files?, history: Arc::new(history?), tips: repo.head.into_iter().collect() };
+            Ok((self.ready(&before, &memo), before, memo))
+        });
+        let (changes, (ready, before, memo)) = (changes?, read?);
         let others = repo.merge_heads()?;
         let mut arriving: Vec<Commit> = others.iter().map(|other| self.commits_between(repo.head, Some(*other))).collect::<Result<Vec<_>>>()?.concat();
-        arriving.extend(message.map(|message| Commit::pending(message)));
+        arriving.extend(message.map(Commit::pending));
 
-        let before = Side { files, history, tips: repo.head.into_iter().collect() };
         let after = Side {
             files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()),
             history: with_commits(&before.history, &arriving, &[]),
             tips: [&before.tips[..], &others].concat(),
         };
         let messages: Vec<Message> = message.map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() }).into_iter().collect();
-        let comparison = |before, changes| Comparison { before, after: after.clone(), changes, messages: messages.clone(), squashable: Vec::new(), memo: Arc::clone(&memo), cache: loader::COMMIT_CACHE };
+        let comparison = |before, changes| Comparison { before, after: after.clone(), changes, messages: messages.clone(), squashable: Vec::new(), memo: Arc::clone(&memo), cache: loader::COMMIT_CACHE, ready: None };
         let mut comparisons = Vec::new();
         for other in others {
             let (theirs, ours) = (self.commits_between(repo.head, Some(other))?, self.commits_between(Some(other), repo.head)?);
             let side = Side { files: before.files.at(other)?, history: with_commits(&before.history, &theirs, &ours), tips: vec![other] };
-            comparisons.push(comparison(side, repo.staged_since(Some(other))?));
+            comparisons.push(comparison(side, repo.changes(repo.start_staged_diff(Some(other))?)?));
         }
-        comparisons.insert(0, comparison(before, changes));
+        comparisons.insert(0, Comparison { ready, ..comparison(before, changes) });
         Ok(comparisons)
     }
 
@@ -98,7 +102,7 @@ impl Project {
         let (history, listed) = concurrently(|| self.history(self.repo.head), || Ok((self.repo.tracked()?, self.memo(loader::WORK_TREE_CACHE))));
         let (changes, memo) = listed?;
         let side = Side { files: self.repo.snapshot_of(&changes), history: Arc::new(history?), tips: self.repo.head.into_iter().collect() };
-        Ok(Comparison { before: side.clone(), after: side, changes, messages: Vec::new(), squashable: Vec::new(), memo, cache: loader::WORK_TREE_CACHE })
+        Ok(Comparison { before: side.clone(), after: side, changes, messages: Vec::new(), squashable: Vec::new(), memo, cache: loader::WORK_TREE_CACHE, ready: None })
     }
 
     /// What bare `check` compares with, and whether this branch may yet be squashed into it.
@@ -148,6 +152,7 @@ impl Project {
             messages: ours.into_iter().map(|commit| Message { origin: format!("commit {}", short(&commit.id)), text: commit.message }).collect(),
             memo,
             cache: loader::COMMIT_CACHE,
+            ready: None,
         })
     }
 

@@ -57,7 +57,24 @@ pub struct Loader<'p> {
     memo: Arc<Memo<Reading>>,
 }
 
+/// One side's graph, and what it was built with.
+pub struct Ready<'p> {
+    pub loader: Loader<'p>,
+    pub found: Found,
+    pub graph: Graph,
+}
+
 impl Project {
+    /// Most commits change no source, and then this is their graph. A failure is left for the gate to meet.
+    pub(super) fn ready<'p>(&'p self, side: &Side<'_>, memo: &Arc<Memo<Reading>>) -> Option<Ready<'p>> {
+        let mut loader = Loader::new(self, side.config().ok().filter(|_| self.network.remote.is_none())?.unwrap_or_default(), Arc::clone(memo));
+        let found = loader.records(side).ok()?;
+        loader.consult(&[&found], std::iter::empty(), false).ok()?;
+        let graph = loader.graph(side, &found).ok()?;
+        graph.scopes_of("");
+        Some(Ready { loader, found, graph })
+    }
+
     pub(super) fn memo(&self, cache: &str) -> Arc<Memo<Reading>> {
         Arc::new(Memo::load(&self.repo.cache, cache))
     }

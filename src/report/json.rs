@@ -53,6 +53,13 @@ pub fn print(value: &impl Serialize) -> Result<()> {
     })
 }
 
+pub fn text(value: &impl Serialize) -> String {
+    let mut bytes = Vec::new();
+    // Memory takes every write, and our keys are all text.
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Defused));
+    String::from_utf8_lossy(&bytes).into_owned() + "\n"
+}
+
 pub fn records(statuses: impl Iterator<Item = Status>) -> impl Serialize {
     #[derive(Serialize)]
     struct Records<T> {

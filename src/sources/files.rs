@@ -26,7 +26,8 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 
 /// Test data and other people's code: what it says is not this repository's word.
 pub fn is_fixture(path: &str) -> bool {
-    parent(path).split('/').any(|folder| {
+    let could_be_listed = |folder: &&str| folder.len() >= ".venv".len();
+    parent(path).split(['/']).filter(could_be_listed).any(|folder| {
         has_word(THIRD_PARTY_FOLDERS, folder)
             || has_word(FIXTURE_FOLDERS, folder)
             || words(folder).any(|word| has_word(&["fixture", "fixtures"], word))
@@ -52,7 +53,7 @@ pub fn is_agent_instructions(path: &str) -> bool {
 pub fn is_read(path: &str) -> bool {
     let name = file_name(path);
     let is_prose = has_word(PROSE_EXTENSIONS, extension(name)) || has_word(PROSE_NAMES, name) || has_word(INDEX_NAMES, name);
-    let is_generated = LOCK_NAMES.contains(&name) || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.contains(".generated.");
+    let is_generated = LOCK_NAMES.contains(&name) || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.split(['.']).skip(1).any(|part| part == "generated");
     !is_generated && !is_fixture(path) && (!is_prose || CODE_NAMES.contains(&name) || is_agent_instructions(path))
 }
 

@@ -6,6 +6,6 @@
     [CASE WHEN hop:Source THEN 'Source' WHEN hop:Fact THEN 'Fact' ELSE 'Decision' END, hop.repo]
       + coalesce(hop.old_card, [hop.id, coalesce(hop.title, hop.claim), hop.record, hop.line, coalesce(hop.standing, ''), coalesce(hop.extra, '')])
   ) AS cards
-  RETURN collect({node: cards[0], fall: CASE WHEN size(fall) > 0 THEN fall[0..4] END, hops: cards[1..]}) AS answers
+  RETURN collect({number: ID(n), node: cards[0], fall: CASE WHEN size(fall) > 0 THEN fall[0..4] END, hops: cards[1..]}) AS answers
 }
 RETURN [graph.generation, answers]

@@ -121,7 +121,7 @@ impl Place {
     }
 
     /// Whether the id sits in a string that is a program's input, not a remark to its reader.
-    pub(super) fn is_data(&self, text: &str, in_test: bool) -> bool {
+    pub(super) fn is_data(&self, text: &str, path: &str) -> bool {
         let (before, after) = (self.before(text), self.after(text));
         let Some(open) = open_quote(before).filter(|_| !is_comment(before) || before.trim_start().starts_with('\'')) else { return false };
         let quote = &before[open..=open];
@@ -131,7 +131,7 @@ impl Place {
         let other_words = words(inside_before).chain(words(inside_after)).filter(|word| !is_digits(word)).count();
         let in_list = || outside.trim_start().strip_prefix(',').is_some_and(|next| next.trim_start().starts_with(&format!("{quote}ADR"))) || (before[..open].trim_end().ends_with(&format!("{quote},")) && before[..open].contains("ADR"));
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));
-        !is_title && ((in_test && (is_document || other_words < 2)) || inside_before.starts_with("# ") || (other_words == 0 && in_list()))
+        !is_title && ((crate::sources::files::is_test(path) && (is_document || other_words < 2)) || inside_before.starts_with("# ") || (other_words == 0 && in_list()))
     }
 }
 

@@ -34,8 +34,7 @@ pub struct Finder<'a, T> {
     pub resolve: &'a dyn Fn(&Reference) -> Option<T>,
     /// The first words of ids that say neither ADR nor DEC, such as `ARCH`.
     pub other_cues: &'a [String],
-    /// Tests make ids up.
-    pub in_test: bool,
+    pub path: &'a str,
 }
 
 /// Offsets that may be in a citation. Nothing else in the text is looked at.
@@ -189,7 +188,7 @@ impl<T: PartialEq> Search<'_, T> {
         let place = self.cursor.place(span);
         let mut on_line = self.found.iter().rev().take(64).take_while(|(earlier, _)| earlier.place.line == place.line);
         let repeated = on_line.any(|(earlier, earlier_id)| earlier.cited == cited && earlier_id.is_some() == id.is_some());
-        if !repeated && !place.is_data(self.text, self.finder.in_test) {
+        if !repeated && !place.is_data(self.text, self.finder.path) {
             self.found.push((Citation { cited, place, wrapped }, id));
         }
     }

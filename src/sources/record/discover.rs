@@ -60,9 +60,11 @@ pub fn number_space(path: &str) -> &str {
 }
 
 fn is_template(stem: &str) -> bool {
+    if !stem.split(|c: char| !c.is_alphabetic()).any(|word| has_word(TEMPLATE_WORDS, word)) {
+        return false;
+    }
     let name = normalized(cued_id(stem).and_then(|id| stem.get(id.len()..)).unwrap_or(stem));
-    let words = || name.split(' ');
-    words().any(|word| TEMPLATE_WORDS.contains(&word)) && words().all(|word| TEMPLATE_WORDS.contains(&word) || TEMPLATE_COMPANIONS.contains(&word))
+    name.split(' ').all(|word| TEMPLATE_WORDS.contains(&word) || TEMPLATE_COMPANIONS.contains(&word))
 }
 
 /// How much a file's contents must show before it counts.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::discover::{ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, may_hold_records, number_space, stem};
-use super::vocabulary::{COMPANION_WORDS, normalized};
+use super::vocabulary::COMPANION_WORDS;
 use super::{Problem, Record, document};
 use crate::encoding::decode_lines;
 use crate::error::{Error, Result};
@@ -16,7 +16,7 @@ use crate::git::{Memo, Snapshot};
 use crate::sources::files::is_sample;
 use crate::sources::id::Key;
 use crate::sources::patterns::Patterns;
-use crate::text::{ancestors, file_name, join, parent};
+use crate::text::{ancestors, file_name, has_word, join, parent};
 
 const RECORD_LIMIT: usize = 4 << 20;
 
@@ -51,7 +51,7 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
         !configured && is_sample(folder.unwrap_or(path))
     };
 
-    let readings: Vec<_> = (paths.par_iter().with_min_len(256))
+    let readings: Vec<_> = (paths.par_iter().with_min_len(128))
         .filter_map(|path| Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?)))
         .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
         .collect();
@@ -102,7 +102,8 @@ fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String
 /// A plan, or an index entry, that shares a record's number must not change its standing.
 fn drop_companions(records: &mut Vec<Arc<Record>>) {
     let accompanies = |record: &Record| {
-        record.heading.is_some() || normalized(stem(&record.path)).rsplit(' ').next().is_some_and(|last| COMPANION_WORDS.contains(&last))
+        let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+        record.heading.is_some() || last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
     };
     let (companions, others): (Vec<_>, Vec<_>) = records.iter().cloned().partition(|record| accompanies(record));
     if companions.is_empty() {

@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::{Exit, Global};
+use crate::atomic;
+use crate::error::Result;
+use crate::report::{json, terminal};
+use crate::web::{Picture, export};
+
+const EXAMPLES: &str = "Examples:
+  cavdax graph -o graph.html   One self-contained page
+  cavdax graph DEC-102         Its ancestry and dependents, as Mermaid";
+
+/// Draw the graph
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Graph {
+    /// Only what this rests on, and what rests on it
+    id: Option<String>,
+    /// [default: by the extension of FILE, else mermaid]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write to FILE, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Mermaid,
+    Dot,
+    Svg,
+    Json,
+    Html,
+}
+
+impl Graph {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let project = global.project()?;
+        let picture = Picture::of(&project.current(self.id.as_slice())?, self.id.as_deref())?;
+        let by_extension = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        let text = match self.format.or_else(by_extension).unwrap_or(Format::Mermaid) {
+            Format::Mermaid => export::mermaid(&picture),
+            Format::Dot => export::dot(&picture),
+            Format::Svg => export::svg(&picture),
+            Format::Json => json::text(&json::versioned(&picture)),
+            Format::Html => export::html(&json!({"name": project.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture})),
+        };
+        match self.output {
+            Some(file) => atomic::write(&global.dir.join(file), text.as_bytes())?,
+            None => terminal::write_stdout(|out| out.write_all(text.as_bytes()))?,
+        }
+        Ok(Exit::Passed)
+    }
+}

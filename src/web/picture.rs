@@ -1,0 +1,171 @@
+//! What is drawn. An ADR's Source, implied Fact and Decision are one box.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::layout;
+use crate::error::Result;
+use crate::falkor::{Drawing, Drawn};
+use crate::gate::Site;
+use crate::graph::{Graph, Kind, NodeId, Verdict};
+use crate::project::Current;
+use crate::report::Status;
+use crate::sources::id::is_directive;
+use crate::sources::record::Standing;
+use crate::text::{count, list};
+
+/// The lists of what falls with each box grow with the square of a chain, so they stop here.
+const MOST_FALLS: usize = 2_000_000;
+const MOST_SITES: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Valid,
+    Stale,
+    Retired,
+    Proposed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Relation {
+    Depends,
+    /// From a fact to the record that declares it.
+    From,
+    Supersedes,
+}
+
+#[derive(Serialize)]
+pub struct Node {
+    #[serde(flatten)]
+    pub status: Status,
+    /// `adr`, `directive`, `fact` or `premise`.
+    pub kind: &'static str,
+    pub state: State,
+    /// The state in a word, so that colour is never the only sign.
+    pub label: &'static str,
+    /// The top left corner; `None` for a record with no links.
+    pub at: Option<(i64, i64)>,
+    /// The boxes on its violation path.
+    pub lit: Vec<usize>,
+    /// The boxes that would fall with it; `None` in a graph too deep to list them for.
+    pub falls: Option<Vec<usize>>,
+    pub code: Vec<Site>,
+    pub code_count: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct Picture {
+    pub nodes: Vec<Node>,
+    pub edges: Vec<(usize, Relation, usize)>,
+    pub size: (i64, i64),
+    pub summary: String,
+}
+
+impl Relation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Depends => "depends on",
+            Self::From => "from",
+            Self::Supersedes => "supersedes",
+        }
+    }
+}
+
+impl Node {
+    fn new(status: Status, is_fact: bool) -> Self {
+        let kind = match (&status.record, is_fact) {
+            (Some(_), true) => "fact",
+            (Some(_), false) if is_directive(status.id.rsplit('#').next().unwrap_or_default()) => "directive",
+            (Some(_), false) => "adr",
+            (None, _) => "premise",
+        };
+        let (state, label) = match status.standing {
+            Some(standing) if standing.is_retired() => (State::Retired, standing.name()),
+            _ if status.verdict == Verdict::UnknownDecision || (kind == "premise" && status.verdict == Verdict::NoGrounding) => (State::Stale, "missing"),
+            _ if !status.verdict.is_approved() => (State::Stale, "stale"),
+            Some(Standing::Proposed) => (State::Proposed, "proposed"),
+            _ => (State::Valid, "valid"),
+        };
+        Self { status, kind, state, label, at: None, lit: Vec::new(), falls: None, code: Vec::new(), code_count: 0 }
+    }
+}
+
+fn edges_of(graph: &Graph, node: NodeId) -> impl Iterator<Item = (NodeId, Relation, NodeId)> {
+    let data = &graph.nodes[node];
+    let relation = if matches!(data.kind, Kind::Fact { .. }) { Relation::From } else { Relation::Depends };
+    data.links.iter().map(move |link| (node, relation, link.to)).chain(data.successors.iter().map(move |newer| (*newer, Relation::Supersedes, node)))
+}
+
+impl Picture {
+    /// With a subject, only what it rests on and what rests on it.
+    pub fn of(current: &Current<'_>, subject: Option<&str>) -> Result<Self> {
+        let graph = &*current.graph;
+        let mut shown: Vec<NodeId> = match subject.map(|subject| current.subject(subject)).transpose()? {
+            Some(nodes) => {
+                let ancestry = graph.ancestry(&nodes);
+                let successors = ancestry.iter().flat_map(|node| graph.all_successors(*node));
+                successors.chain(graph.falling_with(&nodes)).chain(ancestry.iter().copied()).collect()
+            }
+            None => (0..graph.nodes.len()).collect(),
+        };
+        shown.sort_unstable();
+        shown.dedup();
+        current.explain(&shown)?;
+        let index: HashMap<NodeId, usize> = shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
+        let mut nodes: Vec<Node> = shown.iter().map(|node| Node::new(Status::of(graph, *node), matches!(graph.nodes[*node].kind, Kind::Fact { .. }))).collect();
+        for (node, site) in current.sites(&current.files, &shown)? {
+            let node = &mut nodes[index[&node]];
+            node.code_count += 1;
+            node.code.extend((node.code.len() < MOST_SITES).then_some(site));
+        }
+        let edges = shown.iter().flat_map(|node| edges_of(graph, *node)).filter_map(|(from, relation, to)| Some((*index.get(&from)?, relation, *index.get(&to)?)));
+        let falls = |position: usize| graph.falling_with(&[shown[position]]).iter().skip(1).filter_map(|node| index.get(node).copied()).collect();
+        Ok(Self::arranged(nodes, edges.collect(), &falls))
+    }
+
+    /// Every repository's graph, as a server has it.
+    pub fn of_published(drawing: Drawing) -> Self {
+        let mut dependents: Vec<Vec<usize>> = vec![Vec::new(); drawing.nodes.len()];
+        let relation = |(from, drawn, to): (usize, Drawn, usize)| match drawn {
+            Drawn::Replaces => (from, Relation::Supersedes, to),
+            Drawn::DependsOn | Drawn::DeclaredBy => {
+                dependents[to].push(from);
+                (from, if drawn == Drawn::DependsOn { Relation::Depends } else { Relation::From }, to)
+            }
+        };
+        let edges = drawing.edges.into_iter().map(relation).collect();
+        let falls = |start: usize| {
+            let (mut reached, mut seen, mut next) = (vec![start], std::collections::HashSet::from([start]), 0);
+            while let Some(&node) = reached.get(next) {
+                reached.extend(dependents[node].iter().filter(|dependent| seen.insert(**dependent)));
+                next += 1;
+            }
+            reached.split_off(1)
+        };
+        Self::arranged(drawing.nodes.into_iter().map(|(status, is_fact)| Node::new(status, is_fact)).collect(), edges, &falls)
+    }
+
+    fn arranged(mut nodes: Vec<Node>, mut edges: Vec<(usize, Relation, usize)>, falls: &dyn Fn(usize) -> Vec<usize>) -> Self {
+        edges.sort_unstable();
+        edges.dedup();
+        let by_name: HashMap<(String, Option<String>), usize> = nodes.iter().enumerate().map(|(index, node)| ((node.status.id.clone(), node.status.record.clone()), index)).collect();
+        let is_urgent: Vec<bool> = nodes.iter().map(|node| node.state == State::Stale).collect();
+        let (places, size) = layout::arrange(&is_urgent, &edges.iter().map(|(from, _, to)| (*from, *to)).collect::<Vec<_>>());
+        let mut listed = 0;
+        for (index, (node, at)) in nodes.iter_mut().zip(places).enumerate() {
+            let find = |hop: &crate::graph::Hop| [hop.file.clone(), None].into_iter().find_map(|file| by_name.get(&(hop.id.clone(), file)).copied());
+            node.lit = node.status.path.iter().filter_map(find).collect();
+            node.lit.dedup();
+            node.falls = (listed < MOST_FALLS).then(|| if at.is_some() { falls(index) } else { Vec::new() });
+            listed += node.falls.as_ref().map_or(0, Vec::len);
+            node.at = at;
+        }
+        let records = || nodes.iter().filter(|node| ["adr", "directive"].contains(&node.kind));
+        let stale: Vec<&str> = records().filter(|node| node.state == State::Stale).map(|node| node.status.id.as_str()).collect();
+        let verdict = if stale.is_empty() { "none is stale".to_owned() } else { format!("{} stale: {}", stale.len(), list(&stale, 4)) };
+        Self { summary: format!("{}; {verdict}", count(records().count(), "record")), nodes, edges, size }
+    }
+}
