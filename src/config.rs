@@ -43,26 +43,40 @@ impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let written: Written = toml::from_str(text).map_err(|error| {
             let line = line_at(text, error.span().map_or(0, |span| span.start));
-            Error::new(format!("{FILE}:{line}: {}", error.message()), fix(text.lines().nth(line as usize - 1).unwrap_or_default(), error.message()))
+            Error::new(
+                format!("{FILE}:{line}: {}", error.message()),
+                fix(text.lines().nth(line as usize - 1).unwrap_or_default(), error.message()),
+            )
         })?;
         let checked = |values: &[Spanned<String>], fault: fn(&str) -> Option<String>, fix: &str| {
             let check = |value: &Spanned<String>| match fault(value.get_ref()) {
-                Some(fault) => Err(Error::new(format!("{FILE}:{}: `{value}`: {fault}", line_at(text, value.span().start)), fix)),
+                Some(fault) => Err(Error::new(
+                    format!("{FILE}:{}: `{value}`: {fault}", line_at(text, value.span().start)),
+                    fix,
+                )),
                 None => Ok(value.get_ref().clone()),
             };
             values.iter().map(check).collect::<Result<Vec<String>>>()
         };
         let patterns = |values| {
-            let patterns = checked(values, patterns::fault, "write a gitignore-style pattern, such as \"vendor/**\"")?;
+            let patterns =
+                checked(values, patterns::fault, "write a gitignore-style pattern, such as \"vendor/**\"")?;
             Ok(Patterns::new(patterns.iter().map(String::as_str)))
         };
-        let not_a_folder = |folder: &str| folder.contains('*').then(|| "a pattern where a folder is due".to_owned());
-        let not_a_hash = |id: &str| (id.len() < 7 || !id.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| "not a commit id".to_owned());
+        let not_a_folder =
+            |folder: &str| folder.contains('*').then(|| "a pattern where a folder is due".to_owned());
+        let not_a_hash = |id: &str| {
+            (id.len() < 7 || !id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+                .then(|| "not a commit id".to_owned())
+        };
         let not_a_repo = |name: &str| (!is_repo_name(name)).then(|| "not a repository's name".to_owned());
-        let not_a_graph = |name: &str| (name.is_empty() || name.contains(char::is_control)).then(|| "not a graph's name".to_owned());
+        let not_a_graph = |name: &str| {
+            (name.is_empty() || name.contains(char::is_control)).then(|| "not a graph's name".to_owned())
+        };
 
         let records = checked(&written.records, not_a_folder, "list each folder, such as \"docs/adr\"")?;
-        let ignored = checked(&written.ignore_commits, not_a_hash, "give at least 7 hex digits of the commit")?;
+        let ignored =
+            checked(&written.ignore_commits, not_a_hash, "give at least 7 hex digits of the commit")?;
         Ok(Self {
             records: records.iter().map(|folder| join("", &folder.replace('\\', "/"))).collect(),
             exclude: patterns(&written.exclude)?,
@@ -100,7 +114,11 @@ mod tests {
     fn a_bad_file_names_its_line_cause_and_fix() {
         for (text, cause, fix) in [
             ("\nrecrods = []", "cavdax.toml:2: unknown field `recrods`", "one of the names"),
-            ("[rules]\ninvalidate = \"error\"", "cavdax.toml:2: unknown variant `invalidate`", "one of the names"),
+            (
+                "[rules]\ninvalidate = \"error\"",
+                "cavdax.toml:2: unknown variant `invalidate`",
+                "one of the names",
+            ),
             ("exclude = \"a\"", "cavdax.toml:1:", "write a list"),
             ("exclude = [“a”]", "cavdax.toml:1:", "curly quotes"),
             ("exclude = [\n\"a\",\n\"b{\"]", "cavdax.toml:3: `b{`", "gitignore-style"),

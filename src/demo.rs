@@ -55,7 +55,11 @@ pub const ACTS: [Act; 4] = [
     Act {
         title: "DEC-103 replaces DEC-102, and the change passes",
         story: "One commit brings a directive that rests on ADR-002, and moves checkout and refunds onto it.",
-        files: &[file!("docs/adrs/DEC-103.md"), file!("src/services/payment.js"), file!("src/services/refund.js")],
+        files: &[
+            file!("docs/adrs/DEC-103.md"),
+            file!("src/services/payment.js"),
+            file!("src/services/refund.js"),
+        ],
     },
 ];
 
@@ -66,7 +70,10 @@ pub struct Stage {
 
 impl Stage {
     pub fn new() -> Result<Self> {
-        let dir = tempfile::Builder::new().prefix("cavdax-demo-").tempdir().map_err(|error| Error::write("a scratch folder", &error))?;
+        let dir = tempfile::Builder::new()
+            .prefix("cavdax-demo-")
+            .tempdir()
+            .map_err(|error| Error::write("a scratch folder", &error))?;
         let stage = Self { git: Git::isolated(dir.path()), dir };
         stage.git.run(&["init", "--quiet", "--initial-branch=main"])?;
         stage.add(OPENING)?;
@@ -77,7 +84,8 @@ impl Stage {
     /// Stages the act's change and judges it. What passes is committed.
     pub fn play(&self, act: &Act) -> Result<Outcome> {
         self.add(act.files)?;
-        let outcome = Project::open(&self.git, Network::default())?.check(&Request::new(Scope::Staged { message: None }))?;
+        let outcome = Project::open(&self.git, Network::default())?
+            .check(&Request::new(Scope::Staged { message: None }))?;
         if outcome.passed() {
             self.commit(act.title)?;
         }
@@ -85,7 +93,9 @@ impl Stage {
     }
 
     fn add(&self, files: &[File]) -> Result<()> {
-        files.iter().try_for_each(|(path, text)| atomic::write(&self.dir.path().join(path), text.as_bytes()))?;
+        files
+            .iter()
+            .try_for_each(|(path, text)| atomic::write(&self.dir.path().join(path), text.as_bytes()))?;
         self.git.run(&["add", "--all", "--force"]).map(drop)
     }
 

@@ -6,13 +6,16 @@ const ROUNDS: usize = 30;
 /// A walk along `edges` restarts at each node in proportion to its weight.
 pub fn page_rank(weights: &[f64], edges: &[(usize, usize)]) -> Vec<f64> {
     let total: f64 = weights.iter().sum();
-    let restart: Vec<f64> = weights.iter().map(|weight| if total > 0.0 { weight / total } else { 0.0 }).collect();
+    let restart: Vec<f64> =
+        weights.iter().map(|weight| if total > 0.0 { weight / total } else { 0.0 }).collect();
     let mut degrees = vec![0.0; weights.len()];
     edges.iter().for_each(|(from, _)| degrees[*from] += 1.0);
     let mut ranks = restart.clone();
     for _ in 0..ROUNDS {
-        let stranded: f64 = ranks.iter().zip(&degrees).filter(|(_, degree)| **degree == 0.0).map(|(rank, _)| rank).sum();
-        let mut next: Vec<f64> = restart.iter().map(|share| share * (1.0 - DAMPING + DAMPING * stranded)).collect();
+        let stranded: f64 =
+            ranks.iter().zip(&degrees).filter(|(_, degree)| **degree == 0.0).map(|(rank, _)| rank).sum();
+        let mut next: Vec<f64> =
+            restart.iter().map(|share| share * (1.0 - DAMPING + DAMPING * stranded)).collect();
         edges.iter().for_each(|(from, to)| next[*to] += DAMPING * ranks[*from] / degrees[*from]);
         ranks = next;
     }

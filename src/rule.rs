@@ -40,14 +40,22 @@ impl Rule {
 
     fn describe(self) -> (&'static str, &'static str) {
         match self {
-            Self::StaleGrounding => ("stale-grounding", "The change is grounded in a decision that no longer holds"),
+            Self::StaleGrounding => {
+                ("stale-grounding", "The change is grounded in a decision that no longer holds")
+            }
             Self::Forbidden => ("forbidden", "An added line matches text that a decision forbids"),
-            Self::UnknownDecision => ("unknown-decision", "A marker or message names an id that no record has"),
+            Self::UnknownDecision => {
+                ("unknown-decision", "A marker or message names an id that no record has")
+            }
             Self::Ungrounded => ("ungrounded", "A file that requires a grounding gains lines without one"),
-            Self::BrokenRecord => ("broken-record", "A record has a link, key or pattern that cannot be used"),
+            Self::BrokenRecord => {
+                ("broken-record", "A record has a link, key or pattern that cannot be used")
+            }
             Self::Invalidates => ("invalidates", "The change makes decisions in force stale"),
             Self::Loosened => ("loosened", "The change weakens what the gate checks"),
-            Self::PartialHistory => ("partial-history", "The clone is shallow, so older commits were not read"),
+            Self::PartialHistory => {
+                ("partial-history", "The clone is shallow, so older commits were not read")
+            }
             Self::NoRecords => ("no-records", "No decision records were found"),
             Self::Unchecked => ("unchecked", "A premise or a server was not consulted"),
             Self::Existing => ("existing", "Touched files already had stale citations"),

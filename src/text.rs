@@ -77,7 +77,8 @@ pub fn extension(path: &str) -> &str {
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// `relative` as seen from `folder`, with `.` and `..` resolved. A leading `/` starts at the root.

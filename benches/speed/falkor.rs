@@ -5,7 +5,10 @@ use std::path::Path;
 use crate::generate::{self, Size, pick};
 use crate::measure::{CAVDAX, Sample, compare, git, report, run, timed};
 
-const GATE: &str = concat!(include_str!("../../src/falkor/cypher/by_name.cypher"), include_str!("../../src/falkor/cypher/gate.cypher"));
+const GATE: &str = concat!(
+    include_str!("../../src/falkor/cypher/by_name.cypher"),
+    include_str!("../../src/falkor/cypher/gate.cypher")
+);
 const FOUR_HOPS: &str = "MATCH (d:Decision {id: $id}) OPTIONAL MATCH (d)-[:DEPENDS_ON*1..4]->(f:Fact)-[:EXTRACTED_FROM]->(s:Source) \
     RETURN d.status, collect({fact: f.id, stale: f.is_stale, source: s.id, status: s.status})";
 const BATCH: usize = 10_000;
@@ -17,7 +20,10 @@ struct Graph {
 
 impl Graph {
     fn new(url: &str, purpose: &str) -> Self {
-        Self { link: redis::Client::open(url).unwrap().get_connection().unwrap(), name: format!("cavdax-bench-{}-{purpose}", std::process::id()) }
+        Self {
+            link: redis::Client::open(url).unwrap().get_connection().unwrap(),
+            name: format!("cavdax-bench-{}-{purpose}", std::process::id()),
+        }
     }
 
     fn send(&mut self, command: &str, query: &str) {
@@ -25,7 +31,9 @@ impl Graph {
     }
 
     fn unwind(&mut self, rows: &[String], query: &str) {
-        rows.chunks(BATCH).for_each(|rows| self.send("GRAPH.QUERY", &format!("CYPHER rows=[{}] UNWIND $rows AS row {query}", rows.join(","))));
+        rows.chunks(BATCH).for_each(|rows| {
+            self.send("GRAPH.QUERY", &format!("CYPHER rows=[{}] UNWIND $rows AS row {query}", rows.join(",")))
+        });
     }
 
     /// The same nodes and edges with their basic properties: no cascade, no digests, and no care for readers.
@@ -33,16 +41,44 @@ impl Graph {
         let numbers = || 1..=records;
         for (label, prefix) in [("Source", "ADR"), ("Fact", "F-ADR"), ("Decision", "ADR")] {
             self.send("GRAPH.QUERY", &format!("CREATE INDEX FOR (n:{label}) ON (n.id)"));
-            let row = |n| format!("{{id:'{prefix}-{n:04}',title:'Choice {n}',status:'ACTIVE',repo:'example/bench',key:'{0}',record:'{0}',line:1,standing:'active'}}", generate::record_path(n));
+            let row = |n| {
+                format!(
+                    "{{id:'{prefix}-{n:04}',title:'Choice {n}',status:'ACTIVE',repo:'example/bench',key:'{0}',record:'{0}',line:1,standing:'active'}}",
+                    generate::record_path(n)
+                )
+            };
             self.unwind(&numbers().map(row).collect::<Vec<_>>(), &format!("CREATE (n:{label}) SET n = row"));
         }
         let mut link = |from: &str, kind: &str, to: &str, rows: Vec<String>| {
             self.unwind(&rows, &format!("WITH row[0] AS x, row[1] AS y MATCH (a:{from} {{id: x}}) WITH a, y MATCH (b:{to} {{id: y}}) CREATE (a)-[:{kind}]->(b)"));
         };
-        link("Fact", "EXTRACTED_FROM", "Source", numbers().map(|n| format!("['F-ADR-{n:04}','ADR-{n:04}']")).collect());
-        link("Decision", "DEPENDS_ON", "Fact", numbers().map(|n| format!("['ADR-{n:04}','F-ADR-{n:04}']")).collect());
-        link("Decision", "DEPENDS_ON", "Decision", numbers().filter(|n| n % 3 == 0).map(|n| format!("['ADR-{n:04}','ADR-{:04}']", 1 + pick(n, n - 1))).collect());
-        link("Source", "SUPERSEDES", "Source", numbers().filter(|n| n % 10 == 0).map(|n| format!("['ADR-{n:04}','ADR-{:04}']", n - 9)).collect());
+        link(
+            "Fact",
+            "EXTRACTED_FROM",
+            "Source",
+            numbers().map(|n| format!("['F-ADR-{n:04}','ADR-{n:04}']")).collect(),
+        );
+        link(
+            "Decision",
+            "DEPENDS_ON",
+            "Fact",
+            numbers().map(|n| format!("['ADR-{n:04}','F-ADR-{n:04}']")).collect(),
+        );
+        link(
+            "Decision",
+            "DEPENDS_ON",
+            "Decision",
+            numbers()
+                .filter(|n| n % 3 == 0)
+                .map(|n| format!("['ADR-{n:04}','ADR-{:04}']", 1 + pick(n, n - 1)))
+                .collect(),
+        );
+        link(
+            "Source",
+            "SUPERSEDES",
+            "Source",
+            numbers().filter(|n| n % 10 == 0).map(|n| format!("['ADR-{n:04}','ADR-{:04}']", n - 9)).collect(),
+        );
     }
 }
 
@@ -53,7 +89,8 @@ impl Drop for Graph {
 }
 
 pub fn run_all(scratch: &Path) {
-    let url = std::env::var("CAVDAX_TEST_FALKORDB").expect("run it as: scripts/with-falkordb cargo bench -- falkor");
+    let url = std::env::var("CAVDAX_TEST_FALKORDB")
+        .expect("run it as: scripts/with-falkordb cargo bench -- falkor");
     let [small, large] = [50_000, 500_000].map(|nodes| measure(scratch, &url, nodes));
     report("first ingest: 500,000 / 50,000 nodes", 10.0, large, small);
 }
@@ -61,7 +98,10 @@ pub fn run_all(scratch: &Path) {
 /// Returns the first ingest.
 fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     let records = nodes / 3;
-    let repo = generate::repository(&scratch.join(format!("nodes-{nodes}")), Size { files: 0, commits: 1, records, every_record_depends: false });
+    let repo = generate::repository(
+        &scratch.join(format!("nodes-{nodes}")),
+        Size { files: 0, commits: 1, records, every_record_depends: false },
+    );
     let (mut ours, mut bare) = (Graph::new(url, "ours"), Graph::new(url, "bare"));
     let commit = |path: &str, text: String| {
         std::fs::write(repo.join(path), text).unwrap();
@@ -71,9 +111,19 @@ fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     commit("cavdax.toml", format!("repo = \"example/bench\"\ngraph = \"{}\"\n", ours.name));
 
     let first = run(&repo, CAVDAX, &["ingest", "--falkordb", url]);
-    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), 2.0, first, timed(|| bare.load_bare(records)));
+    report(
+        &format!("{nodes} nodes: first ingest / bare UNWIND"),
+        2.0,
+        first,
+        timed(|| bare.load_bare(records)),
+    );
     commit(&generate::record_path(records + 1), "---\nsupersedes: ADR-0002\n---\n".to_owned());
-    report(&format!("{nodes} nodes: one supersession / first ingest"), 0.1, run(&repo, CAVDAX, &["ingest", "--falkordb", url]), first);
+    report(
+        &format!("{nodes} nodes: one supersession / first ingest"),
+        0.1,
+        run(&repo, CAVDAX, &["ingest", "--falkordb", url]),
+        first,
+    );
 
     let gate = GATE.replace("LABEL", "Decision");
     let asked = || (0..).map(|seed| 3 * (1 + pick(seed, records / 3)));

@@ -44,29 +44,61 @@ fn module(index: usize, revision: usize, size: Size) -> String {
         text += &format!("// As ADR-{:04} asks.\n", 1 + index / 10 % size.records);
     }
     text += &format!("export function step0(n: number) {{ return prior(n) + {revision}; }}\n");
-    text + &(1..36).map(|step| format!("export function step{step}(n: number) {{ return n * {index}; }}\n")).collect::<String>()
+    text + &(1..36)
+        .map(|step| format!("export function step{step}(n: number) {{ return n * {index}; }}\n"))
+        .collect::<String>()
 }
 
-/// Every tenth supersedes an earlier one.
+/// Every tenth supersedes an earlier one. `adrs`, a yardstick, reads none without a number, title and date.
 fn record(number: usize, size: Size) -> String {
-    let link = if number.is_multiple_of(10) { format!("supersedes: ADR-{:04}\n", number - 9) } else { String::new() };
+    let link = if number.is_multiple_of(10) {
+        format!("supersedes: ADR-{:04}\n", number - 9)
+    } else {
+        String::new()
+    };
     let depends = number > 1 && (size.every_record_depends || number.is_multiple_of(3));
-    let premises = if depends { format!("depends_on: [ADR-{:04}, npm:library{}@2]\n", 1 + pick(number, number - 1), number % 50) } else { String::new() };
-    let paragraph = "Each option was tried against the same load, and this one was the simplest to run.\n".repeat(if size.records > 10_000 { 1 } else { 12 });
-    let sections = ["Context", "Decision", "Consequences"].map(|heading| format!("\n## {heading}\n\n{paragraph}")).concat();
-    format!("---\nstatus: accepted\ngoverns: [services/team{}/core{number}/**]\n{link}{premises}---\n# Choice {number}\n{sections}", number % PACKAGES)
+    let premises = if depends {
+        format!("depends_on: [ADR-{:04}, npm:library{}@2]\n", 1 + pick(number, number - 1), number % 50)
+    } else {
+        String::new()
+    };
+    let paragraph = "Each option was tried against the same load, and this one was the simplest to run.\n"
+        .repeat(if size.records > 10_000 { 1 } else { 12 });
+    let sections = ["Context", "Decision", "Consequences"]
+        .map(|heading| format!("\n## {heading}\n\n{paragraph}"))
+        .concat();
+    format!(
+        "---\nnumber: {number}\ntitle: Choice {number}\ndate: 2024-01-01\nstatus: accepted\ngoverns: [services/team{}/core{number}/**]\n{link}{premises}---\n# Choice {number}\n{sections}",
+        number % PACKAGES
+    )
 }
 
 fn changes(commit: usize, size: Size) -> Box<dyn Iterator<Item = (String, String)>> {
-    let libraries = || (0..50).map(|library| (format!("library{library}"), format!("^2.{}.0", commit / 100).into())).collect::<serde_json::Map<_, _>>();
-    let manifest = commit.is_multiple_of(100).then(|| ("package.json".to_owned(), serde_json::json!({"dependencies": libraries()}).to_string()));
+    let libraries = || {
+        (0..50)
+            .map(|library| (format!("library{library}"), format!("^2.{}.0", commit / 100).into()))
+            .collect::<serde_json::Map<_, _>>()
+    };
+    let manifest = commit
+        .is_multiple_of(100)
+        .then(|| ("package.json".to_owned(), serde_json::json!({"dependencies": libraries()}).to_string()));
     if commit > 0 {
         let edited = [2 * commit, 2 * commit + 1].map(|seed| pick(seed, size.files));
-        return Box::new(edited.map(|index| (module_path(index), module(index, commit, size))).into_iter().chain(manifest));
+        return Box::new(
+            edited.map(|index| (module_path(index), module(index, commit, size))).into_iter().chain(manifest),
+        );
     }
-    let owners = ("CODEOWNERS".to_owned(), (0..PACKAGES).map(|team| format!("/services/team{team}/ @example/team{team}\n")).collect());
+    let owners = (
+        "CODEOWNERS".to_owned(),
+        (0..PACKAGES).map(|team| format!("/services/team{team}/ @example/team{team}\n")).collect(),
+    );
     let modules = (0..size.files).map(move |index| (module_path(index), module(index, 0, size)));
-    Box::new(modules.chain((1..=size.records).map(move |number| (record_path(number), record(number, size)))).chain(manifest).chain([owners]))
+    Box::new(
+        modules
+            .chain((1..=size.records).map(move |number| (record_path(number), record(number, size))))
+            .chain(manifest)
+            .chain([owners]),
+    )
 }
 
 pub fn repository(dir: &Path, size: Size) -> PathBuf {
@@ -76,7 +108,10 @@ pub fn repository(dir: &Path, size: Size) -> PathBuf {
     let mut import = command(dir, "git", &["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
     let mut stream = BufWriter::new(import.stdin.take().unwrap());
     for commit in 0..size.commits {
-        let (time, message) = (1_700_000_000 + 300 * commit, format!("Revise two units, round {commit}\n\nTheir callers expect it.\n"));
+        let (time, message) = (
+            1_700_000_000 + 300 * commit,
+            format!("Revise two units, round {commit}\n\nTheir callers expect it.\n"),
+        );
         write!(stream, "commit refs/heads/main\ncommitter Benchmark <benchmark@example.com> {time} +0000\ndata {}\n{message}", message.len()).unwrap();
         for (path, text) in changes(commit, size) {
             writeln!(stream, "M 644 inline {path}\ndata {}\n{text}", text.len()).unwrap();
@@ -88,7 +123,12 @@ pub fn repository(dir: &Path, size: Size) -> PathBuf {
     if size.files > 0 {
         git(dir, &["tag", "base", "HEAD~20"]);
         for (index, line) in [(1, "// As ADR-0001 asks.\n"), (2, "export {};\n"), (3, "export {};\n")] {
-            std::fs::File::options().append(true).open(dir.join(module_path(index))).unwrap().write_all(line.as_bytes()).unwrap();
+            std::fs::File::options()
+                .append(true)
+                .open(dir.join(module_path(index)))
+                .unwrap()
+                .write_all(line.as_bytes())
+                .unwrap();
             git(dir, &["add", &module_path(index)]);
         }
     }

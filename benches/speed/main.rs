@@ -21,21 +21,32 @@ fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let make = |name: &str, size| generate::repository(&scratch.path().join(name), size);
     // BENCH_REPO names a repository of the same shape, made some other way.
-    let big = std::cell::LazyCell::new(|| std::env::var_os("BENCH_REPO").map_or_else(|| make("big", Size::BIG), Into::into));
+    let big = std::cell::LazyCell::new(|| {
+        std::env::var_os("BENCH_REPO").map_or_else(|| make("big", Size::BIG), Into::into)
+    });
     let records = std::cell::LazyCell::new(|| make("records", Size { files: 0, commits: 1, ..Size::BIG }));
     if wants("hook") {
         hook(&big);
         status(&records);
     }
     if wants("reach") {
-        compare("impact ADR-0001 / git grep", 3.0, 9, || run(&big, CAVDAX, &["impact", "ADR-0001"]), || run(&big, "git", &GREP));
+        compare(
+            "impact ADR-0001 / git grep",
+            3.0,
+            9,
+            || run(&big, CAVDAX, &["impact", "ADR-0001"]),
+            || run(&big, "git", &GREP),
+        );
     }
     if wants("agent") {
         agent(&records);
     }
     if wants("layout") {
         let linked = make("linked", Size { files: 0, commits: 1, every_record_depends: true, ..Size::BIG });
-        println!("graph --format svg, 1,000 records in one group: {:.0} ms (at most 2,000)", run(&linked, CAVDAX, &["graph", "--format", "svg"]).milliseconds);
+        println!(
+            "graph --format svg, 1,000 records in one group: {:.0} ms (at most 2,000)",
+            run(&linked, CAVDAX, &["graph", "--format", "svg"]).milliseconds
+        );
     }
     if wants("scale") {
         scale(&big, &make("huge", Size { files: 500_000, commits: 200_000, records: 10_000, ..Size::BIG }));
@@ -52,12 +63,16 @@ fn cold(repo: &Path, arguments: &[&str]) -> measure::Sample {
 
 fn hook(repo: &Path) {
     let staged = || run(repo, CAVDAX, &["check", "--staged"]);
-    let (diff, log) = (|| run(repo, "git", &["diff", "--cached"]), || run(repo, "git", &["log", "--format=%B"]));
+    let (diff, log) =
+        (|| run(repo, "git", &["diff", "--cached"]), || run(repo, "git", &["log", "--format=%B"]));
     compare("check --staged, warm / git diff --cached", 2.0, 61, staged, diff);
 
     let head = git(repo, &["rev-parse", "HEAD"]);
     let after_commit = || {
-        git(repo, &["update-ref", "HEAD", &git(repo, &["commit-tree", "-p", "HEAD", "-m", "Next", "HEAD^{tree}"])]);
+        git(
+            repo,
+            &["update-ref", "HEAD", &git(repo, &["commit-tree", "-p", "HEAD", "-m", "Next", "HEAD^{tree}"])],
+        );
         staged()
     };
     compare("check --staged, after a commit / git diff --cached", 2.0, 61, after_commit, diff);
@@ -65,7 +80,13 @@ fn hook(repo: &Path) {
 
     compare("check --staged, no cache / git log", 2.0, 11, || cold(repo, &["check", "--staged"]), log);
     compare("check --base, no cache / git log", 2.0, 11, || cold(repo, &["check", "--base", "base"]), log);
-    compare("check --all / git grep", 1.25, 11, || run(repo, CAVDAX, &["check", "--all"]), || run(repo, "git", &GREP));
+    compare(
+        "check --all / git grep",
+        1.25,
+        11,
+        || run(repo, CAVDAX, &["check", "--all"]),
+        || run(repo, "git", &GREP),
+    );
 }
 
 fn status(repo: &Path) {
@@ -73,27 +94,47 @@ fn status(repo: &Path) {
         return println!("status: skipped; its yardstick needs `cargo install adrs --no-default-features`");
     }
     std::fs::write(repo.join(".adr-dir"), "docs/adr\n").unwrap();
-    compare("status / adrs doctor", 1.0 / 3.0, 21, || run(repo, CAVDAX, &["status"]), || run(repo, "adrs", &["doctor"]));
+    compare(
+        "status / adrs doctor",
+        1.0 / 3.0,
+        21,
+        || run(repo, CAVDAX, &["status"]),
+        || run(repo, "adrs", &["doctor"]),
+    );
 }
 
 fn agent(repo: &Path) {
-    let mut server = command(repo, CAVDAX, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server =
+        command(repo, CAVDAX, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut replies = BufReader::new(server.stdout.take().unwrap()).lines();
     let mut verify = || {
         let meta = serde_json::json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
         let params = serde_json::json!({"name": "verify_decision", "arguments": {"decision_id": "ADR-999"}, "_meta": meta});
-        let request = serde_json::json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        let request =
+            serde_json::json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
         server.stdin.as_mut().unwrap().write_all(format!("{request}\n").as_bytes()).unwrap();
         assert!(replies.next().unwrap().unwrap().contains("\"decision\":\"ADR-0999\""));
     };
-    compare("verify_decision, warm / cavdax status", 1.0, 41, || timed(&mut verify), || run(repo, CAVDAX, &["status"]));
+    compare(
+        "verify_decision, warm / cavdax status",
+        1.0,
+        41,
+        || timed(&mut verify),
+        || run(repo, CAVDAX, &["status"]),
+    );
     drop(server.stdin.take());
     server.wait().unwrap();
 }
 
 fn scale(big: &Path, huge: &Path) {
     let (staged, all) = (["check", "--staged"], ["check", "--all"]);
-    compare("check --staged, warm: 10× / 1×", 12.0, 11, || run(huge, CAVDAX, &staged), || run(big, CAVDAX, &staged));
+    compare(
+        "check --staged, warm: 10× / 1×",
+        12.0,
+        11,
+        || run(huge, CAVDAX, &staged),
+        || run(big, CAVDAX, &staged),
+    );
     compare("check --staged, no cache: 10× / 1×", 12.0, 3, || cold(huge, &staged), || cold(big, &staged));
     compare("check --all: 10× / 1×", 12.0, 3, || run(huge, CAVDAX, &all), || run(big, CAVDAX, &all));
 }

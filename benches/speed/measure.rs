@@ -17,9 +17,15 @@ pub struct Sample {
 
 pub fn command(dir: &Path, program: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(dir).env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    command
+        .args(arguments)
+        .current_dir(dir)
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap_or_default());
     for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "Benchmark").env(format!("GIT_{role}_EMAIL"), "benchmark@example.com");
+        command
+            .env(format!("GIT_{role}_NAME"), "Benchmark")
+            .env(format!("GIT_{role}_EMAIL"), "benchmark@example.com");
     }
     command
 }
@@ -33,9 +39,18 @@ pub fn git(dir: &Path, arguments: &[&str]) -> String {
 pub fn run(dir: &Path, program: &str, arguments: &[&str]) -> Sample {
     let started = Instant::now();
     #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
-    let ended = command(dir, program, arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
+    let ended = command(dir, program, arguments)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap()
+        .wait4()
+        .unwrap();
     assert!(matches!(ended.status.code(), Some(0 | 1)), "{program} {arguments:?}: {}", ended.status);
-    Sample { milliseconds: started.elapsed().as_secs_f64() * 1000.0, megabytes: ended.rusage.maxrss / 1_000_000 }
+    Sample {
+        milliseconds: started.elapsed().as_secs_f64() * 1000.0,
+        megabytes: ended.rusage.maxrss / 1_000_000,
+    }
 }
 
 pub fn timed(work: impl FnOnce()) -> Sample {
@@ -46,18 +61,35 @@ pub fn timed(work: impl FnOnce()) -> Sample {
 
 fn median(mut samples: Vec<Sample>) -> Sample {
     samples.sort_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
-    Sample { megabytes: samples.iter().map(|sample| sample.megabytes).max().unwrap(), ..samples[samples.len() / 2] }
+    Sample {
+        megabytes: samples.iter().map(|sample| sample.megabytes).max().unwrap(),
+        ..samples[samples.len() / 2]
+    }
 }
 
 /// Prints the medians of `pairs` runs of each, after one pair that is not counted.
-pub fn compare(name: &str, at_most: f64, pairs: usize, mut ours: impl FnMut() -> Sample, mut yardstick: impl FnMut() -> Sample) {
-    let (ours, yardstick): (Vec<_>, Vec<_>) = (0..=pairs).map(|_| (ours(), yardstick())).collect::<Vec<_>>().into_iter().skip(1).unzip();
+pub fn compare(
+    name: &str,
+    at_most: f64,
+    pairs: usize,
+    mut ours: impl FnMut() -> Sample,
+    mut yardstick: impl FnMut() -> Sample,
+) {
+    let (ours, yardstick): (Vec<_>, Vec<_>) =
+        (0..=pairs).map(|_| (ours(), yardstick())).collect::<Vec<_>>().into_iter().skip(1).unzip();
     report(name, at_most, median(ours), median(yardstick));
 }
 
 pub fn report(name: &str, at_most: f64, ours: Sample, yardstick: Sample) {
     let ratio = ours.milliseconds / yardstick.milliseconds;
-    let memory = if ours.megabytes > 0 { format!("; {} / {} MB", ours.megabytes, yardstick.megabytes) } else { String::new() };
+    let memory = if ours.megabytes > 0 {
+        format!("; {} / {} MB", ours.megabytes, yardstick.megabytes)
+    } else {
+        String::new()
+    };
     let verdict = if ratio <= at_most { "met" } else { "MISSED" };
-    println!("{name}: {:.2} / {:.2} ms = {ratio:.2}× (at most {at_most:.2}, {verdict}){memory}", ours.milliseconds, yardstick.milliseconds);
+    println!(
+        "{name}: {:.2} / {:.2} ms = {ratio:.2}× (at most {at_most:.2}, {verdict}){memory}",
+        ours.milliseconds, yardstick.milliseconds
+    );
 }

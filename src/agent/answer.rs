@@ -58,7 +58,10 @@ pub struct Call {
 }
 
 fn call(tool: &str, arguments: Value) -> Option<Call> {
-    Some(Call { tool: tool.to_owned(), arguments: if let Value::Object(arguments) = arguments { arguments } else { Default::default() } })
+    Some(Call {
+        tool: tool.to_owned(),
+        arguments: if let Value::Object(arguments) = arguments { arguments } else { Default::default() },
+    })
 }
 
 impl From<Error> for Answer {
@@ -77,20 +80,34 @@ impl Answer {
         let is_own_cause = cause.as_ref() == Some(id);
         let (message, next) = match (cause, &status.reason) {
             _ if status.verdict.is_approved() => (format!("{id} holds"), None),
-            (Some(_), Some(reason)) if is_own_cause && !successors.is_empty() => {
-                (format!("{id} is {reason}; follow that instead"), call("verify_decision", json!({"decision_id": successors[0]})))
-            }
+            (Some(_), Some(reason)) if is_own_cause && !successors.is_empty() => (
+                format!("{id} is {reason}; follow that instead"),
+                call("verify_decision", json!({"decision_id": successors[0]})),
+            ),
             (Some(cause), Some(reason)) if !successors.is_empty() => (
                 format!("{id} rests on {cause}, {reason}. Read that, then record a decision that follows it"),
-                call("record_decision", json!({"title": format!("Follow {}", successors[0]), "depends_on": successors, "replaces": [id]})),
+                call(
+                    "record_decision",
+                    json!({"title": format!("Follow {}", successors[0]), "depends_on": successors, "replaces": [id]}),
+                ),
             ),
             (Some(cause), Some(reason)) => {
                 let subject = if is_own_cause { id.clone() } else { format!("{id} rests on {cause}") };
-                (format!("{subject}: {reason}. {}", status.help.as_deref().unwrap_or_default()), call("query_causal_graph", json!({"text": status.title})))
+                (
+                    format!("{subject}: {reason}. {}", status.help.as_deref().unwrap_or_default()),
+                    call("query_causal_graph", json!({"text": status.title})),
+                )
             }
-            _ => (format!("no record is called {id}"), call("query_causal_graph", json!({"text": "the subject of the change"}))),
+            _ => (
+                format!("no record is called {id}"),
+                call("query_causal_graph", json!({"text": "the subject of the change"})),
+            ),
         };
-        let step = |hop: &crate::graph::Hop| Step { kind: format!("{:?}", hop.kind), id: hop.id.clone(), file: hop.file.clone() };
+        let step = |hop: &crate::graph::Hop| Step {
+            kind: format!("{:?}", hop.kind),
+            id: hop.id.clone(),
+            file: hop.file.clone(),
+        };
         Self {
             verdict: Some(status.verdict.name().to_owned()),
             decision: Some(id.clone()),
@@ -113,7 +130,9 @@ impl Answer {
             help: finding.help.clone(),
         };
         let findings = outcome.findings.iter().take(MOST_ITEMS).map(remark).collect();
-        let Some(error) = outcome.findings.iter().find(|finding| finding.is_error()) else { return Self { findings, ..approved } };
+        let Some(error) = outcome.findings.iter().find(|finding| finding.is_error()) else {
+            return Self { findings, ..approved };
+        };
         let answer = match error.node {
             Some(node) => Self::of_status(&Status::of(&outcome.graph, node)),
             None => Self {
@@ -124,7 +143,11 @@ impl Answer {
                 ..Self::default()
             },
         };
-        Self { message: format!("{}: {}", error.location().unwrap_or_default(), answer.message), findings, ..answer }
+        Self {
+            message: format!("{}: {}", error.location().unwrap_or_default(), answer.message),
+            findings,
+            ..answer
+        }
     }
 }
 
@@ -188,13 +211,23 @@ impl From<Status> for Brief {
 
 impl From<Code> for Place {
     fn from(code: Code) -> Self {
-        Self { file: code.file, symbol: code.symbol, decision: code.decision, hops: i32::try_from(code.hops).unwrap_or(i32::MAX) }
+        Self {
+            file: code.file,
+            symbol: code.symbol,
+            decision: code.decision,
+            hops: i32::try_from(code.hops).unwrap_or(i32::MAX),
+        }
     }
 }
 
 impl Knowledge {
     pub fn shortened(mut self) -> Self {
-        self.omitted = [self.records.len(), self.dependents.len(), self.code.len()].iter().map(|length| length.saturating_sub(MOST_ITEMS)).sum::<usize>().try_into().unwrap_or(i32::MAX);
+        self.omitted = [self.records.len(), self.dependents.len(), self.code.len()]
+            .iter()
+            .map(|length| length.saturating_sub(MOST_ITEMS))
+            .sum::<usize>()
+            .try_into()
+            .unwrap_or(i32::MAX);
         self.records.truncate(MOST_ITEMS);
         self.dependents.truncate(MOST_ITEMS);
         self.code.truncate(MOST_ITEMS);

@@ -47,7 +47,12 @@ pub struct Log {
 }
 
 impl Action {
-    pub fn new(tool: &str, target_file: &str, decision: Option<&str>, refusal: Option<String>) -> Result<Self> {
+    pub fn new(
+        tool: &str,
+        target_file: &str,
+        decision: Option<&str>,
+        refusal: Option<String>,
+    ) -> Result<Self> {
         let clipped = |text: &str| crate::text::clip(text, 1000);
         Ok(Self {
             id: crate::random::token()?,
@@ -82,7 +87,9 @@ pub fn append(project: &Project, action: &Action) -> Result<()> {
 pub fn read(project: &Project) -> Result<Log> {
     match std::fs::read(path(project)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Log::default()),
-        bytes => parse(&String::from_utf8_lossy(&bytes.map_err(|error| Error::read(path(project).display(), &error))?)),
+        bytes => parse(&String::from_utf8_lossy(
+            &bytes.map_err(|error| Error::read(path(project).display(), &error))?,
+        )),
     }
 }
 
@@ -91,9 +98,14 @@ fn parse(text: &str) -> Result<Log> {
     for line in text.lines().filter(|line| !line.is_empty()) {
         match serde_json::from_str::<Line<serde_json::Value>>(line) {
             Ok(Line { format, .. }) if format > FORMAT => {
-                return Err(Error::new(format!("{FILE} has a line of format {format}, and this cavdax reads format {FORMAT}"), "upgrade cavdax"));
+                return Err(Error::new(
+                    format!("{FILE} has a line of format {format}, and this cavdax reads format {FORMAT}"),
+                    "upgrade cavdax",
+                ));
             }
-            Ok(Line { action, .. }) if let Ok(action) = Action::deserialize(&action) => log.actions.push(action),
+            Ok(Line { action, .. }) if let Ok(action) = Action::deserialize(&action) => {
+                log.actions.push(action)
+            }
             _ => log.torn += 1,
         }
     }
@@ -111,7 +123,10 @@ mod tests {
     fn format_1_reads_back_whole_past_a_torn_line() {
         let log = parse(&format!("{}\n{FORMAT_1}\n", &FORMAT_1[..30])).unwrap();
         assert_eq!(log.torn, 1);
-        assert_eq!(serde_json::to_string(&Line { format: FORMAT, action: &log.actions[0] }).unwrap(), FORMAT_1);
+        assert_eq!(
+            serde_json::to_string(&Line { format: FORMAT, action: &log.actions[0] }).unwrap(),
+            FORMAT_1
+        );
     }
 
     #[test]

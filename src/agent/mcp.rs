@@ -1,8 +1,8 @@
 //! The tools as a Model Context Protocol server.
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, JsonObject,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -24,15 +24,27 @@ const INSTRUCTIONS: &str = "This repository gates changes on its architecture de
 #[derive(Clone)]
 pub struct Mcp(pub Agent);
 
-fn tool<In: JsonSchema + 'static, Out: JsonSchema + 'static>(name: &'static str, description: &'static str, hints: ToolAnnotations) -> Tool {
-    Tool::new(name, description, JsonObject::new()).with_input_schema::<In>().with_output_schema::<Out>().with_annotations(hints.open_world(false))
+fn tool<In: JsonSchema + 'static, Out: JsonSchema + 'static>(
+    name: &'static str,
+    description: &'static str,
+    hints: ToolAnnotations,
+) -> Tool {
+    Tool::new(name, description, JsonObject::new())
+        .with_input_schema::<In>()
+        .with_output_schema::<Out>()
+        .with_annotations(hints.open_world(false))
 }
 
 fn tools() -> Vec<Tool> {
     let reads = || ToolAnnotations::new().read_only(true).destructive(false).idempotent(true);
-    let writes = |destructive| ToolAnnotations::new().read_only(false).destructive(destructive).idempotent(false);
+    let writes =
+        |destructive| ToolAnnotations::new().read_only(false).destructive(destructive).idempotent(false);
     vec![
-        tool::<Verify, Answer>("verify_decision", "Whether a decision still holds; if not, the path to what fell. Writes nothing.", reads()),
+        tool::<Verify, Answer>(
+            "verify_decision",
+            "Whether a decision still holds; if not, the path to what fell. Writes nothing.",
+            reads(),
+        ),
         tool::<Query, Knowledge>(
             "query_causal_graph",
             "Give one of: id, for what a record rests on and what falls with it; path, for the decisions behind a file; text, for the decisions in force on a subject.",
@@ -52,7 +64,8 @@ fn tools() -> Vec<Tool> {
 }
 
 fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_json::from_value(arguments).map_err(|error| Error::new(format!("bad arguments: {error}"), "follow the tool's input schema"))
+    serde_json::from_value(arguments)
+        .map_err(|error| Error::new(format!("bad arguments: {error}"), "follow the tool's input schema"))
 }
 
 fn call(agent: &Agent, name: &str, arguments: Value) -> Option<CallToolResult> {
@@ -76,19 +89,34 @@ fn call(agent: &Agent, name: &str, arguments: Value) -> Option<CallToolResult> {
 impl ServerHandler for Mcp {
     fn get_info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder().enable_tools().build();
-        ServerConfig::new(capabilities).with_server_info(Implementation::new("cavdax", env!("CARGO_PKG_VERSION"))).with_instructions(INSTRUCTIONS)
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("cavdax", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         const HOUR: u64 = 3_600_000;
         Ok(ListToolsResult::with_all_items(tools()).with_ttl_ms(HOUR).with_cache_scope(CacheScope::Public))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let (agent, name) = (self.0.clone(), request.name.clone());
-        let result = tokio::task::spawn_blocking(move || call(&agent, &request.name, request.arguments.unwrap_or_default().into())).await;
+        let result = tokio::task::spawn_blocking(move || {
+            call(&agent, &request.name, request.arguments.unwrap_or_default().into())
+        })
+        .await;
         let result = result.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
-        result.map(Into::into).ok_or_else(|| ErrorData::invalid_params(format!("no tool is called {name}"), None))
+        result
+            .map(Into::into)
+            .ok_or_else(|| ErrorData::invalid_params(format!("no tool is called {name}"), None))
     }
 }
 
@@ -98,7 +126,10 @@ async fn forward_input(mut to: DuplexStream) -> std::io::Result<()> {
     let (mut line, mut is_oversized) = (Vec::new(), false);
     while (&mut input).take(MESSAGE_LIMIT as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
         let is_whole = line.ends_with(b"\n");
-        let is_garbled = is_whole && !is_oversized && !line.trim_ascii().is_empty() && serde_json::from_slice::<IgnoredAny>(&line).is_err();
+        let is_garbled = is_whole
+            && !is_oversized
+            && !line.trim_ascii().is_empty()
+            && serde_json::from_slice::<IgnoredAny>(&line).is_err();
         to.write_all(if is_garbled { b"{}\n" } else { &line }).await?;
         is_oversized = !is_whole;
         line.clear();
@@ -111,7 +142,8 @@ pub fn serve_stdio(agent: Agent) -> Result<()> {
     let served = runtime.block_on(async {
         let (to, from) = tokio::io::duplex(1 << 16);
         tokio::spawn(forward_input(to));
-        let transport = AsyncRwTransport::new_server(from, tokio::io::stdout()).with_max_line_length(MESSAGE_LIMIT);
+        let transport =
+            AsyncRwTransport::new_server(from, tokio::io::stdout()).with_max_line_length(MESSAGE_LIMIT);
         match Mcp(agent).serve(transport).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
             Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -120,5 +152,7 @@ pub fn serve_stdio(agent: Agent) -> Result<()> {
     });
     // A read of standard input cannot be cancelled, and must not keep the process alive.
     runtime.shutdown_background();
-    served.map_err(|why| Error::new(format!("the MCP connection failed: {why}"), "start `cavdax mcp` from an MCP client"))
+    served.map_err(|why| {
+        Error::new(format!("the MCP connection failed: {why}"), "start `cavdax mcp` from an MCP client")
+    })
 }

@@ -10,7 +10,9 @@ use crate::sources::record::{is_markup, may_hold_records};
 
 /// The path from the root, for a relative path from the root or an absolute one.
 pub fn inside(project: &Project, target: &str) -> Result<String> {
-    let refuse = |why: &str| Error::new(format!("{target} {why}"), "give the path of an ordinary file, from the repository's root");
+    let refuse = |why: &str| {
+        Error::new(format!("{target} {why}"), "give the path of an ordinary file, from the repository's root")
+    };
     let relative = Path::new(target).strip_prefix(project.root()).unwrap_or(Path::new(target));
     let (mut full, mut names) = (project.root().to_owned(), Vec::new());
     for component in relative.components().filter(|component| *component != Component::CurDir) {
@@ -18,8 +20,15 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
         full.push(name);
         let name = name.to_string_lossy();
         // Some file systems ignore case, trailing dots and invisible characters, or know a short name.
-        let plain: String = name.trim_end_matches(['.', ' ']).chars().filter(char::is_ascii).collect::<String>().to_ascii_lowercase();
-        if [".git", "git~1"].contains(&plain.split(':').next().unwrap_or_default()) || [&project.repo.git_dir, &project.repo.common_dir].contains(&&full) {
+        let plain: String = name
+            .trim_end_matches(['.', ' '])
+            .chars()
+            .filter(char::is_ascii)
+            .collect::<String>()
+            .to_ascii_lowercase();
+        if [".git", "git~1"].contains(&plain.split(':').next().unwrap_or_default())
+            || [&project.repo.git_dir, &project.repo.common_dir].contains(&&full)
+        {
             return Err(refuse("is inside the git directory"));
         }
         if full.is_symlink() {
@@ -27,7 +36,10 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
         }
         names.push(name);
     }
-    if target.contains(char::is_control) || names.is_empty() || full.metadata().is_ok_and(|found| !found.is_file()) {
+    if target.contains(char::is_control)
+        || names.is_empty()
+        || full.metadata().is_ok_and(|found| !found.is_file())
+    {
         return Err(refuse("is not a file"));
     }
     Ok(names.join("/"))
@@ -35,13 +47,22 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
 
 /// Fails for a file that is a record or a setting, or would become one.
 pub fn require_code(current: &Current<'_>, path: &str, contents: &[u8]) -> Result<()> {
-    let holds_record = |graph: &crate::graph::Graph| graph.records.iter().any(|record| record.path.eq_ignore_ascii_case(path));
-    let is_setting = [config::FILE, baseline::FILE].iter().any(|file| file.eq_ignore_ascii_case(path)) || (may_hold_records(path) && !is_markup(path) && !path.ends_with(".txt"));
+    let holds_record = |graph: &crate::graph::Graph| {
+        graph.records.iter().any(|record| record.path.eq_ignore_ascii_case(path))
+    };
+    let is_setting = [config::FILE, baseline::FILE].iter().any(|file| file.eq_ignore_ascii_case(path))
+        || (may_hold_records(path) && !is_markup(path) && !path.ends_with(".txt"));
     if is_setting {
         return Err(Error::new(format!("{path} configures the gate"), "ask a person to edit it"));
     }
-    if holds_record(&current.graph) || (may_hold_records(path) && holds_record(&current.graph_with(&[(path.to_owned(), contents.to_vec())].into())?)) {
-        return Err(Error::new(format!("{path} is a decision record"), "call record_decision, or ask a person to edit it"));
+    if holds_record(&current.graph)
+        || (may_hold_records(path)
+            && holds_record(&current.graph_with(&[(path.to_owned(), contents.to_vec())].into())?))
+    {
+        return Err(Error::new(
+            format!("{path} is a decision record"),
+            "call record_decision, or ask a person to edit it",
+        ));
     }
     Ok(())
 }

@@ -109,30 +109,55 @@ impl Agent {
     }
 
     pub fn project(&self) -> Result<Project> {
-        Project::open(&self.git, Network { remote: self.server.clone().map(|server| Arc::new(server) as _), offline: self.offline })
+        Project::open(
+            &self.git,
+            Network {
+                remote: self.server.clone().map(|server| Arc::new(server) as _),
+                offline: self.offline,
+            },
+        )
     }
 
     pub fn verify(&self, Verify { decision_id }: Verify) -> Result<Answer> {
-        Ok(Answer::of_status(&self.project()?.current_with_published(std::slice::from_ref(&decision_id))?.status(&decision_id)?))
+        Ok(Answer::of_status(
+            &self
+                .project()?
+                .current_with_published(std::slice::from_ref(&decision_id))?
+                .status(&decision_id)?,
+        ))
     }
 
     pub fn query(&self, query: Query) -> Result<Knowledge> {
         let project = self.project()?;
         let current = project.current_with_published(query.id.as_slice())?;
-        let briefs = |why: crate::report::Why| why.records.into_iter().map(|reason| reason.status.into()).collect();
+        let briefs =
+            |why: crate::report::Why| why.records.into_iter().map(|reason| reason.status.into()).collect();
         let knowledge = match (query.id, query.path, query.text) {
             (Some(id), None, None) => {
                 let impact = reach::impact(&current, &id, reach::DEFAULT_DEPTH)?;
-                let records = if current.resolve(&id).is_empty() { Vec::new() } else { briefs(current.why(&id)?) };
-                Knowledge { records, dependents: [impact.decisions, impact.elsewhere].concat(), code: impact.code.into_iter().map(Into::into).collect(), ..Knowledge::default() }
+                let records =
+                    if current.resolve(&id).is_empty() { Vec::new() } else { briefs(current.why(&id)?) };
+                Knowledge {
+                    records,
+                    dependents: [impact.decisions, impact.elsewhere].concat(),
+                    code: impact.code.into_iter().map(Into::into).collect(),
+                    ..Knowledge::default()
+                }
             }
             (None, Some(path), None) => {
                 let mut why = reach::why(&current, &project.root().join(path).to_string_lossy())?;
-                Knowledge { code: why.reaches.drain(..).map(Into::into).collect(), records: briefs(why), ..Knowledge::default() }
+                Knowledge {
+                    code: why.reaches.drain(..).map(Into::into).collect(),
+                    records: briefs(why),
+                    ..Knowledge::default()
+                }
             }
             (None, None, Some(text)) => {
                 let brief = |found: crate::report::Match| Brief::from(found.status).replacing(found.replaces);
-                Knowledge { records: current.search(&text, SEARCH_RESULTS)?.records.into_iter().map(brief).collect(), ..Knowledge::default() }
+                Knowledge {
+                    records: current.search(&text, SEARCH_RESULTS)?.records.into_iter().map(brief).collect(),
+                    ..Knowledge::default()
+                }
             }
             _ => return Err(Error::new("one question at a time", "give exactly one of id, path and text")),
         };
@@ -149,7 +174,12 @@ impl Agent {
                     document.replace(old, new, false)?;
                     document.bytes()?
                 }
-                _ => return Err(Error::new("the change is not given, or is given twice", "give content, or both old_string and new_string")),
+                _ => {
+                    return Err(Error::new(
+                        "the change is not given, or is given twice",
+                        "give content, or both old_string and new_string",
+                    ));
+                }
             };
             let current = project.current_with_published(std::slice::from_ref(&change.decision_id))?;
             target::require_code(&current, &path, &bytes)?;
@@ -158,37 +188,74 @@ impl Agent {
             if answer.is_approved() {
                 let grounding = format!("Grounded-in: {}", status.id);
                 let messages = vec![Message { origin: "decision_id".to_owned(), text: grounding.clone() }];
-                let outcome = project.check(&Request { messages, ..Request::new(Scope::Edit { path: path.clone(), contents: bytes.as_slice().into() }) })?;
+                let outcome = project.check(&Request {
+                    messages,
+                    ..Request::new(Scope::Edit { path: path.clone(), contents: bytes.as_slice().into() })
+                })?;
                 let message = format!("wrote {path}; end the commit message with the line `{grounding}`");
-                answer = Answer::of_outcome(&outcome, Answer { message, written: Some(path.clone()), ..answer });
+                answer =
+                    Answer::of_outcome(&outcome, Answer { message, written: Some(path.clone()), ..answer });
             }
-            let prepared = answer.is_approved().then(|| atomic::prepare(&project.root().join(&path), &bytes)).transpose()?;
+            let prepared = answer
+                .is_approved()
+                .then(|| atomic::prepare(&project.root().join(&path), &bytes))
+                .transpose()?;
             Ok((answer, Vec::from_iter(prepared)))
         })
     }
 
     pub fn record(&self, decision: Decision) -> Result<Answer> {
         let Decision { id, title, depends_on, replaces, governs, forbids, reason } = decision;
-        let directive = Directive { id, title: Some(title), depends_on: depends_on.into(), replaces: replaces.into(), governs: governs.into(), forbids: forbids.into(), reason };
+        let directive = Directive {
+            id,
+            title: Some(title),
+            depends_on: depends_on.into(),
+            replaces: replaces.into(),
+            governs: governs.into(),
+            forbids: forbids.into(),
+            reason,
+        };
         self.audited("record_decision", "", directive.id.as_deref(), |project| {
             Ok(match project.current_with_published(&directive.depends_on)?.directive(&directive)? {
                 Revalidation::Ready { files, prepared, records } => {
                     let message = format!("wrote {}; commit it with the change, for review", files.concat());
-                    (Answer { message, written: files.into_iter().next(), ..records.first().map(Answer::of_status).unwrap_or_default() }, prepared)
+                    (
+                        Answer {
+                            message,
+                            written: files.into_iter().next(),
+                            ..records.first().map(Answer::of_status).unwrap_or_default()
+                        },
+                        prepared,
+                    )
                 }
-                Revalidation::Refused { reason, ground } => (Answer { message: reason, ..ground.as_deref().map(Answer::of_status).unwrap_or_default() }, Vec::new()),
+                Revalidation::Refused { reason, ground } => (
+                    Answer {
+                        message: reason,
+                        ..ground.as_deref().map(Answer::of_status).unwrap_or_default()
+                    },
+                    Vec::new(),
+                ),
             })
         })
     }
 
     /// Logs the attempt, and only then writes: no byte lands without its trace.
-    fn audited(&self, tool: &str, target: &str, decision: Option<&str>, plan: impl FnOnce(&Project) -> Result<Plan>) -> Result<Answer> {
+    fn audited(
+        &self,
+        tool: &str,
+        target: &str,
+        decision: Option<&str>,
+        plan: impl FnOnce(&Project) -> Result<Plan>,
+    ) -> Result<Answer> {
         let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
         let project = self.project()?;
         let (answer, files) = plan(&project).unwrap_or_else(|error| (error.into(), Vec::new()));
         let decision = answer.decision.as_deref().filter(|_| answer.is_approved()).or(decision);
         let refusal = (!answer.is_approved()).then(|| answer.message.clone());
-        self.log(&project, Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?)?;
+        self.log(
+            &project,
+            Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?,
+        )?;
         files.into_iter().try_for_each(Prepared::commit)?;
         Ok(answer)
     }
@@ -201,7 +268,10 @@ impl Agent {
         };
         match self.server.as_ref().map_or(Ok(()), publish) {
             Err(error) if action.reason.is_none() => {
-                audit::append(project, &Action { verdict: audit::Ruling::Blocked, reason: Some(error.to_string()), ..action })?;
+                audit::append(
+                    project,
+                    &Action { verdict: audit::Ruling::Blocked, reason: Some(error.to_string()), ..action },
+                )?;
                 Err(error)
             }
             _ => audit::append(project, &action),

@@ -22,13 +22,22 @@ impl Audit {
 }
 
 fn describe(log: &Log) -> String {
-    let torn = if log.torn > 0 { format!("; {} could not be read", count(log.torn, "line")) } else { String::new() };
+    let torn =
+        if log.torn > 0 { format!("; {} could not be read", count(log.torn, "line")) } else { String::new() };
     log.actions.iter().map(row).collect::<String>() + &count(log.actions.len(), "action") + &torn
 }
 
 fn row(action: &Action) -> String {
-    let time = jiff::Timestamp::from_millisecond(action.timestamp).map(|time| time.strftime("%F %T UTC").to_string()).unwrap_or_default();
-    let verdict = if action.verdict == Ruling::Approved { paint(GOOD, "APPROVED") } else { paint(BAD, "BLOCKED ") };
-    let what = safe(&format!("{}  {}  {}", action.tool, action.target_file, action.decision.as_deref().unwrap_or_default()));
+    let time = jiff::Timestamp::from_millisecond(action.timestamp)
+        .map(|time| time.strftime("%F %T UTC").to_string())
+        .unwrap_or_default();
+    let verdict =
+        if action.verdict == Ruling::Approved { paint(GOOD, "APPROVED") } else { paint(BAD, "BLOCKED ") };
+    let what = safe(&format!(
+        "{}  {}  {}",
+        action.tool,
+        action.target_file,
+        action.decision.as_deref().unwrap_or_default()
+    ));
     format!("{time}  {verdict}  {what}  {}\n", paint(FAINT, action.reason.as_deref().unwrap_or_default()))
 }

@@ -74,7 +74,11 @@ impl Check {
         // The verdict stands, whatever becomes of the comment.
         if let Some(number) = pull_request.filter(|_| self.comment) {
             let no_token = || Error::new("there is no token", "set GITHUB_TOKEN");
-            let posted = if Api::has_token() { Api::of(&project).and_then(|api| api.comment(number, &outcome)) } else { Err(no_token()) };
+            let posted = if Api::has_token() {
+                Api::of(&project).and_then(|api| api.comment(number, &outcome))
+            } else {
+                Err(no_token())
+            };
             posted.unwrap_or_else(|error| warn("the comment was not written", &error));
         }
         Ok(Exit::unless(outcome.passed()))
@@ -84,7 +88,13 @@ impl Check {
         let scope = if let Some(base) = self.base.clone() {
             Scope::Range { base, head: self.head.clone().unwrap_or_else(|| "HEAD".to_owned()), landed: false }
         } else if self.staged {
-            Scope::Staged { message: self.message_file.as_ref().map(|file| message_in(project, &global.dir.join(file))).transpose()? }
+            Scope::Staged {
+                message: self
+                    .message_file
+                    .as_ref()
+                    .map(|file| message_in(project, &global.dir.join(file)))
+                    .transpose()?,
+            }
         } else if self.all {
             Scope::All
         } else if let Some(number) = self.pr {
@@ -106,7 +116,8 @@ impl Check {
             Format::Gitlab => json::print(&report::gitlab::check(outcome)),
             Format::Markdown => verbatim(markdown::check(outcome, 1 << 20)),
             Format::Github => {
-                github::write_job_files(outcome).unwrap_or_else(|error| warn("the job's summary was not written", &error));
+                github::write_job_files(outcome)
+                    .unwrap_or_else(|error| warn("the job's summary was not written", &error));
                 verbatim(report::github::annotations(outcome))?;
                 terminal::print(&human::check(outcome))
             }

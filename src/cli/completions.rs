@@ -7,7 +7,9 @@ use crate::report::terminal;
 
 /// Print a shell's completion script
 #[derive(Args)]
-#[command(after_help = "Example:\n  cavdax completions bash > ~/.local/share/bash-completion/completions/cavdax")]
+#[command(
+    after_help = "Example:\n  cavdax completions bash > ~/.local/share/bash-completion/completions/cavdax"
+)]
 pub struct Completions {
     shell: Shell,
 }

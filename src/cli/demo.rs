@@ -5,8 +5,8 @@ use super::serve::Listen;
 use crate::agent::Agent;
 use crate::demo::{ACTS, Stage};
 use crate::error::Result;
-use crate::report::terminal::{self, FAINT, STRONG, paint};
 use crate::report::human;
+use crate::report::terminal::{self, FAINT, STRONG, paint};
 
 /// Play four acts in a scratch repository, with the real gate
 #[derive(Args)]

@@ -19,7 +19,11 @@ impl Doctor {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let findings = doctor::examine(&Git::at(&global.dir), global.server());
         self.output.print(&json!({"checks": findings}), |_| findings.iter().map(row).collect())?;
-        Ok(if findings.iter().any(|finding| finding.health == Health::Failed) { Exit::CouldNotCheck } else { Exit::Passed })
+        Ok(if findings.iter().any(|finding| finding.health == Health::Failed) {
+            Exit::CouldNotCheck
+        } else {
+            Exit::Passed
+        })
     }
 }
 
@@ -29,6 +33,7 @@ fn row(finding: &Finding) -> String {
         Health::Warning => paint(WARNING, "warning"),
         Health::Failed => paint(BAD, "failed "),
     };
-    let help = finding.help.as_ref().map(|help| format!("{:19}{} {}\n", "", paint(HINT, "help:"), safe(help)));
+    let help =
+        finding.help.as_ref().map(|help| format!("{:19}{} {}\n", "", paint(HINT, "help:"), safe(help)));
     format!("{health} {:10} {}\n{}", finding.check, safe(&finding.message), help.unwrap_or_default())
 }

@@ -46,7 +46,9 @@ impl Graph {
             Format::Dot => export::dot(&picture),
             Format::Svg => export::svg(&picture),
             Format::Json => json::text(&json::versioned(&picture)),
-            Format::Html => export::html(&json!({"name": project.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture})),
+            Format::Html => export::html(
+                &json!({"name": project.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture}),
+            ),
         };
         match self.output {
             Some(file) => atomic::write(&global.dir.join(file), text.as_bytes())?,

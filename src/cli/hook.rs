@@ -16,7 +16,9 @@ const ALLOW: &str = "CAVDAX_ALLOW";
 
 /// What the installed hooks call; silent on a pass
 #[derive(Args)]
-#[command(after_help = "To let one commit through, and leave the reason in its message:\n  CAVDAX_ALLOW='DEC-102 outage' git commit")]
+#[command(
+    after_help = "To let one commit through, and leave the reason in its message:\n  CAVDAX_ALLOW='DEC-102 outage' git commit"
+)]
 pub struct Hook {
     #[command(subcommand)]
     name: Name,
@@ -42,7 +44,12 @@ enum Name {
 
 impl Hook {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let waivers: Vec<String> = variable(ALLOW).unwrap_or_default().lines().filter(|line| !line.trim().is_empty()).map(|line| format!("{WAIVER} {}", line.trim())).collect();
+        let waivers: Vec<String> = variable(ALLOW)
+            .unwrap_or_default()
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| format!("{WAIVER} {}", line.trim()))
+            .collect();
         let judge = |project: &Project, mut request: Request| {
             request.messages.push(Message { origin: ALLOW.to_owned(), text: waivers.join("\n") });
             project.check(&request)
@@ -57,17 +64,28 @@ impl Hook {
             Name::CommitMsg { file } => {
                 let (project, file) = (global.project()?, global.dir.join(file));
                 message::append(&project, &file, &waivers)?;
-                vec![project.check(&Request::new(Scope::Staged { message: Some(message::message_in(&project, &file)?) }))?]
+                vec![project.check(&Request::new(Scope::Staged {
+                    message: Some(message::message_in(&project, &file)?),
+                }))?]
             }
             Name::PreToolUse => return pre_tool_use(global),
             Name::PrePush { .. } => {
                 let project = global.project()?;
-                pushes(&project)?.into_iter().map(|request| judge(&project, request)).collect::<Result<_>>()?
+                pushes(&project)?
+                    .into_iter()
+                    .map(|request| judge(&project, request))
+                    .collect::<Result<_>>()?
             }
         };
         for outcome in outcomes.iter().filter(|outcome| !outcome.passed()) {
-            let decision = outcome.findings.iter().filter(|finding| finding.is_error()).find_map(|finding| finding.decision.as_deref());
-            let escape = decision.map(|id| format!("to go on regardless, and leave a trace: {ALLOW}='{} <reason>'", terminal::safe(id)));
+            let decision = outcome
+                .findings
+                .iter()
+                .filter(|finding| finding.is_error())
+                .find_map(|finding| finding.decision.as_deref());
+            let escape = decision.map(|id| {
+                format!("to go on regardless, and leave a trace: {ALLOW}='{} <reason>'", terminal::safe(id))
+            });
             terminal::eprint(&(human::check(outcome) + &escape.unwrap_or_default()));
         }
         Ok(Exit::unless(outcomes.iter().all(Outcome::passed)))
@@ -75,7 +93,8 @@ impl Hook {
 }
 
 fn pre_tool_use(global: &Global) -> Result<Exit> {
-    let event = std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the hook's input", &error))?;
+    let event =
+        std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the hook's input", &error))?;
     match edit_hook::judge(global.agent()?, &event)? {
         Reply::Silence => {}
         Reply::Ask(question) => json::print(&question)?,
@@ -92,9 +111,12 @@ fn pushes(project: &Project) -> Result<Vec<Request>> {
     // The pre-commit framework reads git's list itself, and passes on one range.
     if variable("PRE_COMMIT").is_some() {
         let range = variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF"));
-        return Ok(Vec::from_iter(range.map(|(base, head)| Request::new(Scope::Range { base, head, landed: true }))));
+        return Ok(Vec::from_iter(
+            range.map(|(base, head)| Request::new(Scope::Range { base, head, landed: true })),
+        ));
     }
-    let listed = std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the list of refs", &error))?;
+    let listed =
+        std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the list of refs", &error))?;
     let mut requests = Vec::new();
     for line in listed.lines() {
         // Notes, and tags of what is no commit, bring no code.
@@ -102,7 +124,12 @@ fn pushes(project: &Project) -> Result<Vec<Request>> {
             && !name.starts_with("refs/notes/")
             && project.repo.find_commit(after)?.is_some()
         {
-            requests.push(project.request_for(&Push { branch: name.strip_prefix("refs/heads/"), before, after, default_branch: None })?);
+            requests.push(project.request_for(&Push {
+                branch: name.strip_prefix("refs/heads/"),
+                before,
+                after,
+                default_branch: None,
+            })?);
         }
     }
     // The first push of a repository has nothing to be compared with, and old debt must not stop it.

@@ -26,7 +26,8 @@ pub struct Impact {
 impl Impact {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = global.project()?;
-        let impact = reach::impact(&project.current(std::slice::from_ref(&self.subject))?, &self.subject, self.depth)?;
+        let impact =
+            reach::impact(&project.current(std::slice::from_ref(&self.subject))?, &self.subject, self.depth)?;
         self.output.print(&impact, human::impact)?;
         Ok(Exit::Passed)
     }

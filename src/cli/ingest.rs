@@ -35,7 +35,11 @@ impl Ingest {
 
 fn describe(ingested: &Ingested) -> String {
     let Ingested { repo, commit, graph, added, changed, removed, stale, recovered } = ingested;
-    let mut text = safe(&format!("published {repo} at {} to the graph `{graph}`: {} added, {changed} changed, {removed} removed", short(commit), count(*added, "node")));
+    let mut text = safe(&format!(
+        "published {repo} at {} to the graph `{graph}`: {} added, {changed} changed, {removed} removed",
+        short(commit),
+        count(*added, "node")
+    ));
     for (style, heading, ids) in [(BAD, "now stale:", stale), (GOOD, "recovered:", recovered)] {
         if !ids.is_empty() {
             text += &format!("\n{} {}", paint(style, heading), safe(&list(ids, MOST_IDS)));

@@ -35,15 +35,23 @@ pub struct Init {
 impl Init {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let project = Project::open(&Git::at(&global.dir), Network { remote: None, offline: true })?;
-        let print = |lines: &[String]| terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>());
+        let print = |lines: &[String]| {
+            terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>())
+        };
         let workflow = Workflow::new(&project, self.action, self.falkordb.as_deref() == Some("service"))?;
         let mut log = Vec::new();
-        let result = if self.uninstall { setup::uninstall(&project, &mut log) } else { setup::install(&project, &workflow, self.agents, &mut log) };
+        let result = if self.uninstall {
+            setup::uninstall(&project, &mut log)
+        } else {
+            setup::install(&project, &workflow, self.agents, &mut log)
+        };
         // What was done is told even if the rest failed.
         print(&log)?;
         result?;
         if !self.uninstall {
-            setup::snippets(&project, &workflow).iter().try_for_each(|snippet| terminal::print(&format!("\n{snippet}")))?;
+            setup::snippets(&project, &workflow)
+                .iter()
+                .try_for_each(|snippet| terminal::print(&format!("\n{snippet}")))?;
             print(&[vec![String::new()], survey::describe(&project)?].concat())?;
         } else if log.is_empty() {
             print(&["nothing of cavdax was installed".to_owned()])?;

@@ -128,7 +128,12 @@ impl Global {
     }
 
     fn required_server(&self) -> Result<Server> {
-        self.server()?.ok_or_else(|| Error::new("this needs a FalkorDB server", "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline"))
+        self.server()?.ok_or_else(|| {
+            Error::new(
+                "this needs a FalkorDB server",
+                "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline",
+            )
+        })
     }
 
     fn agent(&self) -> Result<Agent> {
@@ -142,7 +147,11 @@ impl Global {
 
 /// For a failure that leaves the verdict as it is.
 fn warn(consequence: &str, error: &Error) {
-    terminal::eprint(&format!("{} {}", terminal::paint(terminal::WARNING, "warning:"), terminal::safe(&format!("{consequence}: {error}"))));
+    terminal::eprint(&format!(
+        "{} {}",
+        terminal::paint(terminal::WARNING, "warning:"),
+        terminal::safe(&format!("{consequence}: {error}"))
+    ));
 }
 
 pub fn run() -> ExitCode {

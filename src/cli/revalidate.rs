@@ -48,18 +48,33 @@ impl Revalidate {
         let revalidation = match (self.from, self.new_id) {
             (Some(old), _) => current.revalidate_from(&old, &self.on)?,
             (None, None) => current.revalidate(&id, &self.on)?,
-            (None, new_id) => current.directive(&Directive { id: new_id, title: self.title, depends_on: self.on, replaces: vec![id.clone()], ..Directive::default() })?,
+            (None, new_id) => current.directive(&Directive {
+                id: new_id,
+                title: self.title,
+                depends_on: self.on,
+                replaces: vec![id.clone()],
+                ..Directive::default()
+            })?,
         };
         let exit = Exit::unless(matches!(revalidation, Revalidation::Ready { .. }));
         let (answer, text) = match revalidation {
             Revalidation::Ready { files, prepared, records } => {
                 prepared.into_iter().try_for_each(Prepared::commit)?;
                 let written: String = files.iter().map(|file| format!("wrote {}\n", safe(file))).collect();
-                let text = if files.is_empty() { format!("{} holds already; nothing was written", safe(&id)) } else { written + &records.iter().map(human::status).collect::<String>() };
+                let text = if files.is_empty() {
+                    format!("{} holds already; nothing was written", safe(&id))
+                } else {
+                    written + &records.iter().map(human::status).collect::<String>()
+                };
                 (json!({"written": files, "records": records, "refused": null}), text)
             }
             Revalidation::Refused { reason, ground } => {
-                let text = format!("{} {}; nothing was written\n{}", paint(BAD, "refused:"), safe(&reason), ground.as_deref().map(human::status).unwrap_or_default());
+                let text = format!(
+                    "{} {}; nothing was written\n{}",
+                    paint(BAD, "refused:"),
+                    safe(&reason),
+                    ground.as_deref().map(human::status).unwrap_or_default()
+                );
                 (json!({"written": [], "records": ground.as_slice(), "refused": reason}), text)
             }
         };

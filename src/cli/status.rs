@@ -27,8 +27,16 @@ impl Status {
         let project = global.project()?;
         if self.published {
             let config = project.config()?;
-            let statuses = global.required_server()?.statuses(config.graph(), &project.required_name(&config)?, &self.ids)?;
-            return if self.ids.is_empty() { self.print_all(statuses.into_iter()) } else { self.print_asked(statuses) };
+            let statuses = global.required_server()?.statuses(
+                config.graph(),
+                &project.required_name(&config)?,
+                &self.ids,
+            )?;
+            return if self.ids.is_empty() {
+                self.print_all(statuses.into_iter())
+            } else {
+                self.print_asked(statuses)
+            };
         }
         let current = project.current(&self.ids)?;
         if self.ids.is_empty() {
@@ -48,7 +56,9 @@ impl Status {
     fn print_asked(&self, statuses: Vec<report::Status>) -> Result<Exit> {
         let exit = Exit::unless(statuses.iter().all(|status| status.verdict.is_approved()));
         match self.output.format {
-            Format::Human => terminal::print(&statuses.iter().map(human::status).collect::<Vec<_>>().join("\n"))?,
+            Format::Human => {
+                terminal::print(&statuses.iter().map(human::status).collect::<Vec<_>>().join("\n"))?
+            }
             Format::Json => json::print(&json::records(statuses.into_iter()))?,
         }
         Ok(exit)

@@ -13,7 +13,11 @@ impl Server {
         let (mut connection, overview) = self.open(graph)?;
         schema::prepare(&mut connection, &overview)?;
         let ground = action.decision.as_ref().filter(|_| action.verdict == Ruling::Approved);
-        let name = ground.map(|id| ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: id.clone() }).name());
-        connection.write(include_str!("cypher/action.cypher"), &json!({"action": action, "repo": repo, "name": name})).map(drop)
+        let name = ground.map(|id| {
+            ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: id.clone() }).name()
+        });
+        let mut parameters = json!(action);
+        (parameters["repo"], parameters["ground"]) = (repo.into(), name.unwrap_or_default().into());
+        connection.write(include_str!("cypher/action.cypher"), &parameters).map(drop)
     }
 }

@@ -1,6 +1,6 @@
 //! Drives the cascade inside the server, one frontier a query. Only node numbers cross the wire.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
@@ -11,34 +11,39 @@ const BATCH: usize = 5000;
 const TOUCH: &str = include_str!("cypher/touch.cypher");
 const JUDGE: &str = include_str!("cypher/judge.cypher");
 
-/// Judges every touched node afresh, with all that rests on one. Safe to repeat after a crash.
-pub fn run(lease: &mut Lease<'_>, progress: &dyn Fn(usize)) -> Result<()> {
-    let mut pending: Vec<i64> = lease.write(include_str!("cypher/touched.cypher"), json!({}))?;
+/// Judges the touched nodes afresh, with all that rests on one, and returns every node that is now
+/// touched. Safe to repeat after a crash.
+pub fn run(lease: &mut Lease<'_>, mut pending: Vec<i64>, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
     // Verdicts that came through a touched node are forgotten first, or a cycle would keep itself stale.
-    let mut cleared: HashSet<i64> = pending.iter().copied().collect();
-    let clear = [include_str!("cypher/by_number.cypher"), TOUCH, include_str!("cypher/clear.cypher")].concat();
+    let mut cleared: BTreeSet<i64> = pending.iter().copied().collect();
+    let clear =
+        [include_str!("cypher/by_number.cypher"), TOUCH, include_str!("cypher/clear.cypher")].concat();
     while !pending.is_empty() {
         let batch = pending.split_off(pending.len().saturating_sub(BATCH));
         let stale_dependents: Vec<i64> = lease.write(&clear, json!({"nodes": batch}))?;
         pending.extend(stale_dependents.into_iter().filter(|node| cleared.insert(*node)));
     }
 
+    let mut touched = cleared.clone();
     let mut frontiers: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
-    let mut judge = |selection: &str, nodes: Vec<i64>, distance: i64, frontiers: &mut BTreeMap<i64, BTreeSet<i64>>| {
-        for batch in nodes.chunks(BATCH) {
-            let query = [selection, JUDGE, TOUCH, include_str!("cypher/fall.cypher")].concat();
-            let fallen: Vec<(i64, i64)> = lease.write(&query, json!({"nodes": batch, "distance": distance}))?;
-            progress(fallen.len());
-            for (node, distance) in fallen {
-                frontiers.entry(distance).or_default().insert(node);
+    let mut judge =
+        |selection: &str, nodes: Vec<i64>, distance: i64, frontiers: &mut BTreeMap<i64, BTreeSet<i64>>| {
+            for batch in nodes.chunks(BATCH) {
+                let query = [selection, JUDGE, TOUCH, include_str!("cypher/fall.cypher")].concat();
+                let fallen: Vec<(i64, i64)> =
+                    lease.write(&query, json!({"nodes": batch, "distance": distance}))?;
+                progress(fallen.len());
+                for (node, distance) in fallen {
+                    frontiers.entry(distance).or_default().insert(node);
+                    touched.insert(node);
+                }
             }
-        }
-        Ok(())
-    };
+            Ok(())
+        };
     judge(include_str!("cypher/by_number.cypher"), cleared.into_iter().collect(), 0, &mut frontiers)?;
     // Nearest first, so that each node is judged a bounded number of times.
     while let Some((distance, nodes)) = frontiers.pop_first() {
         judge(include_str!("cypher/frontier.cypher"), nodes.into_iter().collect(), distance, &mut frontiers)?;
     }
-    Ok(())
+    Ok(touched)
 }

@@ -41,7 +41,12 @@ pub struct Reply {
 
 impl Server {
     pub fn at(url: &str) -> Result<Self> {
-        let malformed = || Error::new("the FalkorDB URL is not understood", "write it as redis://user:password@host:6379, rediss://… or falkor://…");
+        let malformed = || {
+            Error::new(
+                "the FalkorDB URL is not understood",
+                "write it as redis://user:password@host:6379, rediss://… or falkor://…",
+            )
+        };
         let (scheme, rest) = url.split_once("://").ok_or_else(malformed)?;
         let scheme = match scheme {
             "redis" | "falkor" => "redis",
@@ -53,11 +58,18 @@ impl Server {
     }
 
     /// Connects and runs `first`, within one deadline: neither a name lookup nor a handshake has its own.
-    pub(super) fn connect<T: Send + 'static>(&self, graph: &str, first: fn(&mut Connection) -> Result<T>) -> Result<(Connection, T)> {
+    pub(super) fn connect<T: Send + 'static>(
+        &self,
+        graph: &str,
+        first: fn(&mut Connection) -> Result<T>,
+    ) -> Result<(Connection, T)> {
         let (server, graph) = (self.clone(), graph.to_owned());
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {
-            let link = server.client.get_connection_with_timeout(PATIENCE * 2).map_err(|error| server.explain(&error));
+            let link = server
+                .client
+                .get_connection_with_timeout(PATIENCE * 2)
+                .map_err(|error| server.explain(&error));
             sender.send(link.and_then(|link| {
                 let mut connection = Connection { link, server, graph, query_limit: None };
                 connection.wait_up_to(PATIENCE)?;
@@ -65,23 +77,40 @@ impl Server {
                 Ok((connection, answer))
             }))
         });
-        receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| Err(self.failure("does not answer", "check the address and that the server is up")))
+        receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| {
+            Err(self.failure("does not answer", "check the address and that the server is up"))
+        })
     }
 
     fn failure(&self, what: &str, fix: &str) -> Error {
-        Error::new(format!("FalkorDB at {} {what}", self.address), format!("{fix}; or go on without it: --offline"))
+        Error::new(
+            format!("FalkorDB at {} {what}", self.address),
+            format!("{fix}; or go on without it: --offline"),
+        )
     }
 
     fn explain(&self, error: &RedisError) -> Error {
         let text = error.to_string();
         match error.code() {
-            _ if error.kind() == redis::ErrorKind::AuthenticationFailed => self.failure("refused the password", "check the user and password in the URL"),
-            Some("NOAUTH" | "WRONGPASS") => self.failure("wants a password", "put the user and password in the URL"),
-            Some("NOPERM" | "READONLY") => self.failure("does not let this user do that", "reading needs GRAPH.RO_QUERY on the graph, and `ingest` needs GRAPH.QUERY on the primary"),
-            Some("WRONGTYPE") => self.failure("holds something else under the graph's name", "set another `graph` in cavdax.toml"),
-            _ if text.contains("unknown command") => self.failure("is a plain Redis server, without the FalkorDB module", "point the URL at FalkorDB"),
+            _ if error.kind() == redis::ErrorKind::AuthenticationFailed => {
+                self.failure("refused the password", "check the user and password in the URL")
+            }
+            Some("NOAUTH" | "WRONGPASS") => {
+                self.failure("wants a password", "put the user and password in the URL")
+            }
+            Some("NOPERM" | "READONLY") => self.failure(
+                "does not let this user do that",
+                "reading needs GRAPH.RO_QUERY on the graph, and `ingest` needs GRAPH.QUERY on the primary",
+            ),
+            Some("WRONGTYPE") => self
+                .failure("holds something else under the graph's name", "set another `graph` in cavdax.toml"),
+            _ if text.contains("unknown command") => self
+                .failure("is a plain Redis server, without the FalkorDB module", "point the URL at FalkorDB"),
             _ if error.is_timeout() => self.failure("does not answer", "check the server's load"),
-            _ if error.is_io_error() => self.failure(&format!("cannot be reached: {text}"), "check the address, the URL's scheme, and that the server is up"),
+            _ if error.is_io_error() => self.failure(
+                &format!("cannot be reached: {text}"),
+                "check the address, the URL's scheme, and that the server is up",
+            ),
             _ => self.failure(&format!("failed: {}", crate::text::clip(&text, 300)), "see the server's log"),
         }
     }
@@ -94,7 +123,8 @@ impl Connection {
 
     fn wait_up_to(&mut self, limit: Duration) -> Result<()> {
         self.query_limit = Some(limit);
-        let set = self.link.set_read_timeout(Some(limit)).and_then(|()| self.link.set_write_timeout(Some(limit)));
+        let set =
+            self.link.set_read_timeout(Some(limit)).and_then(|()| self.link.set_write_timeout(Some(limit)));
         set.map_err(|error| self.server.explain(&error))
     }
 
@@ -114,7 +144,9 @@ impl Connection {
             encode(value, &mut text);
             text.push(' ');
         }
-        text.extend(query.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]));
+        text.extend(
+            query.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]),
+        );
         let mut attempt = 0;
         loop {
             let mut request = redis::cmd(command);
@@ -144,7 +176,10 @@ impl Connection {
 /// Keys are ours; only strings carry the repository's text, and the official client escapes those.
 fn encode(value: &Value, text: &mut String) {
     match value {
-        Value::String(string) => *text += &falkordb::to_cypher_param(&string.replace('\0', "\u{FFFD}")).unwrap_or_else(|_| "null".to_owned()),
+        Value::String(string) => {
+            *text += &falkordb::to_cypher_param(&string.replace('\0', "\u{FFFD}"))
+                .unwrap_or_else(|_| "null".to_owned())
+        }
         Value::Array(items) => {
             text.push('[');
             for (index, item) in items.iter().enumerate() {
@@ -181,21 +216,33 @@ fn decode(typed: &redis::Value) -> Value {
         [Int(3), Int(number)] => (*number).into(),
         [Int(4), flag] => (string(flag) == "true").into(),
         [Int(6), list] => items(list).iter().map(decode).collect(),
-        [Int(10), map] => items(map).chunks_exact(2).map(|pair| (string(&pair[0]), decode(&pair[1]))).collect(),
+        [Int(10), map] => {
+            items(map).chunks_exact(2).map(|pair| (string(&pair[0]), decode(&pair[1]))).collect()
+        }
         _ => Value::Null,
     }
 }
 
 impl Reply {
     fn parse(reply: &redis::Value) -> Self {
-        let value = if let [_, rows, _] = items(reply) { items(rows).first().and_then(|row| items(row).first()).map(decode) } else { None };
+        let value = if let [_, rows, _] = items(reply) {
+            items(rows).first().and_then(|row| items(row).first()).map(decode)
+        } else {
+            None
+        };
         let statistics = items(reply).last().map(items).unwrap_or_default();
-        Self { value: value.unwrap_or_default(), wrote: statistics.iter().any(|line| string(line).starts_with("Properties set")) }
+        Self {
+            value: value.unwrap_or_default(),
+            wrote: statistics.iter().any(|line| string(line).starts_with("Properties set")),
+        }
     }
 
     pub fn into<T: DeserializeOwned>(self) -> Result<T> {
         serde_json::from_value(self.value).map_err(|error| {
-            Error::new(format!("FalkorDB's answer was not understood: {error}"), "the graph may have been edited by hand; set another `graph` in cavdax.toml and ingest again")
+            Error::new(
+                format!("FalkorDB's answer was not understood: {error}"),
+                "the graph may have been edited by hand; set another `graph` in cavdax.toml and ingest again",
+            )
         })
     }
 }

@@ -43,9 +43,13 @@ impl<'g> Digested<'g> {
 
     pub fn compare(&self, lease: &mut Lease<'_>) -> Result<Delta> {
         let Projection { repo, items, .. } = &self.projection;
-        let published: Option<Vec<i64>> = lease.write(include_str!("cypher/digests.cypher"), json!({"repo": repo}))?;
-        let Some(published) = published else { return Ok(Delta { added: (0..items.len()).collect(), ..Delta::default() }) };
-        let differing: BTreeSet<usize> = (0..SHARDS).filter(|shard| published.get(*shard) != Some(&self.shards[*shard])).collect();
+        let published: Option<Vec<i64>> =
+            lease.write(include_str!("cypher/digests.cypher"), json!({"repo": repo}))?;
+        let Some(published) = published else {
+            return Ok(Delta { added: (0..items.len()).collect(), ..Delta::default() });
+        };
+        let differing: BTreeSet<usize> =
+            (0..SHARDS).filter(|shard| published.get(*shard) != Some(&self.shards[*shard])).collect();
         let mut stored = self.stored(lease, &differing)?;
 
         let mut delta = Delta::default();
@@ -59,8 +63,18 @@ impl<'g> Digested<'g> {
             }
         }
         delta.removed = stored.into_values().map(|(node, _)| node).collect();
-        let targets: Vec<usize> = delta.added.iter().chain(&delta.changed).flat_map(|index| &items[*index].edges).map(|(_, to)| *to).collect();
-        self.find_nodes(lease, &mut delta, targets.into_iter().filter(|to| !differing.contains(&items[*to].shard())).collect())?;
+        let targets: Vec<usize> = delta
+            .added
+            .iter()
+            .chain(&delta.changed)
+            .flat_map(|index| &items[*index].edges)
+            .map(|(_, to)| *to)
+            .collect();
+        self.find_nodes(
+            lease,
+            &mut delta,
+            targets.into_iter().filter(|to| !differing.contains(&items[*to].shard())).collect(),
+        )?;
         Ok(delta)
     }
 
@@ -69,7 +83,9 @@ impl<'g> Digested<'g> {
         let items = &self.projection.items;
         wanted.retain(|index| !delta.nodes.contains_key(index));
         let stored = self.stored(lease, &wanted.iter().map(|index| items[*index].shard()).collect())?;
-        delta.nodes.extend(wanted.into_iter().filter_map(|index| Some((index, stored.get(&items[index].uid)?.0))));
+        delta
+            .nodes
+            .extend(wanted.into_iter().filter_map(|index| Some((index, stored.get(&items[index].uid)?.0))));
         Ok(())
     }
 
@@ -78,10 +94,16 @@ impl<'g> Digested<'g> {
         let repo = &self.projection.repo;
         let shards: Vec<i64> = shards.iter().map(|shard| first_shard(repo) + *shard as i64).collect();
         let mut stored = HashMap::new();
-        for (shards, label) in shards.chunks(SHARDS_PER_QUERY).flat_map(|shards| ["Source", "Fact", "Decision"].map(|label| (shards, label))) {
+        for (shards, label) in shards
+            .chunks(SHARDS_PER_QUERY)
+            .flat_map(|shards| ["Source", "Fact", "Decision"].map(|label| (shards, label)))
+        {
             let query = include_str!("cypher/shards.cypher").replace("LABEL", label);
-            let rows: Vec<(String, i64, i64)> = lease.write(&query, json!({"repo": repo, "shards": shards}))?;
-            stored.extend(rows.into_iter().map(|(uid, node, digest)| (u128::from_str_radix(&uid, 16).unwrap_or_default(), (node, digest))));
+            let rows: Vec<(String, i64, i64)> =
+                lease.write(&query, json!({"repo": repo, "shards": shards}))?;
+            stored.extend(rows.into_iter().map(|(uid, node, digest)| {
+                (u128::from_str_radix(&uid, 16).unwrap_or_default(), (node, digest))
+            }));
         }
         Ok(stored)
     }
@@ -89,14 +111,21 @@ impl<'g> Digested<'g> {
     /// Other repositories' placeholders for this one's records, where they now mean something else.
     pub fn inbound(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Vec<Relink>> {
         let projection = &self.projection;
-        let rows: Vec<(i64, String, bool, Vec<i64>)> = lease.write(include_str!("cypher/inbound.cypher"), json!({"repo": projection.repo}))?;
-        let mut named: HashMap<&str, Vec<usize>> = rows.iter().map(|(_, name, ..)| (name.as_str(), Vec::new())).collect();
+        let rows: Vec<(i64, String, bool, Vec<i64>)> =
+            lease.write(include_str!("cypher/inbound.cypher"), json!({"repo": projection.repo}))?;
+        let mut named: HashMap<&str, Vec<usize>> =
+            rows.iter().map(|(_, name, ..)| (name.as_str(), Vec::new())).collect();
         for (index, item) in projection.items.iter().enumerate().filter(|_| !rows.is_empty()) {
-            projection.name(item).and_then(|name| named.get_mut(name.as_str())).into_iter().for_each(|items| items.push(index));
+            projection
+                .name(item)
+                .and_then(|name| named.get_mut(name.as_str()))
+                .into_iter()
+                .for_each(|items| items.push(index));
         }
         self.find_nodes(lease, delta, named.values().flatten().copied().collect())?;
         let relink = |(placeholder, name, was_unpublished, linked): &(i64, String, bool, Vec<i64>)| {
-            let targets: Vec<i64> = named[name.as_str()].iter().filter_map(|index| delta.nodes.get(index).copied()).collect();
+            let targets: Vec<i64> =
+                named[name.as_str()].iter().filter_map(|index| delta.nodes.get(index).copied()).collect();
             let is_same = !was_unpublished && BTreeSet::from_iter(linked) == BTreeSet::from_iter(&targets);
             (!is_same).then_some(Relink { placeholder: *placeholder, targets, unpublished: false })
         };
@@ -105,12 +134,21 @@ impl<'g> Digested<'g> {
 
     /// This repository's new placeholders, and what they stand for.
     pub fn outbound(&self, lease: &mut Lease<'_>, delta: &Delta) -> Result<Vec<Relink>> {
-        let placeholder = |index: &usize| self.projection.items[*index].target.map(|target| json!([delta.nodes.get(index), target.name(), target.repo]));
-        let placeholders: Vec<Value> = delta.added.iter().chain(&delta.changed).filter_map(placeholder).collect();
+        let placeholder = |index: &usize| {
+            self.projection.items[*index]
+                .target
+                .map(|target| json!([delta.nodes.get(index), target.name(), target.repo]))
+        };
+        let placeholders: Vec<Value> =
+            delta.added.iter().chain(&delta.changed).filter_map(placeholder).collect();
         if placeholders.is_empty() {
             return Ok(Vec::new());
         }
-        let rows: Vec<(i64, Vec<i64>, bool)> = lease.write(include_str!("cypher/outbound.cypher"), json!({"placeholders": placeholders}))?;
-        Ok(rows.into_iter().map(|(placeholder, targets, unpublished)| Relink { placeholder, targets, unpublished }).collect())
+        let rows: Vec<(i64, Vec<i64>, bool)> =
+            lease.write(include_str!("cypher/outbound.cypher"), json!({"placeholders": placeholders}))?;
+        Ok(rows
+            .into_iter()
+            .map(|(placeholder, targets, unpublished)| Relink { placeholder, targets, unpublished })
+            .collect())
     }
 }

@@ -35,30 +35,56 @@ impl Server {
             for repo in repos {
                 let mut records: HashMap<String, (usize, String)> = HashMap::new();
                 let (mut decisions, facts) = (reader.all("Decision", repo)?, reader.all("Fact", repo)?);
-                let links: Vec<(i64, String, i64)> = reader.paged(include_str!("cypher/links.cypher"), "Decision", repo)?;
+                let links: Vec<(i64, String, i64)> =
+                    reader.paged(include_str!("cypher/links.cypher"), "Decision", repo)?;
                 // A placeholder with one target is only a name for it.
-                let targets = |number: i64| links.iter().filter(move |(from, ..)| *from == number).map(|(.., to)| *to);
-                let aliases: HashMap<i64, i64> = (decisions.iter().filter(|answer| answer.node.standing.is_none()))
-                    .filter_map(|answer| if let [only] = targets(answer.number).collect::<Vec<_>>()[..] { Some((answer.number, only)) } else { None })
-                    .collect();
+                let targets =
+                    |number: i64| links.iter().filter(move |(from, ..)| *from == number).map(|(.., to)| *to);
+                let aliases: HashMap<i64, i64> =
+                    (decisions.iter().filter(|answer| answer.node.standing.is_none()))
+                        .filter_map(|answer| {
+                            if let [only] = targets(answer.number).collect::<Vec<_>>()[..] {
+                                Some((answer.number, only))
+                            } else {
+                                None
+                            }
+                        })
+                        .collect();
                 decisions.retain(|answer| !aliases.contains_key(&answer.number));
                 decisions.sort_by_key(|answer| (answer.node.file.clone(), answer.node.line));
                 for answer in &decisions {
-                    records.insert(answer.node.to_record().place(), (drawing.nodes.len(), format!("F-{}", answer.node.id)));
+                    records.insert(
+                        answer.node.to_record().place(),
+                        (drawing.nodes.len(), format!("F-{}", answer.node.id)),
+                    );
                     index.insert(answer.number, drawing.nodes.len());
                     drawing.nodes.push((status(answer, ""), false));
                 }
                 for answer in &facts {
-                    let declarer = records.get(&answer.node.to_record().place()).filter(|(_, implied)| answer.node.standing.is_some() && *implied != answer.node.id);
+                    let declarer = records
+                        .get(&answer.node.to_record().place())
+                        .filter(|(_, implied)| answer.node.standing.is_some() && *implied != answer.node.id);
                     if declarer.is_some() || answer.node.extra.source.is_some() {
-                        drawing.edges.extend(declarer.map(|(record, _)| (drawing.nodes.len(), Drawn::DeclaredBy, *record)));
+                        drawing.edges.extend(
+                            declarer.map(|(record, _)| (drawing.nodes.len(), Drawn::DeclaredBy, *record)),
+                        );
                         index.insert(answer.number, drawing.nodes.len());
                         drawing.nodes.push((status(answer, ""), true));
                     }
                 }
-                edges.extend(links.iter().map(|(from, kind, to)| (*from, kind.clone(), *aliases.get(to).unwrap_or(to))));
+                edges.extend(
+                    links
+                        .iter()
+                        .map(|(from, kind, to)| (*from, kind.clone(), *aliases.get(to).unwrap_or(to))),
+                );
             }
-            let drawn = |(from, kind, to): &(i64, String, i64)| Some((*index.get(from)?, if kind == "REPLACES" { Drawn::Replaces } else { Drawn::DependsOn }, *index.get(to)?));
+            let drawn = |(from, kind, to): &(i64, String, i64)| {
+                Some((
+                    *index.get(from)?,
+                    if kind == "REPLACES" { Drawn::Replaces } else { Drawn::DependsOn },
+                    *index.get(to)?,
+                ))
+            };
             drawing.edges.extend(edges.iter().filter_map(drawn));
             Ok(drawing)
         })

@@ -63,13 +63,27 @@ impl Server {
 
         let published = overview.repos().remove(name.as_str()).map(|published| published.commit);
         let since = published.map(|commit| repo.find_commit(&commit)).transpose()?.flatten();
-        let folders: BTreeSet<&str> = current.graph.records.iter().map(|record| number_space(&record.path)).collect();
-        let folders = if folders.len() > MOST_FOLDERS || folders.contains("") { Vec::new() } else { Vec::from_iter(folders) };
+        let folders: BTreeSet<&str> =
+            current.graph.records.iter().map(|record| number_space(&record.path)).collect();
+        let folders = if folders.len() > MOST_FOLDERS || folders.contains("") {
+            Vec::new()
+        } else {
+            Vec::from_iter(folders)
+        };
         let ingest = Ingest {
-            times: repo.file_times(&since.map_or_else(|| head.to_string(), |since| format!("{since}..{head}")), &folders)?,
-            head_time: repo.commits(&["--max-count=1", &head.to_string()])?.first().map_or(0, |commit| commit.time),
+            times: repo.file_times(
+                &since.map_or_else(|| head.to_string(), |since| format!("{since}..{head}")),
+                &folders,
+            )?,
+            head_time: repo
+                .commits(&["--max-count=1", &head.to_string()])?
+                .first()
+                .map_or(0, |commit| commit.time),
             digested: Digested::new(Projection::of(&current, name)?),
-            progress: ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{spinner} {msg} {human_pos}").unwrap_or_else(|_| ProgressStyle::default_spinner())),
+            progress: ProgressBar::new_spinner().with_style(
+                ProgressStyle::with_template("{spinner} {msg} {human_pos}")
+                    .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+            ),
             project,
             head,
             force,
@@ -96,7 +110,10 @@ impl Server {
 impl Ingest<'_> {
     fn step(&self, message: &'static str) {
         // A CI log shows no spinner, so a long load writes each step as a line.
-        if self.progress.is_hidden() && self.progress.message() != message && self.progress.elapsed().as_secs() >= 2 {
+        if self.progress.is_hidden()
+            && self.progress.message() != message
+            && self.progress.elapsed().as_secs() >= 2
+        {
             crate::report::terminal::eprint(&format!("{message}…"));
         }
         self.progress.set_message(message);
@@ -108,19 +125,29 @@ impl Ingest<'_> {
         match lease.found {
             Phase::Idle => {}
             Phase::Loading => drop(lease.write::<Value>(include_str!("cypher/roll_back.cypher"), json!({}))?),
-            Phase::Applied => drop(self.finish(lease)?),
+            Phase::Applied => {
+                let touched = lease.write(include_str!("cypher/touched.cypher"), json!({}))?;
+                self.finish(lease, touched)?;
+            }
         }
         if let Some(published) = Overview::read(lease.connection)?.repos().get(repo.as_str())
             && !self.force
             && !self.project.repo.descends_from(self.head, &published.commit)?
         {
-            let cause = format!("{:.7} does not descend from {}, which is what {repo} has published", self.head, short(&published.commit));
-            return Err(Error::new(cause, "pull the default branch first; or, if history was rewritten on purpose: --force"));
+            let cause = format!(
+                "{:.7} does not descend from {}, which is what {repo} has published",
+                self.head,
+                short(&published.commit)
+            );
+            return Err(Error::new(
+                cause,
+                "pull the default branch first; or, if history was rewritten on purpose: --force",
+            ));
         }
 
         let mut delta = self.digested.compare(lease)?;
         self.load(lease, &mut delta)?;
-        self.apply(lease, &mut delta)?;
+        let touched = self.apply(lease, &mut delta)?;
         let mut ingested = Ingested {
             repo: repo.clone(),
             commit: self.head.to_string(),
@@ -130,7 +157,7 @@ impl Ingest<'_> {
             removed: delta.removed.len(),
             ..Ingested::default()
         };
-        let mut turned = self.finish(lease)?;
+        let mut turned = self.finish(lease, touched)?;
         turned.sort_by_cached_key(|(owner, id, _)| (owner != repo, owner.clone(), sort_key(id)));
         for (owner, id, is_stale) in turned {
             let list = if is_stale { &mut ingested.stale } else { &mut ingested.recovered };
@@ -141,10 +168,17 @@ impl Ingest<'_> {
 
     /// When a record first came, and when it fell.
     fn times(&self, item: &Item<'_>) -> (Option<i64>, Option<i64>) {
-        let created = item.record.filter(|_| item.label == Label::Decision).map(|record| self.times.get(&record.path).map_or(self.head_time, |times| times.0));
+        let created = item
+            .record
+            .filter(|_| item.label == Label::Decision)
+            .map(|record| self.times.get(&record.path).map_or(self.head_time, |times| times.0));
         // A successor that is new tells the time better than a later edit of the old record does.
         let fell = || match item.fell_with.split_last() {
-            Some((own, successors)) => successors.iter().filter_map(|path| Some(self.times.get(*path)?.0)).min().or_else(|| Some(self.times.get(*own)?.1)),
+            Some((own, successors)) => successors
+                .iter()
+                .filter_map(|path| Some(self.times.get(*path)?.0))
+                .min()
+                .or_else(|| Some(self.times.get(*own)?.1)),
             None => None,
         };
         (created, item.may_fall().then(|| item.fell_at.or_else(fell).unwrap_or(self.head_time)))
@@ -153,14 +187,24 @@ impl Ingest<'_> {
     fn load(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<()> {
         let projection = &self.digested.projection;
         self.step("loading nodes");
-        for (label, status) in [(Label::Source, json!({"status": "ACTIVE"})), (Label::Fact, json!({"is_stale": false})), (Label::Decision, json!({"status": "VALID"}))] {
-            let added: Vec<usize> = delta.added.iter().copied().filter(|index| projection.items[*index].label == label).collect();
+        for (label, status) in [
+            (Label::Source, json!({"status": "ACTIVE"})),
+            (Label::Fact, json!({"is_stale": false})),
+            (Label::Decision, json!({"status": "VALID", "verdict": "APPROVED", "cause": ""})),
+        ] {
+            let added: Vec<usize> =
+                delta.added.iter().copied().filter(|index| projection.items[*index].label == label).collect();
             let query = include_str!("cypher/add_nodes.cypher").replace("LABEL", &format!("{label:?}"));
             for batch in added.chunks(BATCH) {
                 let row = |index: &usize| {
                     let item = &projection.items[*index];
-                    let (mut properties, (created, fell)) = (projection.properties(item, false), self.times(item));
-                    properties.extend([("created_at", created), ("fell_at", fell)].into_iter().filter_map(|(name, time)| Some((name.to_owned(), time?.into()))));
+                    let (mut properties, (created, fell)) =
+                        (projection.properties(item, false), self.times(item));
+                    properties.extend(
+                        [("created_at", created), ("fell_at", fell)]
+                            .into_iter()
+                            .filter_map(|(name, time)| Some((name.to_owned(), time?.into()))),
+                    );
                     Value::Object(properties)
                 };
                 let parameters = json!({"repo": projection.repo, "initial": status, "rows": batch.iter().map(row).collect::<Value>()});
@@ -181,7 +225,8 @@ impl Ingest<'_> {
 
     /// The edges that leave `items`, by type: from, to, and how many declared links each is.
     fn edges(&self, delta: &Delta, items: &[usize]) -> [(&'static str, Vec<[i64; 3]>); 4] {
-        let mut edges = ["DEPENDS_ON", "EXTRACTED_FROM", "SUPERSEDES", "REPLACES"].map(|kind| (kind, Vec::new()));
+        let mut edges =
+            ["DEPENDS_ON", "EXTRACTED_FROM", "SUPERSEDES", "REPLACES"].map(|kind| (kind, Vec::new()));
         for from in items {
             for (relation, to) in &self.digested.projection.items[*from].edges {
                 let kind = match relation {
@@ -191,13 +236,16 @@ impl Ingest<'_> {
                     Relation::Replaces => 3,
                 };
                 let ends = delta.nodes.get(from).zip(delta.nodes.get(to));
-                edges[kind].1.extend(ends.map(|(from, to)| [*from, *to, i64::from(*relation == Relation::DependsOn)]));
+                edges[kind]
+                    .1
+                    .extend(ends.map(|(from, to)| [*from, *to, i64::from(*relation == Relation::DependsOn)]));
             }
         }
         edges
     }
 
-    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<()> {
+    /// Returns the nodes that the cascade must start from.
+    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Vec<i64>> {
         let projection = &self.digested.projection;
         let mut relinks = self.digested.inbound(lease, delta)?;
         relinks.extend(self.digested.outbound(lease, delta)?);
@@ -206,13 +254,32 @@ impl Ingest<'_> {
             let item = &projection.items[**index];
             item.may_fall() || item.edges.iter().any(|(_, to)| !is_new.contains(to))
         };
-        let nodes = |items: &mut dyn Iterator<Item = &usize>| items.filter_map(|index| delta.nodes.get(index).copied()).collect::<Vec<i64>>();
-        let rewired = [nodes(&mut delta.changed.iter()), delta.removed.clone(), relinks.iter().map(|relink| relink.placeholder).collect()].concat();
-        let touched: BTreeSet<i64> = rewired.iter().copied().chain(nodes(&mut delta.added.iter().filter(needs_judging))).collect();
-        let changed = |index: &usize| json!([delta.nodes.get(index), projection.properties(&projection.items[*index], true), self.times(&projection.items[*index]).1]);
+        let nodes = |items: &mut dyn Iterator<Item = &usize>| {
+            items.filter_map(|index| delta.nodes.get(index).copied()).collect::<Vec<i64>>()
+        };
+        let rewired = [
+            nodes(&mut delta.changed.iter()),
+            delta.removed.clone(),
+            relinks.iter().map(|relink| relink.placeholder).collect(),
+        ]
+        .concat();
+        let touched: BTreeSet<i64> =
+            rewired.iter().copied().chain(nodes(&mut delta.added.iter().filter(needs_judging))).collect();
+        let changed = |index: &usize| {
+            json!([
+                delta.nodes.get(index),
+                projection.properties(&projection.items[*index], true),
+                self.times(&projection.items[*index]).1
+            ])
+        };
 
-        let [(_, mut depends_on), (_, extracted_from), (_, supersedes), (_, replaces)] = self.edges(delta, &delta.changed);
-        depends_on.extend(relinks.iter().flat_map(|relink| relink.targets.iter().map(|target| [relink.placeholder, *target, 0])));
+        let [(_, mut depends_on), (_, extracted_from), (_, supersedes), (_, replaces)] =
+            self.edges(delta, &delta.changed);
+        depends_on.extend(
+            relinks
+                .iter()
+                .flat_map(|relink| relink.targets.iter().map(|target| [relink.placeholder, *target, 0])),
+        );
         let parameters = json!({
             "repo": projection.repo,
             "commit": self.head.to_string(),
@@ -229,13 +296,14 @@ impl Ingest<'_> {
             "replaces": replaces,
         });
         let query = include_str!("cypher/apply.cypher").replace("TOUCH", include_str!("cypher/touch.cypher"));
-        lease.write::<Value>(&query, parameters).map(drop)
+        lease.write::<Value>(&query, parameters)?;
+        Ok(Vec::from_iter(touched))
     }
 
     /// Returns the records that turned: the repository, the id, and whether it is now stale.
-    fn finish(&self, lease: &mut Lease<'_>) -> Result<Vec<(String, String, bool)>> {
+    fn finish(&self, lease: &mut Lease<'_>, touched: Vec<i64>) -> Result<Vec<(String, String, bool)>> {
         self.step("cascading");
-        cascade::run(lease, &|fallen| self.progress.inc(fallen as u64))?;
-        lease.write(include_str!("cypher/show.cypher"), json!({"schema": schema::VERSION}))
+        let touched = cascade::run(lease, touched, &|fallen| self.progress.inc(fallen as u64))?;
+        lease.write(include_str!("cypher/show.cypher"), json!({"schema": schema::VERSION, "nodes": touched}))
     }
 }

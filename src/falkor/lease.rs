@@ -45,8 +45,10 @@ impl<'c> Lease<'c> {
         let token = crate::random::token()?;
         let (mut beat, mut silence) = (-1, 0);
         for _ in 0..MOST_POLLS {
-            let parameters = json!({"token": token, "dead_at": if silence >= SILENT_POLLS { beat } else { -1 }});
-            let attempt: Attempt = connection.write(include_str!("cypher/acquire.cypher"), &parameters)?.into()?;
+            let parameters =
+                json!({"token": token, "dead_at": if silence >= SILENT_POLLS { beat } else { -1 }});
+            let attempt: Attempt =
+                connection.write(include_str!("cypher/acquire.cypher"), &parameters)?.into()?;
             if attempt.held {
                 return Ok(Self { connection, token, found: attempt.phase, lost: false });
             }
@@ -60,10 +62,14 @@ impl<'c> Lease<'c> {
     /// Runs `query` with `graph` bound to the graph's own node, if the lease is still ours.
     pub fn write<T: DeserializeOwned>(&mut self, query: &str, mut parameters: Value) -> Result<T> {
         parameters["token"] = self.token.as_str().into();
-        let reply = self.connection.write(&[include_str!("cypher/fence.cypher"), query].concat(), &parameters)?;
+        let reply =
+            self.connection.write(&[include_str!("cypher/fence.cypher"), query].concat(), &parameters)?;
         self.lost = !reply.wrote;
         if self.lost {
-            return Err(Error::new("another ingest took over the FalkorDB graph", "run `cavdax ingest` again"));
+            return Err(Error::new(
+                "another ingest took over the FalkorDB graph",
+                "run `cavdax ingest` again",
+            ));
         }
         reply.into()
     }

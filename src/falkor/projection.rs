@@ -80,8 +80,10 @@ impl<'g> Projection<'g> {
         current.explain(&Vec::from_iter(graph.records.len()..graph.nodes.len()))?;
         let mut projection = Self { repo, items: Vec::new(), by_uid: HashMap::new() };
         let ungrounded = graph.ungrounded();
-        let own: Vec<usize> = (0..graph.nodes.len()).map(|node| projection.node(graph, node, ungrounded[node])).collect();
-        let sources: Vec<Option<usize>> = graph.decisions().map(|record| projection.source_of(graph, record, own[record])).collect();
+        let own: Vec<usize> =
+            (0..graph.nodes.len()).map(|node| projection.node(graph, node, ungrounded[node])).collect();
+        let sources: Vec<Option<usize>> =
+            graph.decisions().map(|record| projection.source_of(graph, record, own[record])).collect();
         for node in 0..graph.nodes.len() {
             projection.connect(graph, node, &own, &sources);
         }
@@ -118,7 +120,14 @@ impl<'g> Projection<'g> {
         (index, &mut self.items[index])
     }
 
-    fn of_record(&mut self, graph: &'g Graph, label: Label, id: &str, node: NodeId, record: NodeId) -> (usize, &mut Item<'g>) {
+    fn of_record(
+        &mut self,
+        graph: &'g Graph,
+        label: Label,
+        id: &str,
+        node: NodeId,
+        record: NodeId,
+    ) -> (usize, &mut Item<'g>) {
         let (data, fallen) = (&*graph.records[record], &graph.nodes[node]);
         let (index, item) = self.item(label, id, &data.place());
         (item.record, item.file, item.title) = (Some(data), data.path.clone(), data.title.clone());
@@ -136,22 +145,30 @@ impl<'g> Projection<'g> {
         let (index, item) = match &graph.nodes[node].kind {
             Kind::Decision => {
                 let (index, item) = self.of_record(graph, Label::Decision, id, node, node);
-                item.flags = Flags { directive: graph.records[node].is_directive(), ungrounded, ..Flags::default() };
+                item.flags =
+                    Flags { directive: graph.records[node].is_directive(), ungrounded, ..Flags::default() };
                 (index, item)
             }
             Kind::Fact { record, claim, line } => {
                 let (index, item) = self.of_record(graph, Label::Fact, id, node, *record);
-                (item.title, item.line, item.flags.retired) = (claim.clone(), *line, graph.standing(node).is_retired());
+                (item.title, item.line, item.flags.retired) =
+                    (claim.clone(), *line, graph.standing(node).is_retired());
                 (index, item)
             }
             Kind::Premise(judged) => {
                 let (index, item) = self.item(Label::Fact, id, "premise");
                 (item.title, item.flags.retired) = (id.to_owned(), judged.support.state == State::Broken);
-                item.fell_at = judged.breakage.get().and_then(|breakage| Some(breakage.commit.as_ref()?.time));
+                item.fell_at =
+                    judged.breakage.get().and_then(|breakage| Some(breakage.commit.as_ref()?.time));
                 (index, item)
             }
             kind => {
-                let members: Vec<String> = graph.nodes[node].links.iter().filter_map(|link| graph.record(link.to)).map(Record::place).collect();
+                let members: Vec<String> = graph.nodes[node]
+                    .links
+                    .iter()
+                    .filter_map(|link| graph.record(link.to))
+                    .map(Record::place)
+                    .collect();
                 let (index, item) = self.item(Label::Decision, id, &format!("placeholder {members:?}"));
                 item.flags.placeholder = true;
                 item.target = if let Kind::Foreign(foreign) = kind { Some(&foreign.0) } else { None };
@@ -167,7 +184,8 @@ impl<'g> Projection<'g> {
         let data = graph.records.get(record).filter(|data| !data.is_directive())?;
         let extra = Extra::of_fall(graph, record).encode();
         let (source, item) = self.of_record(graph, Label::Source, &data.id, record, record);
-        (item.source_type, item.line, item.extra) = (Some(SourceType::Adr), data.status_line.unwrap_or(data.line), extra);
+        (item.source_type, item.line, item.extra) =
+            (Some(SourceType::Adr), data.status_line.unwrap_or(data.line), extra);
         let (fact, item) = self.of_record(graph, Label::Fact, &format!("F-{}", data.id), record, record);
         item.edges.push((Relation::ExtractedFrom, source));
         self.items[decision].edges.push((Relation::Implies, fact));
@@ -176,11 +194,14 @@ impl<'g> Projection<'g> {
 
     fn connect(&mut self, graph: &'g Graph, node: NodeId, own: &[usize], sources: &[Option<usize>]) {
         let data = &graph.nodes[node];
-        let links = |node: NodeId, relation| graph.nodes[node].links.iter().map(move |link| (relation, own[link.to]));
+        let links =
+            |node: NodeId, relation| graph.nodes[node].links.iter().map(move |link| (relation, own[link.to]));
         let edges: Vec<(Relation, usize)> = match &data.kind {
             Kind::Decision => links(node, Relation::DependsOn).collect(),
             Kind::Fact { record, .. } => match sources[*record] {
-                Some(source) => links(*record, Relation::DependsOn).chain([(Relation::ExtractedFrom, source)]).collect(),
+                Some(source) => {
+                    links(*record, Relation::DependsOn).chain([(Relation::ExtractedFrom, source)]).collect()
+                }
                 None => vec![(Relation::Implies, own[*record])],
             },
             Kind::Premise(judged) => vec![(Relation::ExtractedFrom, self.evidence(judged))],
@@ -219,7 +240,8 @@ impl<'g> Projection<'g> {
         let Some(commit) = judged.breakage.get().and_then(|breakage| breakage.commit.as_ref()) else {
             return self.source(support.source_type, &support.source, "").0;
         };
-        let (older, item) = self.source(support.source_type, &support.source, &format!("before {}", short(&commit.id)));
+        let (older, item) =
+            self.source(support.source_type, &support.source, &format!("before {}", short(&commit.id)));
         item.fell_at = Some(commit.time);
         let mut newer = vec![self.commit(commit)];
         if !matches!(judged.premise, Premise::Commit(_)) {
@@ -237,19 +259,34 @@ impl<'g> Projection<'g> {
         let mut declare = |source_type, file: &str, id: String, claim: String, key: &str| {
             let source = self.source(source_type, file, "").0;
             let (_, item) = self.item(Label::Fact, &id, key);
-            (item.title, item.file, item.edges) = (claim, file.to_owned(), vec![(Relation::ExtractedFrom, source)]);
+            (item.title, item.file, item.edges) =
+                (claim, file.to_owned(), vec![(Relation::ExtractedFrom, source)]);
         };
         for ecosystem in &ECOSYSTEMS {
             let manifests = Manifests::read(ecosystem, current.snapshot(), &current.config().exclude)?;
             for (manifest, found) in manifests.declarations() {
                 let claim = format!("{} {}", found.name, redacted(&found.spec));
-                declare(ecosystem.source_type, manifest, format!("{}:{}", ecosystem.prefix, found.name), claim, &format!("in {manifest}"));
+                declare(
+                    ecosystem.source_type,
+                    manifest,
+                    format!("{}:{}", ecosystem.prefix, found.name),
+                    claim,
+                    &format!("in {manifest}"),
+                );
             }
         }
         let codeowners = Codeowners::read(current.snapshot())?;
-        for (file, rule) in codeowners.path.iter().flat_map(|file| codeowners.rules.iter().map(move |rule| (file, rule))) {
+        for (file, rule) in
+            codeowners.path.iter().flat_map(|file| codeowners.rules.iter().map(move |rule| (file, rule)))
+        {
             let claim = format!("{} {}", rule.pattern, rule.owners.join(" "));
-            declare(SourceType::Codeowners, file, format!("owner:{}", rule.pattern), claim, &format!("in {}", rule.section));
+            declare(
+                SourceType::Codeowners,
+                file,
+                format!("owner:{}", rule.pattern),
+                claim,
+                &format!("in {}", rule.section),
+            );
         }
         Ok(())
     }
@@ -258,19 +295,21 @@ impl<'g> Projection<'g> {
     pub fn digest(&self, item: &Item<'_>) -> i64 {
         use std::hash::Hash;
         let mut hasher = Xxh3::new();
-        (item.uid, &item.title, &item.file, item.line, item.standing.name(), item.flags, &item.extra).hash(&mut hasher);
+        (item.uid, &item.title, &item.file, item.line, item.standing.name(), item.flags, &item.extra)
+            .hash(&mut hasher);
         item.edges.iter().for_each(|(relation, to)| (relation, self.items[*to].uid).hash(&mut hasher));
         (hasher.digest() >> 2).cast_signed()
     }
 
     /// The name by which other repositories know a record or a fact.
     pub fn name(&self, item: &Item<'_>) -> Option<String> {
-        (item.record.is_some() && item.label != Label::Source).then(|| ForeignId { repo: self.repo.clone(), id: item.id.clone() }.name())
+        (item.record.is_some() && item.label != Label::Source)
+            .then(|| ForeignId { repo: self.repo.clone(), id: item.id.clone() }.name())
     }
 
-    /// With `removing`, properties that it lacks are null, which takes them off a node that had them.
-    pub fn properties(&self, item: &Item<'_>, removing: bool) -> Map<String, Value> {
-        let flag = |is_set: bool| Value::from(is_set.then_some(true));
+    /// For an `update`, what it may have lost is blank, since taking properties off a node is not safe.
+    pub fn properties(&self, item: &Item<'_>, update: bool) -> Map<String, Value> {
+        let flag = |is_set: bool| Value::from((is_set || update).then_some(is_set));
         let (id, repo) = item.target.map_or((&item.id, &self.repo), |target| (&target.id, &target.repo));
         let properties = [
             ("id", item.id.as_str().into()),
@@ -288,12 +327,16 @@ impl<'g> Projection<'g> {
             ("ungrounded", flag(item.flags.ungrounded)),
             ("placeholder", flag(item.flags.placeholder)),
             ("sorts_as", item.may_fall().then(|| format!("{} {repo}", sort_key(id))).into()),
-            ("extra", Some(item.extra.as_str()).filter(|extra| !extra.is_empty()).into()),
+            ("extra", Some(item.extra.as_str()).filter(|extra| update || !extra.is_empty()).into()),
             ("uid", format!("{:032x}", item.uid).into()),
             ("shard", (first_shard(&self.repo) + item.shard() as i64).into()),
             ("digest", self.digest(item).into()),
         ];
-        properties.into_iter().filter(|(_, value): &(_, Value)| removing || !value.is_null()).map(|(name, value)| (name.to_owned(), value)).collect()
+        properties
+            .into_iter()
+            .filter(|(_, value): &(_, Value)| !value.is_null())
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect()
     }
 }
 
@@ -304,6 +347,10 @@ impl Item<'_> {
 
     /// Whether the cascade must look at it even if nothing that it rests on is stale.
     pub fn may_fall(&self) -> bool {
-        self.standing.is_retired() || self.flags.retired || self.flags.ungrounded || self.flags.placeholder || self.fell_at.is_some()
+        self.standing.is_retired()
+            || self.flags.retired
+            || self.flags.ungrounded
+            || self.flags.placeholder
+            || self.fell_at.is_some()
     }
 }

@@ -46,7 +46,10 @@ impl Server {
             }
             overview = Overview::read(&mut connection)?;
         }
-        Err(Error::new("the FalkorDB graph changed during every attempt to read it", "try again when fewer ingests are running"))
+        Err(Error::new(
+            "the FalkorDB graph changed during every attempt to read it",
+            "try again when fewer ingests are running",
+        ))
     }
 
     /// The published verdicts of `ids`, or of all the repository's records.
@@ -56,15 +59,24 @@ impl Server {
                 reader.require(repo)?;
                 let mut answers = reader.all("Decision", repo)?;
                 answers.retain(|answer| answer.node.standing.is_some());
-                answers.sort_by_cached_key(|answer| (answer.node.file.clone(), answer.node.line, sort_key(&answer.node.id)));
+                answers.sort_by_cached_key(|answer| {
+                    (answer.node.file.clone(), answer.node.line, sort_key(&answer.node.id))
+                });
                 return Ok(answers.iter().map(|answer| status(answer, repo)).collect());
             }
-            let named = |id: &String| ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: Reference::named(id).text().to_owned() });
+            let named = |id: &String| {
+                ForeignId::parse(id).unwrap_or_else(|| ForeignId {
+                    repo: repo.to_owned(),
+                    id: Reference::named(id).text().to_owned(),
+                })
+            };
             let named: Vec<ForeignId> = ids.iter().map(named).collect();
             let answers = reader.named(&named)?;
             let asked = |(id, text): (&ForeignId, &String)| {
                 reader.require(&id.repo)?;
-                let Some(answer) = answers.get(&id.name()) else { return Ok(Status::unknown(text, "correct the id, or publish that record".to_owned())) };
+                let Some(answer) = answers.get(&id.name()) else {
+                    return Ok(Status::unknown(text, "correct the id, or publish that record".to_owned()));
+                };
                 if let Ruling::Unverified(silent) = answer.ruling(None) {
                     reader.require(&silent)?;
                 }
@@ -89,11 +101,23 @@ pub fn status(answer: &Answer, repo: &str) -> Status {
     };
     match answer.ruling(Some(repo)) {
         Ruling::Holds => status,
-        Ruling::Unverified(silent) => Status { help: Some(format!("not checked in full: it rests on {silent}, which is not published")), ..status },
+        Ruling::Unverified(silent) => Status {
+            help: Some(format!("not checked in full: it rests on {silent}, which is not published")),
+            ..status
+        },
         Ruling::Stale(fall) => {
             let cause = fall.cause(Some(repo));
-            let trail = if fall.distance == 0 && cause.id == status.id { Default::default() } else { fall.trail };
-            Status { verdict: fall.verdict, path: trail.hops, path_length: trail.length, cause: Some(cause.id), reason: Some(cause.reason), successors: cause.successors, ..status }
+            let trail =
+                if fall.distance == 0 && cause.id == status.id { Default::default() } else { fall.trail };
+            Status {
+                verdict: fall.verdict,
+                path: trail.hops,
+                path_length: trail.length,
+                cause: Some(cause.id),
+                reason: Some(cause.reason),
+                successors: cause.successors,
+                ..status
+            }
         }
     }
 }
@@ -124,7 +148,9 @@ impl Reader<'_> {
         let mut answers = Vec::new();
         for low in (0..SHARDS).step_by(step) {
             let shard = |offset: usize| first_shard(repo) + offset.min(SHARDS) as i64;
-            answers.extend(self.query(&query, &json!({"repo": repo, "low": shard(low), "high": shard(low + step)}))?);
+            answers.extend(
+                self.query(&query, &json!({"repo": repo, "low": shard(low), "high": shard(low + step)}))?,
+            );
         }
         Ok(answers)
     }
@@ -133,25 +159,45 @@ impl Reader<'_> {
     fn named(&mut self, ids: &[ForeignId]) -> Result<HashMap<String, Answer>> {
         let mut found: HashMap<String, Answer> = HashMap::new();
         for label in ["Decision", "Fact"] {
-            let names: BTreeSet<String> = ids.iter().map(ForeignId::name).filter(|name| !found.contains_key(name)).collect();
+            let names: BTreeSet<String> =
+                ids.iter().map(ForeignId::name).filter(|name| !found.contains_key(name)).collect();
             for names in Vec::from_iter(names).chunks(NODES_PER_QUERY) {
-                let mut answers: Vec<Answer> = self.query(&[BY_NAME, GATE].concat().replace("LABEL", label), &json!({"names": names}))?;
+                let mut answers: Vec<Answer> =
+                    self.query(&[BY_NAME, GATE].concat().replace("LABEL", label), &json!({"names": names}))?;
                 answers.sort_by_key(|answer| (answer.fall.is_none(), answer.fall.clone()));
-                found.extend(answers.into_iter().map(|answer| (ForeignId { repo: answer.node.repo.clone(), id: answer.node.id.clone() }.name(), answer)));
+                found.extend(answers.into_iter().map(|answer| {
+                    (ForeignId { repo: answer.node.repo.clone(), id: answer.node.id.clone() }.name(), answer)
+                }));
             }
         }
         Ok(found)
     }
 
     fn own(&mut self, repo: &str, published: &mut Published) -> Result<()> {
-        let decisions = self.all("Decision", repo)?.into_iter().filter(|answer| answer.node.standing.is_some());
-        let mut records: HashMap<String, Record> = decisions.map(|answer| answer.node.to_record()).map(|record| (record.place(), record)).collect();
-        for View { id, title, extra, line, file, .. } in self.all("Fact", repo)?.into_iter().map(|answer| answer.node) {
-            let place = Record { path: file.unwrap_or_default(), heading: extra.heading, ..Record::default() }.place();
+        let decisions =
+            self.all("Decision", repo)?.into_iter().filter(|answer| answer.node.standing.is_some());
+        let mut records: HashMap<String, Record> =
+            decisions.map(|answer| answer.node.to_record()).map(|record| (record.place(), record)).collect();
+        for View { id, title, extra, line, file, .. } in
+            self.all("Fact", repo)?.into_iter().map(|answer| answer.node)
+        {
+            let place =
+                Record { path: file.unwrap_or_default(), heading: extra.heading, ..Record::default() }
+                    .place();
             if let Some(source) = extra.source {
                 let state = if extra.reason.is_some() { State::Broken } else { State::Holds };
-                published.premises.insert(id.clone(), Support::new(state, SourceType::of_premise(&id), &source, extra.reason.unwrap_or_default()));
-            } else if let Some(record) = records.get_mut(&place).filter(|record| id.strip_prefix("F-") != Some(&record.id)) {
+                published.premises.insert(
+                    id.clone(),
+                    Support::new(
+                        state,
+                        SourceType::of_premise(&id),
+                        &source,
+                        extra.reason.unwrap_or_default(),
+                    ),
+                );
+            } else if let Some(record) =
+                records.get_mut(&place).filter(|record| id.strip_prefix("F-") != Some(&record.id))
+            {
                 published.retired_facts.extend(extra.reason.map(|_| (id.clone(), extra.superseded_by)));
                 record.facts.push(Fact { id, claim: title, line: line.unwrap_or(1) });
             }
@@ -167,17 +213,35 @@ impl Remote for Server {
         self.reading(graph, |reader| {
             let repos = reader.overview.repos();
             let mut published = Published { silence: Silence::NotPublished, ..Published::default() };
-            let skipped = |why: String, fix: &str| Some((format!("the server's records were not checked: {why}"), fix.to_owned()));
+            let skipped = |why: String, fix: &str| {
+                Some((format!("the server's records were not checked: {why}"), fix.to_owned()))
+            };
             match repo.filter(|_| own) {
                 Some(repo) if repos.contains_key(repo) => reader.own(repo, &mut published)?,
-                Some(repo) => published.unconsulted = skipped(format!("{repo} is not published"), "run `cavdax ingest` on the default branch"),
-                None if own => published.unconsulted = skipped("this repository has no name".to_owned(), "set `repo = \"owner/name\"` in cavdax.toml"),
+                Some(repo) => {
+                    published.unconsulted = skipped(
+                        format!("{repo} is not published"),
+                        "run `cavdax ingest` on the default branch",
+                    )
+                }
+                None if own => {
+                    published.unconsulted = skipped(
+                        "this repository has no name".to_owned(),
+                        "set `repo = \"owner/name\"` in cavdax.toml",
+                    )
+                }
                 None => {}
             }
             let answers = reader.named(foreign)?;
             for id in foreign.iter().filter(|id| repos.contains_key(id.repo.as_str())) {
                 let lookup = answers.get(&id.name()).map_or(Lookup::Missing, |answer| {
-                    let found = |fall| Lookup::Found(Box::new(Found { title: answer.node.title.clone(), standing: answer.node.standing.unwrap_or_default(), fall }));
+                    let found = |fall| {
+                        Lookup::Found(Box::new(Found {
+                            title: answer.node.title.clone(),
+                            standing: answer.node.standing.unwrap_or_default(),
+                            fall,
+                        }))
+                    };
                     match answer.ruling(repo) {
                         Ruling::Holds => found(None),
                         Ruling::Stale(fall) => found(Some(fall)),
@@ -193,13 +257,17 @@ impl Remote for Server {
     fn dependents(&self, graph: &str, repo: &str, ids: &[ForeignId]) -> Result<Vec<String>> {
         self.reading(graph, |reader| {
             let names: Vec<String> = ids.iter().map(ForeignId::name).collect();
-            let mut frontier: Vec<i64> = reader.query(include_str!("cypher/placeholders.cypher"), &json!({"names": names}))?;
+            let mut frontier: Vec<i64> =
+                reader.query(include_str!("cypher/placeholders.cypher"), &json!({"names": names}))?;
             let mut seen: HashSet<i64> = frontier.iter().copied().collect();
             let mut found = Vec::new();
             while !frontier.is_empty() {
                 let batch = frontier.split_off(frontier.len().saturating_sub(NODES_PER_QUERY));
-                let rows: Vec<(i64, String, String, bool)> = reader.query(include_str!("cypher/dependents.cypher"), &json!({"nodes": batch}))?;
-                for (node, owner, id, is_live_record) in rows.into_iter().filter(|(node, ..)| seen.insert(*node)) {
+                let rows: Vec<(i64, String, String, bool)> =
+                    reader.query(include_str!("cypher/dependents.cypher"), &json!({"nodes": batch}))?;
+                for (node, owner, id, is_live_record) in
+                    rows.into_iter().filter(|(node, ..)| seen.insert(*node))
+                {
                     frontier.push(node);
                     found.extend((is_live_record && owner != repo).then_some((owner, id)));
                 }

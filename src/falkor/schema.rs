@@ -31,18 +31,27 @@ impl Overview {
         let overview: Option<Self> = connection.read(include_str!("cypher/overview.cypher"), &json!({}))?;
         let (overview, graph) = (overview.unwrap_or_default(), &connection.graph);
         match overview.repos.iter().map(|(.., schema)| *schema).chain(overview.schema).max() {
-            _ if overview.schema.is_none() && overview.has_nodes => {
-                Err(Error::new(format!("the FalkorDB graph `{graph}` was not written by cavdax, and was left as it is"), "set another `graph` in cavdax.toml"))
-            }
-            Some(schema) if schema > VERSION => {
-                Err(Error::new(format!("the FalkorDB graph `{graph}` has schema {schema}, and this cavdax knows schema {VERSION}"), "upgrade cavdax"))
-            }
+            _ if overview.schema.is_none() && overview.has_nodes => Err(Error::new(
+                format!("the FalkorDB graph `{graph}` was not written by cavdax, and was left as it is"),
+                "set another `graph` in cavdax.toml",
+            )),
+            Some(schema) if schema > VERSION => Err(Error::new(
+                format!(
+                    "the FalkorDB graph `{graph}` has schema {schema}, and this cavdax knows schema {VERSION}"
+                ),
+                "upgrade cavdax",
+            )),
             _ => Ok(overview),
         }
     }
 
     pub fn repos(&self) -> HashMap<&str, Repository> {
-        self.repos.iter().map(|(name, commit, nodes, _)| (name.as_str(), Repository { commit: commit.clone(), nodes: *nodes })).collect()
+        self.repos
+            .iter()
+            .map(|(name, commit, nodes, _)| {
+                (name.as_str(), Repository { commit: commit.clone(), nodes: *nodes })
+            })
+            .collect()
     }
 }
 

@@ -37,11 +37,18 @@ impl Extra {
     pub fn of(graph: &Graph, node: NodeId) -> Self {
         let data = &graph.nodes[node];
         let extra = Self { superseded_by: graph.ids(&data.successors), ..Self::of_fall(graph, node) };
-        let located = |values: &[Located<String>]| values.iter().map(|value| (value.value.clone(), value.line)).collect();
+        let located = |values: &[Located<String>]| {
+            values.iter().map(|value| (value.value.clone(), value.line)).collect()
+        };
         match (&data.kind, graph.record(node)) {
             (Kind::Decision, Some(record)) => Self {
                 heading: record.heading.clone(),
-                depends_on: data.links.iter().map(|link| &record.depends_on[link.dependency]).map(|named| (named.text.clone(), named.line)).collect(),
+                depends_on: data
+                    .links
+                    .iter()
+                    .map(|link| &record.depends_on[link.dependency])
+                    .map(|named| (named.text.clone(), named.line))
+                    .collect(),
                 governs: located(&record.governs),
                 forbids: located(&record.forbids),
                 ..extra
@@ -83,7 +90,10 @@ pub struct View {
 impl From<Card> for View {
     fn from((label, repo, id, title, file, line, standing, extra): Card) -> Self {
         Self {
-            label: [HopKind::Source, HopKind::Fact].into_iter().find(|kind| format!("{kind:?}") == label).unwrap_or(HopKind::Decision),
+            label: [HopKind::Source, HopKind::Fact]
+                .into_iter()
+                .find(|kind| format!("{kind:?}") == label)
+                .unwrap_or(HopKind::Decision),
             repo,
             id,
             title,
@@ -98,18 +108,36 @@ impl From<Card> for View {
 impl View {
     /// The id as the repository `viewer` would write it.
     pub fn id_from(&self, viewer: Option<&str>) -> String {
-        if viewer == Some(&self.repo) || ForeignId::parse(&self.id).is_some() { self.id.clone() } else { format!("{}#{}", self.repo, self.id) }
+        if viewer == Some(&self.repo) || ForeignId::parse(&self.id).is_some() {
+            self.id.clone()
+        } else {
+            format!("{}#{}", self.repo, self.id)
+        }
     }
 
     fn hop(&self, viewer: Option<&str>) -> Hop {
         let repo = Some(self.repo.clone()).filter(|repo| viewer != Some(repo));
         let title = if self.title == self.id { String::new() } else { self.title.clone() };
-        Hop { kind: self.label, id: self.id_from(viewer), title, file: self.file.clone(), line: self.line, repo }
+        Hop {
+            kind: self.label,
+            id: self.id_from(viewer),
+            title,
+            file: self.file.clone(),
+            line: self.line,
+            repo,
+        }
     }
 
     pub fn to_record(&self) -> Record {
-        let located = |values: &[(String, u32)]| values.iter().map(|(value, line)| Located { value: value.clone(), line: *line }).collect();
-        let dependency = |(text, line): &(String, u32)| Dependency { premise: Premise::parse(text), text: text.clone(), line: *line, in_prose: false };
+        let located = |values: &[(String, u32)]| {
+            values.iter().map(|(value, line)| Located { value: value.clone(), line: *line }).collect()
+        };
+        let dependency = |(text, line): &(String, u32)| Dependency {
+            premise: Premise::parse(text),
+            text: text.clone(),
+            line: *line,
+            in_prose: false,
+        };
         let line = self.line.unwrap_or(1);
         Record {
             id: self.id.clone(),
@@ -118,7 +146,12 @@ impl View {
             heading: self.extra.heading.clone(),
             line,
             standing: self.standing.unwrap_or_default(),
-            superseded_by: self.extra.superseded_by.iter().map(|id| Located { value: Reference::named(id), line }).collect(),
+            superseded_by: self
+                .extra
+                .superseded_by
+                .iter()
+                .map(|id| Located { value: Reference::named(id), line })
+                .collect(),
             depends_on: self.extra.depends_on.iter().map(dependency).collect(),
             governs: located(&self.extra.governs),
             forbids: located(&self.extra.forbids),
@@ -150,10 +183,23 @@ impl Answer {
     pub fn ruling(&self, viewer: Option<&str>) -> Ruling {
         let Some((distance, _, verdict, length)) = &self.fall else { return Ruling::Holds };
         let (cause, hops) = self.hops.split_first().unwrap_or((&self.node, &[]));
-        let (repo, id) = ForeignId::parse(&cause.id).map_or_else(|| (cause.repo.clone(), cause.id.clone()), |named| (named.repo, named.id));
-        let Some(verdict) = Verdict::ALL.into_iter().find(|known| known.name() == verdict) else { return Ruling::Unverified(repo) };
-        let reason = cause.extra.reason.clone().unwrap_or_else(|| if cause.standing.is_some() { "reaches no fact" } else { "does not exist" }.to_owned());
+        let (repo, id) = ForeignId::parse(&cause.id)
+            .map_or_else(|| (cause.repo.clone(), cause.id.clone()), |named| (named.repo, named.id));
+        let Some(verdict) = Verdict::ALL.into_iter().find(|known| known.name() == verdict) else {
+            return Ruling::Unverified(repo);
+        };
+        let reason = cause.extra.reason.clone().unwrap_or_else(|| {
+            if cause.standing.is_some() { "reaches no fact" } else { "does not exist" }.to_owned()
+        });
         let trail = Trail { hops: hops.iter().map(|hop| hop.hop(viewer)).collect(), length: *length };
-        Ruling::Stale(Fall { verdict, distance: *distance, repo, cause: id, successors: cause.extra.successors.clone(), reason, trail })
+        Ruling::Stale(Fall {
+            verdict,
+            distance: *distance,
+            repo,
+            cause: id,
+            successors: cause.extra.successors.clone(),
+            reason,
+            trail,
+        })
     }
 }

@@ -12,14 +12,22 @@ use crate::text::{list, shell_word};
 /// "DEC-102 rests on ADR-001, which is superseded by ADR-002".
 pub fn summary(graph: &Graph, node: NodeId) -> String {
     let id = graph.id(node);
-    let (Some(stale), Some(cause)) = (graph.stale(node), graph.cause(node)) else { return format!("{id} holds") };
+    let (Some(stale), Some(cause)) = (graph.stale(node), graph.cause(node)) else {
+        return format!("{id} holds");
+    };
     let what = match stale.verdict {
         _ if graph.nodes[stale.cause].judged().is_some() => "no longer holds".to_owned(),
         Verdict::NoGrounding => cause.reason,
-        Verdict::StaleFact if matches!(graph.nodes[stale.cause].kind, Kind::Foreign(_)) => "no longer holds".to_owned(),
+        Verdict::StaleFact if matches!(graph.nodes[stale.cause].kind, Kind::Foreign(_)) => {
+            "no longer holds".to_owned()
+        }
         _ => format!("is {}", cause.reason),
     };
-    if Key::of(&cause.id) == Key::of(id) { format!("{id} {what}") } else { format!("{id} rests on {}, which {what}", cause.id) }
+    if Key::of(&cause.id) == Key::of(id) {
+        format!("{id} {what}")
+    } else {
+        format!("{id} rests on {}, which {what}", cause.id)
+    }
 }
 
 /// The step that makes a stale node hold again, or takes its place.
@@ -29,24 +37,43 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
     let is_foreign = matches!(graph.nodes[stale.cause].kind, Kind::Foreign(_));
     let Some(record) = graph.record_to_mend(node) else {
         return match graph.record(node) {
-            Some(record) if stale.verdict == Verdict::NoGrounding => format!("say what it rests on: cavdax revalidate {} --on <PREMISE>", shell_word(&record.id)),
-            _ if is_foreign && Key::of(&cause.id) != Key::of(graph.id(node)) => format!("its own repository must revalidate {}", graph.id(node)),
-            _ if successors.is_empty() => format!("nothing has taken its place, so stop relying on {}", graph.id(node)),
+            Some(record) if stale.verdict == Verdict::NoGrounding => {
+                format!("say what it rests on: cavdax revalidate {} --on <PREMISE>", shell_word(&record.id))
+            }
+            _ if is_foreign && Key::of(&cause.id) != Key::of(graph.id(node)) => {
+                format!("its own repository must revalidate {}", graph.id(node))
+            }
+            _ if successors.is_empty() => {
+                format!("nothing has taken its place, so stop relying on {}", graph.id(node))
+            }
             _ => format!("follow {successors}, and name that instead"),
         };
     };
     let (id, path) = (graph.id(record), &graph.records[record].path);
     let revalidate = |premises: &[String]| {
-        format!("cavdax revalidate {} --on {}", shell_word(id), premises.iter().map(|premise| shell_word(premise)).collect::<Vec<_>>().join(" "))
+        format!(
+            "cavdax revalidate {} --on {}",
+            shell_word(id),
+            premises.iter().map(|premise| shell_word(premise)).collect::<Vec<_>>().join(" ")
+        )
     };
-    let successors_hold = graph.live_successors(stale.cause).iter().all(|successor| graph.stale(*successor).is_none());
+    let successors_hold =
+        graph.live_successors(stale.cause).iter().all(|successor| graph.stale(*successor).is_none());
     match graph.nodes[stale.cause].judged().and_then(|judged| judged.support.replacement.clone()) {
         Some(premise) => format!("if {id} still stands under {premise}: {}", revalidate(&[premise.clone()])),
         None if is_foreign && Key::of(&cause.id) != Key::of(graph.id(stale.cause)) => {
-            format!("its own repository must revalidate {}; or rest on something else: cavdax revalidate {id} --on <PREMISE>", graph.id(stale.cause))
+            format!(
+                "its own repository must revalidate {}; or rest on something else: cavdax revalidate {id} --on <PREMISE>",
+                graph.id(stale.cause)
+            )
         }
-        None if !successors.is_empty() && successors_hold => format!("follow {successors}, then: {}", revalidate(&cause.successors)),
-        None => format!("retire {id} with `status: deprecated` in {path}; or if it still stands: cavdax revalidate {} --on <PREMISE>", shell_word(id)),
+        None if !successors.is_empty() && successors_hold => {
+            format!("follow {successors}, then: {}", revalidate(&cause.successors))
+        }
+        None => format!(
+            "retire {id} with `status: deprecated` in {path}; or if it still stands: cavdax revalidate {} --on <PREMISE>",
+            shell_word(id)
+        ),
     }
 }
 
@@ -56,25 +83,57 @@ pub fn stale(graph: &Graph, node: NodeId, via: Via) -> Finding {
         let place = if via == Via::Message { "in the message" } else { "in a comment" };
         help = format!("{help}; or to keep it on purpose, add {place}: {WAIVER} {} <reason>", graph.id(node));
     }
-    Finding { via: Some(via), ..Finding::new(Rule::StaleGrounding, Severity::Error, summary(graph, node), help).resting_on(graph, node) }
+    Finding {
+        via: Some(via),
+        ..Finding::new(Rule::StaleGrounding, Severity::Error, summary(graph, node), help)
+            .resting_on(graph, node)
+    }
 }
 
 pub fn forbidden(graph: &Graph, record: NodeId, position: usize, path: &str) -> Finding {
     let id = graph.id(record);
-    let rule = graph.scopes_of(path).into_iter().find(|scope| scope.record == record).and_then(|scope| scope.forbids.get(position));
-    let message = rule.map_or_else(String::new, |rule| format!("{id} forbids `{}` ({}:{})", rule.pattern, rule.file, rule.line));
-    let help = format!("rewrite the line to follow {id} ({}); or to keep it on purpose, add in a comment: {WAIVER} {id} <reason>", graph.records[record].title);
-    Finding { verdict: Some(Verdict::Forbidden), ..Finding::new(Rule::Forbidden, Severity::Error, message, help).about(graph, record) }
+    let rule = graph
+        .scopes_of(path)
+        .into_iter()
+        .find(|scope| scope.record == record)
+        .and_then(|scope| scope.forbids.get(position));
+    let message = rule.map_or_else(String::new, |rule| {
+        format!("{id} forbids `{}` ({}:{})", rule.pattern, rule.file, rule.line)
+    });
+    let help = format!(
+        "rewrite the line to follow {id} ({}); or to keep it on purpose, add in a comment: {WAIVER} {id} <reason>",
+        graph.records[record].title
+    );
+    Finding {
+        verdict: Some(Verdict::Forbidden),
+        ..Finding::new(Rule::Forbidden, Severity::Error, message, help).about(graph, record)
+    }
 }
 
 pub fn unknown(graph: &Graph, id: &str, via: Via) -> Finding {
-    let finding = Finding::new(Rule::UnknownDecision, Severity::Error, format!("no record is called {id}"), unknown_help(graph, id));
-    Finding { verdict: Some(Verdict::UnknownDecision), via: Some(via), decision: Some(id.to_owned()), ..finding }
+    let finding = Finding::new(
+        Rule::UnknownDecision,
+        Severity::Error,
+        format!("no record is called {id}"),
+        unknown_help(graph, id),
+    );
+    Finding {
+        verdict: Some(Verdict::UnknownDecision),
+        via: Some(via),
+        decision: Some(id.to_owned()),
+        ..finding
+    }
 }
 
 pub fn unknown_help(graph: &Graph, id: &str) -> String {
-    let likeness = |node: &NodeId| strsim::damerau_levenshtein(Key::of(id).as_str(), Key::of(graph.id(*node)).as_str());
-    let near: Vec<&str> = graph.decisions().filter(|node| id.len() < 40 && likeness(node) == 1).map(|node| graph.id(node)).take(4).collect();
+    let likeness =
+        |node: &NodeId| strsim::damerau_levenshtein(Key::of(id).as_str(), Key::of(graph.id(*node)).as_str());
+    let near: Vec<&str> = graph
+        .decisions()
+        .filter(|node| id.len() < 40 && likeness(node) == 1)
+        .map(|node| graph.id(node))
+        .take(4)
+        .collect();
     match near.len() {
         1..=3 => format!("did you mean {}? To list the records: cavdax status", near.join(" or ")),
         _ => "correct the id; to list the records: cavdax status".to_owned(),
@@ -84,29 +143,55 @@ pub fn unknown_help(graph: &Graph, id: &str) -> String {
 /// The ids whose mention beside a citation of `node` makes it history.
 pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {
     match &graph.nodes[node].kind {
-        Kind::Foreign(foreign) => foreign.1.fall().filter(|fall| fall.distance == 0).into_iter().flat_map(|fall| &fall.successors).map(|id| Key::of(id)).collect(),
-        _ => [Some(node), graph.record_of(node)].into_iter().flatten().flat_map(|node| graph.all_successors(node)).map(|next| Key::of(graph.id(next))).collect(),
+        Kind::Foreign(foreign) => foreign
+            .1
+            .fall()
+            .filter(|fall| fall.distance == 0)
+            .into_iter()
+            .flat_map(|fall| &fall.successors)
+            .map(|id| Key::of(id))
+            .collect(),
+        _ => [Some(node), graph.record_of(node)]
+            .into_iter()
+            .flatten()
+            .flat_map(|node| graph.all_successors(node))
+            .map(|next| Key::of(graph.id(next)))
+            .collect(),
     }
 }
 
 /// Why another repository's record was not looked up, and how to have it looked up.
 pub fn unavailable(repo: &str, silence: Silence) -> (String, String) {
     match silence {
-        Silence::NoServer => ("no FalkorDB server is configured".to_owned(), "set CAVDAX_FALKORDB_URL, or go on without it: --offline".to_owned()),
+        Silence::NoServer => (
+            "no FalkorDB server is configured".to_owned(),
+            "set CAVDAX_FALKORDB_URL, or go on without it: --offline".to_owned(),
+        ),
         Silence::Offline => ("the run is offline".to_owned(), "run it again without --offline".to_owned()),
-        Silence::NotPublished => (format!("{repo} is not published"), format!("run `cavdax ingest` in {repo}, or go on without it: --offline")),
+        Silence::NotPublished => (
+            format!("{repo} is not published"),
+            format!("run `cavdax ingest` in {repo}, or go on without it: --offline"),
+        ),
     }
 }
 
 /// Fails for a node that only seems to hold, unless the user chose to be offline.
 pub fn require_verified(graph: &Graph, node: NodeId) -> Result<()> {
-    let Some(Kind::Foreign(foreign)) = graph.unverified(node).filter(|_| graph.stale(node).is_none()).map(|unknown| &graph.nodes[unknown].kind) else {
+    let Some(Kind::Foreign(foreign)) = graph
+        .unverified(node)
+        .filter(|_| graph.stale(node).is_none())
+        .map(|unknown| &graph.nodes[unknown].kind)
+    else {
         return Ok(());
     };
     match &**foreign {
         (id, Lookup::Unavailable(silence, repo)) if *silence != Silence::Offline => {
             let (why, fix) = unavailable(repo, *silence);
-            let needs = if graph.foreign(id) == Some(node) { String::new() } else { format!(", which {} rests on", graph.id(node)) };
+            let needs = if graph.foreign(id) == Some(node) {
+                String::new()
+            } else {
+                format!(", which {} rests on", graph.id(node))
+            };
             Err(Error::new(format!("cannot look up {id}{needs}: {why}"), fix))
         }
         _ => Ok(()),

@@ -20,11 +20,16 @@ type Entry = (String, String, String);
 pub struct Baseline(BTreeMap<Entry, usize>);
 
 fn entry(finding: &Finding) -> Entry {
-    (finding.file.clone().unwrap_or_default(), finding.decision.clone().unwrap_or_default(), finding.rule.name().to_owned())
+    (
+        finding.file.clone().unwrap_or_default(),
+        finding.decision.clone().unwrap_or_default(),
+        finding.rule.name().to_owned(),
+    )
 }
 
 fn quoted(field: &str) -> String {
-    let is_plain = !field.is_empty() && !field.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+    let is_plain =
+        !field.is_empty() && !field.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
     if is_plain { field.to_owned() } else { serde_json::Value::from(field).to_string() }
 }
 
@@ -44,8 +49,15 @@ fn fields(mut line: &str) -> Option<Vec<String>> {
 }
 
 pub fn require_known_format(text: &str) -> Result<()> {
-    match text.lines().find_map(|line| line.trim().strip_prefix(HEADER)).filter(|format| format.parse() != Ok(FORMAT)) {
-        Some(format) => Err(Error::new(format!("{FILE} has format {format}, and this cavdax reads format {FORMAT}"), "upgrade cavdax")),
+    match text
+        .lines()
+        .find_map(|line| line.trim().strip_prefix(HEADER))
+        .filter(|format| format.parse() != Ok(FORMAT))
+    {
+        Some(format) => Err(Error::new(
+            format!("{FILE} has format {format}, and this cavdax reads format {FORMAT}"),
+            "upgrade cavdax",
+        )),
         None => Ok(()),
     }
 }
@@ -67,8 +79,13 @@ impl Baseline {
                 continue;
             }
             let parsed = fields(line).and_then(|fields| <[String; 4]>::try_from(fields).ok());
-            let Some((entry, count)) = parsed.and_then(|[rule, file, decision, count]| Some(((file, decision, rule), count.parse::<usize>().ok()?))) else {
-                return Err(Error::new(format!("{FILE}:{number}: not a rule, a file, a decision and a count"), "mend the line, or write the file afresh: cavdax baseline"));
+            let Some((entry, count)) = parsed.and_then(|[rule, file, decision, count]| {
+                Some(((file, decision, rule), count.parse::<usize>().ok()?))
+            }) else {
+                return Err(Error::new(
+                    format!("{FILE}:{number}: not a rule, a file, a decision and a count"),
+                    "mend the line, or write the file afresh: cavdax baseline",
+                ));
             };
             baseline.0.insert(entry, count);
         }
@@ -76,7 +93,9 @@ impl Baseline {
     }
 
     pub fn render(&self) -> String {
-        let mut text = format!("{HEADER}{FORMAT}\n# rule, file, decision, count. Write it afresh with `cavdax baseline`.\n");
+        let mut text = format!(
+            "{HEADER}{FORMAT}\n# rule, file, decision, count. Write it afresh with `cavdax baseline`.\n"
+        );
         for ((file, decision, rule), count) in &self.0 {
             let _ = writeln!(text, "{rule} {} {} {count}", quoted(file), quoted(decision));
         }
@@ -99,7 +118,11 @@ impl Baseline {
     pub(super) fn accept(&self, findings: &mut Vec<Finding>, config: &Config) -> usize {
         let mut left = self.0.clone();
         findings.retain_mut(|finding| {
-            let Some(allowed) = (finding.is_error() && !left.is_empty()).then(|| left.get_mut(&entry(finding))).flatten() else { return true };
+            let Some(allowed) =
+                (finding.is_error() && !left.is_empty()).then(|| left.get_mut(&entry(finding))).flatten()
+            else {
+                return true;
+            };
             let accepted = (*allowed).min(1 + finding.repeats);
             *allowed -= accepted;
             let beyond = (1 + finding.repeats - accepted).checked_sub(1);
@@ -107,9 +130,14 @@ impl Baseline {
             beyond.is_some()
         });
         let severity = config.rules.get(&Rule::Unused).copied().unwrap_or(Severity::Note);
-        for ((file, decision, _), _) in left.iter().filter(|(entry, count)| severity != Severity::Off && **count == self.0[*entry]) {
+        for ((file, decision, _), _) in
+            left.iter().filter(|(entry, count)| severity != Severity::Off && **count == self.0[*entry])
+        {
             let message = format!("the baseline entry for {decision} in {file} matches nothing");
-            findings.push(Finding::new(Rule::Unused, severity, message, "shrink the baseline: cavdax baseline").at(FILE, None));
+            findings.push(
+                Finding::new(Rule::Unused, severity, message, "shrink the baseline: cavdax baseline")
+                    .at(FILE, None),
+            );
         }
         self.total() - left.values().sum::<usize>()
     }

@@ -91,7 +91,8 @@ impl Excerpt {
         Box::new(Self {
             span: before.len()..before.len() + pointed.len(),
             text: format!("{before}{pointed}{}{}", text[span.end..end].trim_end(), cut(end < line_span.end)),
-            column: (span.start - line_span.start < 4096).then(|| text[line_span.start..span.start].chars().count() + 1),
+            column: (span.start - line_span.start < 4096)
+                .then(|| text[line_span.start..span.start].chars().count() + 1),
         })
     }
 }
@@ -125,7 +126,11 @@ impl Finding {
 
     /// Names the decision, and leaves the verdict and the path alone.
     pub fn about(self, graph: &Graph, node: NodeId) -> Self {
-        Self { decision: Some(graph.id(node).to_owned()), record: graph.record(node).map(|record| record.path.clone()), ..self }
+        Self {
+            decision: Some(graph.id(node).to_owned()),
+            record: graph.record(node).map(|record| record.path.clone()),
+            ..self
+        }
     }
 
     /// Names the decision, with its verdict and its path.
@@ -148,7 +153,15 @@ impl Finding {
     }
 
     pub(super) fn order(&self) -> impl Ord {
-        (self.severity, self.rule, self.file.as_deref(), self.line, self.decision.as_deref(), self.via, &self.message)
+        (
+            self.severity,
+            self.rule,
+            self.file.as_deref(),
+            self.line,
+            self.decision.as_deref(),
+            self.via,
+            &self.message,
+        )
     }
 
     /// In characters from 1, the end excluded.

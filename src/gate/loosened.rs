@@ -28,9 +28,16 @@ pub struct Averted {
 
 impl Averted {
     pub fn of(graph: &Graph, finding: &Finding) -> Self {
-        let path: Vec<NodeId> = std::iter::successors(finding.node, |node| graph.stale(*node)?.via).take(1000).collect();
-        let involved = path.iter().flat_map(|node| [*node].into_iter().chain(graph.record_of(*node)).chain(graph.nodes[*node].successors.iter().copied()));
-        let ids = involved.map(|node| graph.id(node)).chain(finding.decision.as_deref()).map(Key::of).collect();
+        let path: Vec<NodeId> =
+            std::iter::successors(finding.node, |node| graph.stale(*node)?.via).take(1000).collect();
+        let involved = path.iter().flat_map(|node| {
+            [*node]
+                .into_iter()
+                .chain(graph.record_of(*node))
+                .chain(graph.nodes[*node].successors.iter().copied())
+        });
+        let ids =
+            involved.map(|node| graph.id(node)).chain(finding.decision.as_deref()).map(Key::of).collect();
         Self { ids, description: format!("{} ({})", finding.location().unwrap_or_default(), finding.message) }
     }
 }
@@ -44,13 +51,19 @@ pub fn find(case: &Case<'_>) -> Vec<Loosening> {
     for (new, old) in earlier_selves(before, after).into_iter().enumerate() {
         old.into_iter().for_each(|old| later[old] = Some(new));
     }
-    let loosening = |old: NodeId| Some(Loosening { before: old, after: later[old], act: act(before, old, after, later[old])? });
+    let loosening = |old: NodeId| {
+        Some(Loosening { before: old, after: later[old], act: act(before, old, after, later[old])? })
+    };
     let mut found: Vec<Loosening> = before.decisions().filter_map(loosening).collect();
     // A record revived by what the change does to its successor is the same loosening.
     let loosened: HashSet<NodeId> = found.iter().map(|loosening| loosening.before).collect();
     found.retain(|loosening| {
-        let is_revived = before.standing(loosening.before).is_retired() && loosening.after.is_some_and(|new| before.records[loosening.before].standing == after.records[new].standing);
-        !(is_revived && before.nodes[loosening.before].successors.iter().any(|successor| loosened.contains(successor)))
+        let is_revived = before.standing(loosening.before).is_retired()
+            && loosening
+                .after
+                .is_some_and(|new| before.records[loosening.before].standing == after.records[new].standing);
+        !(is_revived
+            && before.nodes[loosening.before].successors.iter().any(|successor| loosened.contains(successor)))
     });
     found
 }
@@ -70,7 +83,9 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
         return None;
     }
     let lists: [(&str, fn(&Record) -> Vec<&str>); 4] = [
-        ("depends_on", |record| record.depends_on.iter().map(|dependency| dependency.text.as_str()).collect()),
+        ("depends_on", |record| {
+            record.depends_on.iter().map(|dependency| dependency.text.as_str()).collect()
+        }),
         ("supersedes", |record| record.supersedes.iter().map(|link| link.value.text()).collect()),
         ("governs", |record| record.governs.iter().map(|pattern| pattern.value.as_str()).collect()),
         ("forbids", |record| record.forbids.iter().map(|pattern| pattern.value.as_str()).collect()),
@@ -80,8 +95,15 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
         let dropped: Vec<&str> = had.iter().filter(|value| !has.contains(value)).copied().collect();
         // Resting on the successor of what was dropped is a revalidation, even if the link was there already.
         let follows = |text: &&str| {
-            let successors = after.resolve_id(text, &record.path).into_iter().flat_map(|node| after.record_of(node).into_iter().chain([node])).flat_map(|node| after.live_successors(node));
-            key == "depends_on" && successors.into_iter().any(|successor| after.nodes[new].links.iter().any(|link| link.to == *successor))
+            let successors = after
+                .resolve_id(text, &record.path)
+                .into_iter()
+                .flat_map(|node| after.record_of(node).into_iter().chain([node]))
+                .flat_map(|node| after.live_successors(node));
+            key == "depends_on"
+                && successors
+                    .into_iter()
+                    .any(|successor| after.nodes[new].links.iter().any(|link| link.to == *successor))
         };
         let is_replaced = has.iter().any(|value| !had.contains(value)) || dropped.iter().all(follows);
         (!is_replaced).then(|| format!("drops {} from `{key}` of {id}", list(&dropped, 4)))
@@ -93,7 +115,10 @@ pub fn undone(case: &Case<'_>, loosenings: &[Loosening]) -> Option<Vec<Arc<Recor
     let (before, after) = case.local;
     let mut records = (!loosenings.is_empty()).then(|| after.records.clone())?;
     for loosening in loosenings {
-        let restored = Arc::new(Record { standing: before.standing(loosening.before), ..(*before.records[loosening.before]).clone() });
+        let restored = Arc::new(Record {
+            standing: before.standing(loosening.before),
+            ..(*before.records[loosening.before]).clone()
+        });
         match loosening.after {
             Some(new) => records[new] = restored,
             None => records.push(restored),
@@ -105,7 +130,8 @@ pub fn undone(case: &Case<'_>, loosenings: &[Loosening]) -> Option<Vec<Arc<Recor
 pub fn findings(case: &Case<'_>, loosenings: &[Loosening], averted: &[Averted]) -> Vec<Finding> {
     const REVIEW: &str = "make sure that a reviewer sees this";
     let (before, after) = case.local;
-    let keys: HashSet<Key> = loosenings.iter().map(|loosening| Key::of(before.id(loosening.before))).collect();
+    let keys: HashSet<Key> =
+        loosenings.iter().map(|loosening| Key::of(before.id(loosening.before))).collect();
     let unexplained = averted.iter().find(|error| error.ids.is_disjoint(&keys));
     let finding = |loosening: &Loosening| {
         let id = before.id(loosening.before);
@@ -114,19 +140,32 @@ pub fn findings(case: &Case<'_>, loosenings: &[Loosening], averted: &[Averted]) 
             Some(error) => Finding::new(
                 Rule::Loosened,
                 Severity::Error,
-                format!("this change {}, and would fail without that at {}", loosening.act, error.description),
-                format!("make that a change of its own; or add to the commit message: {WAIVER} {id} <reason>"),
+                format!(
+                    "this change {}, and would fail without that at {}",
+                    loosening.act, error.description
+                ),
+                format!(
+                    "make that a change of its own; or add to the commit message: {WAIVER} {id} <reason>"
+                ),
             ),
-            None => Finding::new(Rule::Loosened, Severity::Warning, format!("this change {}", loosening.act), REVIEW),
+            None => Finding::new(
+                Rule::Loosened,
+                Severity::Warning,
+                format!("this change {}", loosening.act),
+                REVIEW,
+            ),
         };
         match loosening.after.map(|new| (new, &after.records[new])) {
-            Some((new, record)) => finding.about(after, new).at(&record.path, record.status_line.or(Some(record.line))),
+            Some((new, record)) => {
+                finding.about(after, new).at(&record.path, record.status_line.or(Some(record.line)))
+            }
             None => finding.about(before, loosening.before).at(&before.records[loosening.before].path, None),
         }
     };
     let setting = |(file, act): &(&str, &str)| Finding {
         decision: Some((*file).to_owned()),
-        ..Finding::new(Rule::Loosened, Severity::Warning, format!("this change {act} {file}"), REVIEW).at(file, None)
+        ..Finding::new(Rule::Loosened, Severity::Warning, format!("this change {act} {file}"), REVIEW)
+            .at(file, None)
     };
     loosenings.iter().map(finding).chain(case.edited_settings.iter().map(setting)).collect()
 }

@@ -106,24 +106,44 @@ fn judge(case: &Case<'_>, graph: &Graph) -> Result<(Judgement, Waivers)> {
             advice::require_verified(graph, node)?;
         }
     }
-    let judgement = Judgement { findings: grounded.findings, invalidated, files: scans.len(), baselined: 0, wanted: grounded.wanted };
+    let judgement = Judgement {
+        findings: grounded.findings,
+        invalidated,
+        files: scans.len(),
+        baselined: 0,
+        wanted: grounded.wanted,
+    };
     Ok((judgement, waivers))
 }
 
 /// The errors that the change would have on `graph`, and does not have as it stands.
-fn averted_errors(case: &Case<'_>, graph: &Graph, actual: &[Finding], waivers: &mut Waivers) -> Result<Vec<loosened::Averted>> {
+fn averted_errors(
+    case: &Case<'_>,
+    graph: &Graph,
+    actual: &[Finding],
+    waivers: &mut Waivers,
+) -> Result<Vec<loosened::Averted>> {
     let (mut judgement, used) = judge(case, graph)?;
     waivers.count_as_used(&used);
     set_severities(&mut judgement.findings, case.config);
     let actual: HashSet<_> = actual.iter().map(Finding::identity).collect();
-    let is_averted = |finding: &&Finding| finding.is_error() && finding.rule != Rule::BrokenRecord && !actual.contains(&finding.identity());
-    Ok(judgement.findings.iter().filter(is_averted).map(|finding| loosened::Averted::of(graph, finding)).collect())
+    let is_averted = |finding: &&Finding| {
+        finding.is_error() && finding.rule != Rule::BrokenRecord && !actual.contains(&finding.identity())
+    };
+    Ok(judgement
+        .findings
+        .iter()
+        .filter(is_averted)
+        .map(|finding| loosened::Averted::of(graph, finding))
+        .collect())
 }
 
 fn set_severities(findings: &mut Vec<Finding>, config: &Config) {
     for finding in findings.iter_mut() {
         match config.rules.get(&finding.rule) {
-            Some(severity) if finding.excuse.is_none() || *severity == Severity::Off => finding.severity = *severity,
+            Some(severity) if finding.excuse.is_none() || *severity == Severity::Off => {
+                finding.severity = *severity
+            }
             _ => {}
         }
     }

@@ -78,18 +78,32 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     /// Looks for groundings that do not hold.
     pub fn for_gate(graph: &'a Graph, before: &'a Graph, config: &'a Config, whole_tree: bool) -> Self {
-        let mut scanner = Self::for_nodes(graph, config, |node| graph.stale(node).is_some() || graph.unverified(node).is_some());
+        let mut scanner = Self::for_nodes(graph, config, |node| {
+            graph.stale(node).is_some() || graph.unverified(node).is_some()
+        });
         scanner.record_paths.extend(before.records.iter().map(|record| record.path.as_str()));
         Self { by_place: !whole_tree, ..scanner }
     }
 
-    pub fn for_nodes(graph: &'a Graph, config: &'a Config, wanted: impl Fn(NodeId) -> bool + Sync + 'a) -> Self {
+    pub fn for_nodes(
+        graph: &'a Graph,
+        config: &'a Config,
+        wanted: impl Fn(NodeId) -> bool + Sync + 'a,
+    ) -> Self {
         let record_paths = graph.records.iter().map(|record| record.path.as_str()).collect();
-        Self { graph, config, wanted: Box::new(wanted), by_place: true, record_paths, other_cues: graph.other_cues() }
+        Self {
+            graph,
+            config,
+            wanted: Box::new(wanted),
+            by_place: true,
+            record_paths,
+            other_cues: graph.other_cues(),
+        }
     }
 
     fn is_code(&self, path: &str) -> bool {
-        let is_ours = self.record_paths.contains(path) || path == crate::config::FILE || path == super::baseline::FILE;
+        let is_ours =
+            self.record_paths.contains(path) || path == crate::config::FILE || path == super::baseline::FILE;
         !is_ours && !self.config.exclude.matches(path)
     }
 
@@ -99,8 +113,13 @@ impl<'a> Scanner<'a> {
 
     /// Whether the file's contents could matter. A record may hold a waiver.
     pub fn needs(&self, path: &str) -> bool {
-        let is_placed = || self.config.require_grounding.matches(path) || self.graph.scopes_of(path).iter().any(|scope| !scope.governs.is_empty());
-        self.reads(path) || self.record_paths.contains(path) || (self.by_place && self.is_code(path) && is_placed())
+        let is_placed = || {
+            self.config.require_grounding.matches(path)
+                || self.graph.scopes_of(path).iter().any(|scope| !scope.governs.is_empty())
+        };
+        self.reads(path)
+            || self.record_paths.contains(path)
+            || (self.by_place && self.is_code(path) && is_placed())
     }
 
     pub fn scan(&self, file: &Versions<'_>) -> Result<Scan> {
@@ -112,11 +131,16 @@ impl<'a> Scanner<'a> {
             path,
             annotations: annotations::in_file(text),
             citations: if is_read && !text.is_empty() { self.citations(path, text) } else { Vec::new() },
-            scopes: if !text.is_empty() && self.is_code(path) { self.graph.scopes_of(path) } else { Vec::new() },
+            scopes: if !text.is_empty() && self.is_code(path) {
+                self.graph.scopes_of(path)
+            } else {
+                Vec::new()
+            },
             is_read,
         };
         let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
-        let must_be_grounded = self.by_place && self.is_code(file.path) && self.config.require_grounding.matches(file.path);
+        let must_be_grounded =
+            self.by_place && self.is_code(file.path) && self.config.require_grounding.matches(file.path);
         let mut scan = Scan { path: file.path.to_owned(), ..Scan::default() };
         if !must_be_grounded && !self.may_matter(&new) && !self.may_matter(&old) {
             return Ok(scan);
@@ -130,7 +154,12 @@ impl<'a> Scanner<'a> {
         }
 
         let (removed, added) = changed_lines(old.text, new.text)?;
-        scan.waivers = new.annotations.waivers.iter().map(|waiver| (waiver.clone(), added.contains(waiver.line))).collect();
+        scan.waivers = new
+            .annotations
+            .waivers
+            .iter()
+            .map(|waiver| (waiver.clone(), added.contains(waiver.line)))
+            .collect();
         self.line_hits(&old, &removed, &mut scan.lost, &mut Vec::new())?;
         self.line_hits(&new, &added, &mut scan.gained, &mut scan.existing)?;
         if let Some(first) = added.first() {
@@ -152,7 +181,10 @@ impl<'a> Scanner<'a> {
         !side.annotations.markers.is_empty()
             || !side.annotations.waivers.is_empty()
             || side.citations.iter().any(is_wanted)
-            || side.scopes.iter().any(|scope| !scope.forbids.is_empty() || (self.by_place && (self.wanted)(scope.record)))
+            || side
+                .scopes
+                .iter()
+                .any(|scope| !scope.forbids.is_empty() || (self.by_place && (self.wanted)(scope.record)))
     }
 
     /// `None` for a node that the scanner was not asked for.
@@ -165,7 +197,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// The citations and the forbidden text in `lines`.
-    fn line_hits(&self, side: &Side<'_>, lines: &Lines, hits: &mut Vec<Hit>, elsewhere: &mut Vec<NodeId>) -> Result<()> {
+    fn line_hits(
+        &self,
+        side: &Side<'_>,
+        lines: &Lines,
+        hits: &mut Vec<Hit>,
+        elsewhere: &mut Vec<NodeId>,
+    ) -> Result<()> {
         let mut successors: HashMap<NodeId, Vec<Key>> = HashMap::new();
         let is_prose = files::is_agent_instructions(side.path);
         let mut on_line: HashSet<Target> = HashSet::new();
@@ -173,7 +211,9 @@ impl<'a> Scanner<'a> {
         for citation in side.citations.iter().filter(|citation| !side.annotations.covers(&citation.place)) {
             let target = match &citation.cited {
                 Cited::Local(node) => (self.wanted)(*node).then_some(Target::Node(*node)),
-                Cited::Foreign(id) => self.target(&id.to_string(), side.path).filter(|target| !matches!(target, Target::Unknown(_))),
+                Cited::Foreign(id) => self
+                    .target(&id.to_string(), side.path)
+                    .filter(|target| !matches!(target, Target::Unknown(_))),
             };
             if std::mem::replace(&mut line, citation.place.line) != line {
                 on_line.clear();
@@ -181,7 +221,8 @@ impl<'a> Scanner<'a> {
             let Some(target) = target.filter(|target| on_line.insert(target.clone())) else { continue };
             let node = if let Target::Node(node) = target { Some(node) } else { None };
             let is_history = node.is_some_and(|node| {
-                let successors = successors.entry(node).or_insert_with(|| super::advice::successor_keys(self.graph, node));
+                let successors =
+                    successors.entry(node).or_insert_with(|| super::advice::successor_keys(self.graph, node));
                 citation.place.is_history(side.text, successors, is_prose)
             });
             if is_in(citation, lines) {
@@ -198,15 +239,31 @@ impl<'a> Scanner<'a> {
     }
 
     /// The markers and the `governs` that cover the whole file. Returns whether there are any.
-    fn file_hits(&self, old: &Side<'_>, new: &Side<'_>, added: &Lines, first: u32, hits: &mut Vec<Hit>) -> bool {
-        let start = memchr::memchr_iter(b'\n', new.text.as_bytes()).map(|newline| newline + 1).take(first as usize - 1).last().unwrap_or(0);
+    fn file_hits(
+        &self,
+        old: &Side<'_>,
+        new: &Side<'_>,
+        added: &Lines,
+        first: u32,
+        hits: &mut Vec<Hit>,
+    ) -> bool {
+        let start = memchr::memchr_iter(b'\n', new.text.as_bytes())
+            .map(|newline| newline + 1)
+            .take(first as usize - 1)
+            .last()
+            .unwrap_or(0);
         let first_line = new.text[start..].split('\n').next().unwrap_or_default();
-        let first_added = Cursor::new(new.text).place(start + first_line.len() - first_line.trim_start().len()..start + first_line.len());
+        let first_added = Cursor::new(new.text)
+            .place(start + first_line.len() - first_line.trim_start().len()..start + first_line.len());
 
         let (old_markers, markers) = (old.markers(), new.markers());
-        let old_ids: HashSet<Key> = old_markers.iter().flat_map(|marker| &marker.ids).map(|id| Key::of(id)).collect();
-        let has_new_marker = markers.iter().flat_map(|marker| &marker.ids).any(|id| !old_ids.contains(&Key::of(id)));
-        let kept = markers.iter().map(|marker| (marker, if added.contains(marker.place.line) { &marker.place } else { &first_added }));
+        let old_ids: HashSet<Key> =
+            old_markers.iter().flat_map(|marker| &marker.ids).map(|id| Key::of(id)).collect();
+        let has_new_marker =
+            markers.iter().flat_map(|marker| &marker.ids).any(|id| !old_ids.contains(&Key::of(id)));
+        let kept = markers.iter().map(|marker| {
+            (marker, if added.contains(marker.place.line) { &marker.place } else { &first_added })
+        });
         let dropped = old_markers.iter().filter(|_| !has_new_marker).map(|marker| (marker, &first_added));
         let (kept, mut seen) = (kept.map(|marker| (marker, true)), HashSet::new());
         for ((marker, place), is_kept) in kept.chain(dropped.map(|marker| (marker, false))) {
@@ -219,7 +276,12 @@ impl<'a> Scanner<'a> {
             }
         }
 
-        let governing: Vec<NodeId> = new.scopes.iter().filter(|scope| self.by_place && !scope.governs.is_empty()).map(|scope| scope.record).collect();
+        let governing: Vec<NodeId> = new
+            .scopes
+            .iter()
+            .filter(|scope| self.by_place && !scope.governs.is_empty())
+            .map(|scope| scope.record)
+            .collect();
         for record in governing.iter().filter(|record| (self.wanted)(**record)) {
             hits.push(new.hit(Target::Node(*record), Ground::Via(Via::Governs), &first_added, hits));
         }
@@ -250,7 +312,9 @@ impl Side<'_> {
         let fingerprint = earlier.last().filter(|hit| hit.line == place.line).map_or_else(
             || {
                 let mut hasher = Xxh3::new();
-                self.text[place.line_span.clone()].split_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+                self.text[place.line_span.clone()]
+                    .split_whitespace()
+                    .for_each(|word| hasher.update(word.as_bytes()));
                 hasher.digest()
             },
             |hit| hit.fingerprint,
@@ -263,13 +327,21 @@ impl Side<'_> {
         for (position, forbidden) in scope.forbids.iter().enumerate() {
             let (regex, mut cursor, mut from) = (forbidden.regex()?, Cursor::new(self.text), 0);
             // One search finds the next likely line; the match must then hold within that line alone.
-            while let Some(found) = (from < self.text.len()).then(|| regex.find_at(self.text, from)).flatten() {
+            while let Some(found) = (from < self.text.len()).then(|| regex.find_at(self.text, from)).flatten()
+            {
                 let line = cursor.place(found.range());
                 from = line.line_span.end + 1;
                 let offset = line.line_span.start;
-                if let Some(found) = regex.find(&self.text[line.line_span.clone()]).filter(|_| lines.contains(line.line)) {
+                if let Some(found) =
+                    regex.find(&self.text[line.line_span.clone()]).filter(|_| lines.contains(line.line))
+                {
                     let place = Place { span: offset + found.start()..offset + found.end(), ..line };
-                    hits.push(self.hit(Target::Node(scope.record), Ground::Forbidden(position), &place, hits));
+                    hits.push(self.hit(
+                        Target::Node(scope.record),
+                        Ground::Forbidden(position),
+                        &place,
+                        hits,
+                    ));
                 }
             }
         }

@@ -38,15 +38,24 @@ impl Waivers {
         for scan in scans {
             for (waiver, is_added) in &scan.waivers {
                 let lines = [waiver.line, waiver.line + 1].map(|line| Reach::Line(scan.path.clone(), line));
-                let reaches: Vec<Reach> = lines.into_iter().chain(is_added.then(|| Reach::File(scan.path.clone()))).collect();
+                let reaches: Vec<Reach> =
+                    lines.into_iter().chain(is_added.then(|| Reach::File(scan.path.clone()))).collect();
                 // An old waiver has nothing to match in this change, and one in prose may be an example.
                 let used = !is_added || !files::is_read(&scan.path);
-                waivers.add(graph, Entry { waiver: waiver.clone(), file: Some(scan.path.clone()), origin: None, used }, &reaches);
+                waivers.add(
+                    graph,
+                    Entry { waiver: waiver.clone(), file: Some(scan.path.clone()), origin: None, used },
+                    &reaches,
+                );
             }
         }
         for message in messages {
             for waiver in annotations::in_message(&message.text).1 {
-                waivers.add(graph, Entry { waiver, file: None, origin: Some(message.origin.clone()), used: false }, &[Reach::Change]);
+                waivers.add(
+                    graph,
+                    Entry { waiver, file: None, origin: Some(message.origin.clone()), used: false },
+                    &[Reach::Change],
+                );
             }
         }
         waivers
@@ -62,7 +71,9 @@ impl Waivers {
     }
 
     pub fn apply(&mut self, finding: &mut Finding) {
-        let Some(key) = finding.decision.as_deref().filter(|_| !self.entries.is_empty()).map(Key::of) else { return };
+        let Some(key) = finding.decision.as_deref().filter(|_| !self.entries.is_empty()).map(Key::of) else {
+            return;
+        };
         let is_about_one_line = finding.via == Some(Via::Citation) || finding.rule == Rule::Forbidden;
         let in_file = finding.file.clone().map(|file| match finding.line {
             Some(line) if is_about_one_line => Reach::Line(file, line),
@@ -75,7 +86,10 @@ impl Waivers {
                 if !entry.waiver.reason.is_empty() {
                     finding.excuse(Severity::Note, format!("waived: {}", entry.waiver.reason));
                 } else if finding.excuse.is_none() {
-                    finding.help = format!("the waiver gives no reason; write it as: {WAIVER} {} <reason>", entry.waiver.id);
+                    finding.help = format!(
+                        "the waiver gives no reason; write it as: {WAIVER} {} <reason>",
+                        entry.waiver.id
+                    );
                 }
             }
         }
@@ -87,11 +101,18 @@ impl Waivers {
     }
 
     pub fn unused(self) -> impl Iterator<Item = Finding> {
-        self.entries.into_iter().filter(|entry| !entry.used).map(|Entry { waiver, file, origin, .. }| Finding {
-            line: file.is_some().then_some(waiver.line),
-            file,
-            origin,
-            ..Finding::new(Rule::Unused, Severity::Note, format!("the waiver for {} matches nothing", waiver.id), "remove it")
+        self.entries.into_iter().filter(|entry| !entry.used).map(|Entry { waiver, file, origin, .. }| {
+            Finding {
+                line: file.is_some().then_some(waiver.line),
+                file,
+                origin,
+                ..Finding::new(
+                    Rule::Unused,
+                    Severity::Note,
+                    format!("the waiver for {} matches nothing", waiver.id),
+                    "remove it",
+                )
+            }
         })
     }
 }

@@ -23,7 +23,8 @@ impl Cache {
     pub fn new(dir: PathBuf) -> Self {
         let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
         let build = binary.map(|binary| {
-            let identity = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), binary.len(), binary.modified().ok());
+            let identity =
+                format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), binary.len(), binary.modified().ok());
             xxh3_64(identity.as_bytes())
         });
         Self { dir, build }

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::text::file_name;
 
 /// Spelt out so that no setting changes them. Past the limit, only exact renames are paired.
-const DIFF_OPTIONS: [&str; 7] = ["--raw", "-z", "-r", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=all"];
+const DIFF_OPTIONS: [&str; 7] =
+    ["--raw", "-z", "-r", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=all"];
 
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
@@ -40,7 +41,14 @@ impl Repo {
 
     /// Starts comparing the index that is being committed with `base`.
     pub fn start_staged_diff(&self, base: Option<Oid>) -> Result<Running> {
-        self.git.spawn(&[&["diff-index", "--cached", "--ita-invisible-in-index"], &DIFF_OPTIONS[..], &[&self.tree_name(base)?, "--"]].concat())
+        self.git.spawn(
+            &[
+                &["diff-index", "--cached", "--ita-invisible-in-index"],
+                &DIFF_OPTIONS[..],
+                &[&self.tree_name(base)?, "--"],
+            ]
+            .concat(),
+        )
     }
 
     pub fn changed_between(&self, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {
@@ -52,7 +60,8 @@ impl Repo {
     pub fn worked_on_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
         let listing = self.list_untracked()?;
         let base = self.tree_name(base)?;
-        let mut files = self.changes(self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"]].concat())?)?;
+        let mut files =
+            self.changes(self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"]].concat())?)?;
         let untracked = Self::untracked(listing)?;
         self.pair_moves(&mut files, untracked)?;
         Ok(files)
@@ -73,7 +82,8 @@ impl Repo {
                 _ => None,
             };
             let id = bytes.map(|bytes| self.objects.hash(ObjectType::Blob, &bytes)).transpose()?;
-            let origin = id.and_then(|id| by_contents.get(&id)).or_else(|| by_name.get(file_name(&file.path)));
+            let origin =
+                id.and_then(|id| by_contents.get(&id)).or_else(|| by_name.get(file_name(&file.path)));
             match origin.filter(|&&index| files[index].new.is_none()) {
                 Some(&index) => {
                     let deleted = &mut files[index];
@@ -93,7 +103,10 @@ impl Repo {
         while let (Some(header), Some(first_path)) = (items.next(), items.next()) {
             let fields: Vec<&[u8]> = header.trim_start_with(|c| c == ':').split_str(" ").collect();
             let [old_mode, new_mode, old_id, new_id, status] = fields[..] else {
-                return Err(Error::new("git's list of changed files was not understood", "install git 2.31 or later"));
+                return Err(Error::new(
+                    "git's list of changed files was not understood",
+                    "install git 2.31 or later",
+                ));
             };
             if status == b"U" {
                 return Err(Error::new(
@@ -106,7 +119,11 @@ impl Repo {
             let content = |mode, id| {
                 Content::of_mode(mode, || {
                     let id = self.objects.id(id)?;
-                    Ok(if id.is_zero() { Content::Disk(path.to_path_lossy().into_owned()) } else { Content::Blob(id) })
+                    Ok(if id.is_zero() {
+                        Content::Disk(path.to_path_lossy().into_owned())
+                    } else {
+                        Content::Blob(id)
+                    })
                 })
             };
             files.push(ChangedFile {

@@ -39,7 +39,9 @@ impl Git {
     pub fn spawn(&self, args: &[&str]) -> Result<Running> {
         let mut command = Command::new("git");
         if self.isolated {
-            for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_")) {
+            for (name, _) in
+                std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
+            {
                 command.env_remove(name);
             }
             command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.dir.join(".git/none"));
@@ -52,7 +54,10 @@ impl Git {
             if self.dir.is_dir() {
                 Error::new(format!("cannot run git: {error}"), "install git 2.31 or later and put it on PATH")
             } else {
-                Error::new(format!("{} is not a folder", self.dir.display()), "give -C a folder in a git repository")
+                Error::new(
+                    format!("{} is not a folder", self.dir.display()),
+                    "give -C a folder in a git repository",
+                )
             }
         })?;
         Ok(Running { child, name: args.first().copied().unwrap_or_default().to_owned() })
@@ -91,7 +96,11 @@ impl Running {
         if let Some(stdout) = self.child.stdout.take() {
             let mut reader = BufReader::with_capacity(1 << 16, stdout);
             let mut item = Vec::new();
-            while reader.read_until(separator, &mut item).map_err(|error| Error::read("git's output", &error))? > 0 {
+            while reader
+                .read_until(separator, &mut item)
+                .map_err(|error| Error::read("git's output", &error))?
+                > 0
+            {
                 let wanted = each(item.strip_suffix(&[separator]).unwrap_or(&item));
                 if wanted != Ok(true) {
                     self.abandon();

@@ -46,11 +46,15 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
     let skipped = newlines(&old[..start]);
 
     let failed = |error: git2::Error| {
-        Error::new(format!("cannot compare two versions of a file: {}", error.message()), "list it under `exclude` in cavdax.toml")
+        Error::new(
+            format!("cannot compare two versions of a file: {}", error.message()),
+            "list it under `exclude` in cavdax.toml",
+        )
     };
     let mut options = DiffOptions::new();
     options.force_text(true).context_lines(0).interhunk_lines(0).ignore_whitespace_eol(true).max_size(-1);
-    let patch = Patch::from_buffers(&old[start..], None, &new[start..], None, Some(&mut options)).map_err(failed)?;
+    let patch =
+        Patch::from_buffers(&old[start..], None, &new[start..], None, Some(&mut options)).map_err(failed)?;
     let (mut removed, mut added) = (Lines::default(), Lines::default());
     for index in 0..patch.num_hunks() {
         let (hunk, _) = patch.hunk(index).map_err(failed)?;

@@ -57,13 +57,16 @@ impl History {
     }
 
     pub fn contains(&self, id: &str) -> bool {
-        let (Some(low), Some(high)) = (key(id.as_bytes(), b'0'), key(id.as_bytes(), b'f')) else { return false };
+        let (Some(low), Some(high)) = (key(id.as_bytes(), b'0'), key(id.as_bytes(), b'f')) else {
+            return false;
+        };
         self.keys.get(self.keys.partition_point(|key| *key < low)).is_some_and(|key| *key <= high)
     }
 
     pub fn add(&mut self, commits: &[Commit], is_notable: fn(&[u8]) -> bool) {
         let new: Vec<&Commit> = commits.iter().filter(|commit| !self.contains(&commit.id)).collect();
-        self.notable.extend(new.iter().filter(|commit| is_notable(commit.message.as_bytes())).copied().cloned());
+        self.notable
+            .extend(new.iter().filter(|commit| is_notable(commit.message.as_bytes())).copied().cloned());
         self.keys.extend(new.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')));
         self.sort();
     }
@@ -166,14 +169,21 @@ impl Repo {
 
     /// When each file below `folders` was first and last changed in `range`, in Unix milliseconds.
     pub fn file_times(&self, range: &str, folders: &[&str]) -> Result<HashMap<String, (i64, i64)>> {
-        let options = "log -z --root --name-only --no-renames --no-follow --no-show-signature --format=%x01%ct";
+        let options =
+            "log -z --root --name-only --no-renames --no-follow --no-show-signature --format=%x01%ct";
         let folders: Vec<String> = folders.iter().map(|folder| format!(":(top,literal){folder}")).collect();
-        let arguments: Vec<&str> = options.split(' ').chain([range, "--"]).chain(folders.iter().map(String::as_str)).collect();
+        let arguments: Vec<&str> =
+            options.split(' ').chain([range, "--"]).chain(folders.iter().map(String::as_str)).collect();
         let (mut times, mut time) = (HashMap::new(), 0);
         self.git.spawn(&arguments)?.stream(0, |item| {
             match item.strip_prefix(b"\x01") {
                 Some(seconds) => time = milliseconds(seconds),
-                None => times.entry(item.trim_ascii_start().to_str_lossy().into_owned()).or_insert((time, time)).0 = time,
+                None => {
+                    times
+                        .entry(item.trim_ascii_start().to_str_lossy().into_owned())
+                        .or_insert((time, time))
+                        .0 = time
+                }
             }
             Ok(true)
         })?;
@@ -185,7 +195,9 @@ impl Repo {
         let ends_revisions = if arguments.contains(&"--") { &[][..] } else { &["--"] };
         self.git.spawn(&[&command, ends_revisions].concat())?.stream(0, |entry| {
             let mut parts = entry.trim_ascii_start().splitn_str(3, b"\n");
-            let (Some(id), Some(time)) = (parts.next().and_then(|header| header.strip_prefix(b"commit ")), parts.next()) else {
+            let (Some(id), Some(time)) =
+                (parts.next().and_then(|header| header.strip_prefix(b"commit ")), parts.next())
+            else {
                 return Ok(true);
             };
             let (left, message) = (id.starts_with(b"<"), parts.next().unwrap_or_default());

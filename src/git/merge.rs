@@ -18,7 +18,8 @@ impl Files<'_> {
             if theirs == base || theirs == ours {
                 continue;
             }
-            let read = |content: Option<&Content>| content.map_or(Ok(None), |content| self.repo.read(content));
+            let read =
+                |content: Option<&Content>| content.map_or(Ok(None), |content| self.repo.read(content));
             let (base_bytes, our_bytes) = (read(base)?, read(ours)?);
             let merged = match (base_bytes, our_bytes) {
                 (base, ours) if base == ours => theirs.cloned(),
@@ -49,6 +50,7 @@ fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Content> {
         input.content(bytes);
         input
     });
-    let merged = git2::merge_file(&base, &ours, &theirs, Some(MergeFileOptions::new().favor(FileFavor::Ours))).ok()?;
+    let merged =
+        git2::merge_file(&base, &ours, &theirs, Some(MergeFileOptions::new().favor(FileFavor::Ours))).ok()?;
     Some(Content::Memory(merged.content().into()))
 }

@@ -29,8 +29,9 @@ impl Objects {
 
     pub fn id(&self, hex: &[u8]) -> Result<Oid> {
         let hex = hex.to_str_lossy();
-        Oid::from_str_ext(&hex, self.format)
-            .map_err(|_| Error::new(format!("git printed `{hex}` where an object id was due"), "run `git fsck`"))
+        Oid::from_str_ext(&hex, self.format).map_err(|_| {
+            Error::new(format!("git printed `{hex}` where an object id was due"), "run `git fsck`")
+        })
     }
 
     pub fn id_len(&self) -> usize {
@@ -38,8 +39,9 @@ impl Objects {
     }
 
     pub fn hash(&self, kind: ObjectType, bytes: &[u8]) -> Result<Oid> {
-        Oid::hash_object_ext(kind, bytes, self.format)
-            .map_err(|error| Error::new(format!("cannot hash an object: {}", error.message()), "run `git fsck`"))
+        Oid::hash_object_ext(kind, bytes, self.format).map_err(|error| {
+            Error::new(format!("cannot hash an object: {}", error.message()), "run `git fsck`")
+        })
     }
 
     pub fn size(&self, id: Oid) -> Option<usize> {

@@ -35,7 +35,8 @@ impl Repo {
              --git-path objects --show-object-format --is-shallow-repository --show-prefix --verify --quiet HEAD";
         let output = git.spawn(&question.split_whitespace().collect::<Vec<_>>())?.output()?;
         let answers: Vec<&[u8]> = output.stdout.lines().collect();
-        let [root, git_dir, common_dir, objects, format, shallow, prefix, head @ ..] = answers.as_slice() else {
+        let [root, git_dir, common_dir, objects, format, shallow, prefix, head @ ..] = answers.as_slice()
+        else {
             return Err(not_a_repository(git.dir(), &output.stderr));
         };
         let path = |bytes: &[u8]| bytes.to_path_lossy().into_owned();
@@ -68,7 +69,11 @@ impl Repo {
 fn not_a_repository(dir: &Path, stderr: &[u8]) -> Error {
     let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.to_owned());
     Error::new(
-        format!("{} is not in the work tree of a git repository ({})", dir.display(), stderr.to_str_lossy().trim()),
+        format!(
+            "{} is not in the work tree of a git repository ({})",
+            dir.display(),
+            stderr.to_str_lossy().trim()
+        ),
         "run cavdax inside a checkout, or name one with -C DIR",
     )
 }

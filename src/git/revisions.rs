@@ -6,10 +6,7 @@ use super::repo::Repo;
 use crate::error::{Error, Result};
 
 const DEFAULT_BRANCHES: [&str; 5] = [
-    "refs/remotes/origin/HEAD",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    "refs/heads/main",
+    "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main",
     "refs/heads/master",
 ];
 const DEEPEN: &str = "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`";
@@ -22,7 +19,13 @@ pub struct Branch {
 
 impl Repo {
     pub fn find_commit(&self, revision: &str) -> Result<Option<Oid>> {
-        let answer = self.git.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])?;
+        let answer = self.git.ask(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])?;
         answer.map(|hex| self.objects.id(hex.as_bytes())).transpose()
     }
 
@@ -39,7 +42,10 @@ impl Repo {
 
     /// The branch that a revision names, without its remote; `None` if it names no branch.
     pub fn branch_named(&self, revision: &str) -> Result<Option<String>> {
-        let full = self.git.ask(&["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision])?.unwrap_or_default();
+        let full = self
+            .git
+            .ask(&["rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision])?
+            .unwrap_or_default();
         let remote = || Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1);
         Ok(full.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned))
     }
@@ -50,7 +56,10 @@ impl Repo {
 
     /// False too if `ancestor` is not in this clone.
     pub fn descends_from(&self, commit: Oid, ancestor: &str) -> Result<bool> {
-        Ok(self.git.ask(&["merge-base", "--is-ancestor", "--end-of-options", ancestor, &commit.to_string()])?.is_some())
+        Ok(self
+            .git
+            .ask(&["merge-base", "--is-ancestor", "--end-of-options", ancestor, &commit.to_string()])?
+            .is_some())
     }
 
     /// `None` for unrelated histories.
@@ -60,16 +69,22 @@ impl Repo {
         }
         match self.git.ask(&["merge-base", &a.to_string(), &b.to_string()])? {
             Some(hex) => self.objects.id(hex.as_bytes()).map(Some),
-            None if self.shallow => Err(Error::new(format!("the merge base of {a:.7} and {b:.7} is out of reach"), DEEPEN)),
+            None if self.shallow => {
+                Err(Error::new(format!("the merge base of {a:.7} and {b:.7} is out of reach"), DEEPEN))
+            }
             None => Ok(None),
         }
     }
 
     pub fn default_branch(&self) -> Result<Option<Branch>> {
         let format = "--format=%(refname) %(objectname) %(symref)";
-        let refs = self.git.ask(&[&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
+        let refs =
+            self.git.ask(&[&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
         let found = DEFAULT_BRANCHES.iter().find_map(|wanted| {
-            let mut fields = refs.lines().map(str::split_whitespace).find_map(|mut fields| (fields.next() == Some(wanted)).then_some(fields))?;
+            let mut fields = refs
+                .lines()
+                .map(str::split_whitespace)
+                .find_map(|mut fields| (fields.next() == Some(wanted)).then_some(fields))?;
             Some((fields.next()?, fields.next().unwrap_or(wanted)))
         });
         let Some((tip, full_name)) = found else { return Ok(None) };

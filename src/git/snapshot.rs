@@ -92,7 +92,11 @@ impl<'r> Files<'r> {
         for file in listed.clone() {
             entries.remove(file.old_path());
         }
-        entries.extend(listed.filter(|file| keep(&file.path)).filter_map(|file| Some((file.path.clone(), file.new.clone()?))));
+        entries.extend(
+            listed
+                .filter(|file| keep(&file.path))
+                .filter_map(|file| Some((file.path.clone(), file.new.clone()?))),
+        );
         Some(Self { repo: self.repo, tree: None, entries })
     }
 

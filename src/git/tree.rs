@@ -44,7 +44,9 @@ impl Repo {
 
     fn cached_listing(&self) -> Option<Files<'_>> {
         let (tree, entries): Stored = self.cache.load(CACHE_NAME)?;
-        let entries = entries.into_iter().map(|(path, id)| (path, Oid::from_bytes(&id).map_or(Content::Link, Content::Blob)));
+        let entries = entries
+            .into_iter()
+            .map(|(path, id)| (path, Oid::from_bytes(&id).map_or(Content::Link, Content::Blob)));
         Some(Files { repo: self, tree: Some(Oid::from_bytes(&tree).ok()?), entries: entries.collect() })
     }
 
@@ -59,7 +61,11 @@ impl Repo {
                 let (mode, name) = header.split_once_str(b" ")?;
                 let (id, rest) = rest.split_at_checked(self.objects.id_len())?;
                 bytes = rest;
-                Some(Entry { mode: mode.strip_prefix(b"0").unwrap_or(mode), name, id: Oid::from_bytes(id).ok()? })
+                Some(Entry {
+                    mode: mode.strip_prefix(b"0").unwrap_or(mode),
+                    name,
+                    id: Oid::from_bytes(id).ok()?,
+                })
             });
             entries.push(entry.ok_or_else(|| Error::new("a git tree is damaged", "run `git fsck`"))?);
         }
@@ -81,18 +87,22 @@ impl Files<'_> {
             }
             let (old, new) = (repo.tree_bytes(old)?, repo.tree_bytes(new)?);
             let old = repo.entries(&old)?.into_iter();
-            let mut old: HashMap<_, _> = old.map(|entry| ((entry.name, entry.mode == FOLDER_MODE), entry)).collect();
+            let mut old: HashMap<_, _> =
+                old.map(|entry| ((entry.name, entry.mode == FOLDER_MODE), entry)).collect();
             let pairs: Vec<_> = (repo.entries(&new)?.into_iter())
                 .map(|entry| (old.remove(&(entry.name, entry.mode == FOLDER_MODE)), Some(entry)))
                 .collect();
-            for (before, after) in pairs.into_iter().chain(old.into_values().map(|entry| (Some(entry), None))) {
+            for (before, after) in pairs.into_iter().chain(old.into_values().map(|entry| (Some(entry), None)))
+            {
                 let Some(entry) = after.or(before).filter(|_| before != after) else { continue };
                 path.clone_from(&folder);
                 path.push_str(&entry.name.to_str_lossy());
                 if entry.mode == FOLDER_MODE {
                     pending.push((format!("{path}/"), before.map(|e| e.id), after.map(|e| e.id)));
                 } else if (repo.keep)(&path) {
-                    match Content::of_mode(entry.mode, || Ok(Content::Blob(entry.id)))?.filter(|_| after.is_some()) {
+                    match Content::of_mode(entry.mode, || Ok(Content::Blob(entry.id)))?
+                        .filter(|_| after.is_some())
+                    {
                         Some(content) => files.insert(path.clone(), content),
                         None => files.remove(&path),
                     };

@@ -53,7 +53,8 @@ impl Disk {
 
     fn is_real_folder(&self, folder: &Path) -> bool {
         let Some(parent) = folder.parent() else { return true };
-        let known = self.real_folders.read().unwrap_or_else(PoisonError::into_inner).get(folder.as_os_str()).copied();
+        let known =
+            self.real_folders.read().unwrap_or_else(PoisonError::into_inner).get(folder.as_os_str()).copied();
         known.unwrap_or_else(|| {
             let real = self.is_real_folder(parent) && !self.root.join(folder).is_symlink();
             self.real_folders.write().unwrap_or_else(PoisonError::into_inner).insert(folder.into(), real);
@@ -93,7 +94,9 @@ impl Repo {
                 if left_out { self.objects.id(id).map(Content::Blob) } else { Ok(Content::Disk(on_disk())) }
             })?;
             // A path in conflict is listed once for each side.
-            if let Some(content) = content.filter(|_| files.last().is_none_or(|last| last.path.as_bytes() != path)) {
+            if let Some(content) =
+                content.filter(|_| files.last().is_none_or(|last| last.path.as_bytes() != path))
+            {
                 files.push(ChangedFile::added(path.to_str_lossy().into_owned(), content));
             }
             Ok(true)
@@ -109,7 +112,12 @@ impl Repo {
         let output = listing.finish()?;
         // A nested repository is listed as a folder.
         let paths = output.split_str(b"\0").filter(|path| !path.is_empty() && !path.ends_with(b"/"));
-        let file = |path: &[u8]| ChangedFile::added(path.to_str_lossy().into_owned(), Content::Disk(path.to_path_lossy().into_owned()));
+        let file = |path: &[u8]| {
+            ChangedFile::added(
+                path.to_str_lossy().into_owned(),
+                Content::Disk(path.to_path_lossy().into_owned()),
+            )
+        };
         Ok(paths.map(file).collect())
     }
 

@@ -34,15 +34,27 @@ impl Api {
         let comments: Vec<Comment> = self.get_all(&path)?;
         // A job's token has no user, and writes as a bot. Anyone can copy the marker.
         let me = self.get::<User>("/user").ok();
-        let is_mine = |user: &User| me.as_ref().map_or(user.kind.as_deref() == Some("Bot"), |me| me.login == user.login);
-        let is_marked = |comment: &&Comment| comment.body.as_ref().is_some_and(|body| body.starts_with(MARKER.trim_end()));
-        let earlier = comments.iter().filter(is_marked).find(|comment| comment.user.as_ref().is_some_and(is_mine));
+        let is_mine = |user: &User| {
+            me.as_ref().map_or(user.kind.as_deref() == Some("Bot"), |me| me.login == user.login)
+        };
+        let is_marked = |comment: &&Comment| {
+            comment.body.as_ref().is_some_and(|body| body.starts_with(MARKER.trim_end()))
+        };
+        let earlier =
+            comments.iter().filter(is_marked).find(|comment| comment.user.as_ref().is_some_and(is_mine));
 
         let body = MARKER.to_owned() + &markdown::check(outcome, COMMENT_LIMIT - MARKER.len());
-        let is_news = outcome.findings.iter().any(|finding| finding.severity != Severity::Note || finding.excuse.as_ref().is_some_and(|why| why.starts_with("waived")));
+        let is_news = outcome.findings.iter().any(|finding| {
+            finding.severity != Severity::Note
+                || finding.excuse.as_ref().is_some_and(|why| why.starts_with("waived"))
+        });
         match earlier {
             Some(earlier) if earlier.body.as_ref() == Some(&body) => Ok(()),
-            Some(earlier) => self.write(&Method::PATCH, &self.in_repo(&format!("/issues/comments/{}", earlier.id)), &json!({"body": body})),
+            Some(earlier) => self.write(
+                &Method::PATCH,
+                &self.in_repo(&format!("/issues/comments/{}", earlier.id)),
+                &json!({"body": body}),
+            ),
             None if is_news => self.write(&Method::POST, &path, &json!({"body": body})),
             None => Ok(()),
         }

@@ -26,17 +26,30 @@ impl From<Request> for Change {
 }
 
 fn field<'v>(payload: &'v Value, pointer: &str) -> Result<&'v str> {
-    let missing = || Error::new(format!("GitHub did not say {}", pointer[1..].replace('/', ".")), "name the change yourself: cavdax check --base REV");
+    let missing = || {
+        Error::new(
+            format!("GitHub did not say {}", pointer[1..].replace('/', ".")),
+            "name the change yourself: cavdax check --base REV",
+        )
+    };
     payload.pointer(pointer).and_then(Value::as_str).ok_or_else(missing)
 }
 
 fn body_of(pull: &Value) -> Message {
-    Message { origin: format!("the body of pull request {}", pull["number"]), text: pull["body"].as_str().unwrap_or_default().to_owned() }
+    Message {
+        origin: format!("the body of pull request {}", pull["number"]),
+        text: pull["body"].as_str().unwrap_or_default().to_owned(),
+    }
 }
 
 fn for_pull(pull: &Value, base: String) -> Result<Change> {
-    let scope = Scope::Range { base, head: field(pull, "/head/sha")?.to_owned(), landed: pull["merged"] == true };
-    let request = Request { messages: vec![body_of(pull)], target_branch: Some(field(pull, "/base/ref")?.to_owned()), ..Request::new(scope) };
+    let scope =
+        Scope::Range { base, head: field(pull, "/head/sha")?.to_owned(), landed: pull["merged"] == true };
+    let request = Request {
+        messages: vec![body_of(pull)],
+        target_branch: Some(field(pull, "/base/ref")?.to_owned()),
+        ..Request::new(scope)
+    };
     Ok(Change { pull_request: pull["number"].as_u64(), ..request.into() })
 }
 
@@ -50,8 +63,14 @@ pub fn of_event(project: &Project) -> Result<Option<Change>> {
         _ => return Ok(None),
     };
     let path = variable("GITHUB_EVENT_PATH").unwrap_or_default();
-    let bytes = std::fs::read(&path).map_err(|error| Error::read(format!("GITHUB_EVENT_PATH ({path})"), &error))?;
-    let payload = serde_json::from_slice(&bytes).map_err(|error| Error::new(format!("{path} is not JSON: {error}"), "name the change yourself: cavdax check --base REV"))?;
+    let bytes =
+        std::fs::read(&path).map_err(|error| Error::read(format!("GITHUB_EVENT_PATH ({path})"), &error))?;
+    let payload = serde_json::from_slice(&bytes).map_err(|error| {
+        Error::new(
+            format!("{path} is not JSON: {error}"),
+            "name the change yourself: cavdax check --base REV",
+        )
+    })?;
     read(project, &payload).map(Some)
 }
 
@@ -69,9 +88,16 @@ fn pull_request(project: &Project, payload: &Value) -> Result<Change> {
 fn merge_group(project: &Project, payload: &Value) -> Result<Change> {
     let group = |name: &str| field(payload, &format!("/merge_group/{name}")).map(str::to_owned);
     let scope = Scope::Range { base: group("base_sha")?, head: group("head_sha")?, landed: true };
-    let request = Request { target_branch: Some(group("base_ref")?.trim_start_matches("refs/heads/").to_owned()), ..Request::new(scope) };
-    let number = group("head_ref")?.rsplit_once("/pr-").and_then(|(_, rest)| rest.split('-').next()?.parse::<u64>().ok());
-    Ok(with_bodies(project, request, |api| number.iter().map(|number| api.get(&api.in_repo(&format!("/pulls/{number}")))).collect()))
+    let request = Request {
+        target_branch: Some(group("base_ref")?.trim_start_matches("refs/heads/").to_owned()),
+        ..Request::new(scope)
+    };
+    let number = group("head_ref")?
+        .rsplit_once("/pr-")
+        .and_then(|(_, rest)| rest.split('-').next()?.parse::<u64>().ok());
+    Ok(with_bodies(project, request, |api| {
+        number.iter().map(|number| api.get(&api.in_repo(&format!("/pulls/{number}")))).collect()
+    }))
 }
 
 fn push(project: &Project, payload: &Value) -> Result<Change> {
@@ -83,21 +109,36 @@ fn push(project: &Project, payload: &Value) -> Result<Change> {
     };
     let request = project.request_for(&push)?;
     let Scope::Range { base, head, .. } = &request.scope else { return Ok(request.into()) };
-    let commits = project.repo.commits(&["--first-parent", &format!("--max-count={MOST_LOOKUPS}"), &format!("{base}..{head}")])?;
+    let commits = project.repo.commits(&[
+        "--first-parent",
+        &format!("--max-count={MOST_LOOKUPS}"),
+        &format!("{base}..{head}"),
+    ])?;
     Ok(with_bodies(project, request, |api| {
-        let pages = commits.iter().map(|commit| api.get_all::<Value>(&api.in_repo(&format!("/commits/{}/pulls", commit.id))));
+        let pages = commits
+            .iter()
+            .map(|commit| api.get_all::<Value>(&api.in_repo(&format!("/commits/{}/pulls", commit.id))));
         // Anyone can open a pull request that holds a commit; only the one that brought it here may waive.
-        let brought_it = |pull: &Value| !pull["merged_at"].is_null() || (pull["head"]["ref"].as_str() == push.branch && pull["head"]["repo"]["id"] == pull["base"]["repo"]["id"]);
+        let brought_it = |pull: &Value| {
+            !pull["merged_at"].is_null()
+                || (pull["head"]["ref"].as_str() == push.branch
+                    && pull["head"]["repo"]["id"] == pull["base"]["repo"]["id"])
+        };
         Ok(pages.collect::<Result<Vec<_>>>()?.into_iter().flatten().filter(brought_it).collect())
     }))
 }
 
-fn with_bodies(project: &Project, request: Request, fetch: impl FnOnce(&Api) -> Result<Vec<Value>>) -> Change {
+fn with_bodies(
+    project: &Project,
+    request: Request,
+    fetch: impl FnOnce(&Api) -> Result<Vec<Value>>,
+) -> Change {
     let mut change = Change::from(request);
     let no_token = || Error::new("there is no token", "set GITHUB_TOKEN, with `pull-requests: read`");
     match if Api::has_token() { Api::of(project).and_then(|api| fetch(&api)) } else { Err(no_token()) } {
         Ok(pulls) => {
-            let by_number: BTreeMap<Option<u64>, Message> = pulls.iter().map(|pull| (pull["number"].as_u64(), body_of(pull))).collect();
+            let by_number: BTreeMap<Option<u64>, Message> =
+                pulls.iter().map(|pull| (pull["number"].as_u64(), body_of(pull))).collect();
             change.request.messages.extend(by_number.into_values());
         }
         Err(error) => change.unfetched = Some(error),
@@ -109,15 +150,21 @@ fn with_bodies(project: &Project, request: Request, fetch: impl FnOnce(&Api) -> 
 pub fn of_pull_request(project: &Project, number: u64) -> Result<Change> {
     let api = Api::of(project)?;
     let pull: Value = api.get(&api.in_repo(&format!("/pulls/{number}")))?;
-    let (base, head) = (format!("refs/heads/{}", field(&pull, "/base/ref")?), format!("refs/pull/{number}/head"));
-    project.repo.git.run(&["fetch", "--quiet", "--no-tags", "--refmap=", "--end-of-options", "origin", &base, &head])?;
+    let (base, head) =
+        (format!("refs/heads/{}", field(&pull, "/base/ref")?), format!("refs/pull/{number}/head"));
+    project
+        .repo
+        .git
+        .run(&["fetch", "--quiet", "--no-tags", "--refmap=", "--end-of-options", "origin", &base, &head])?;
     let base = if pull["merged"] == true { field(&pull, "/base/sha")? } else { "FETCH_HEAD" };
     for_pull(&pull, project.repo.commit(base)?.to_string())
 }
 
 impl Api {
     pub fn of(project: &Project) -> Result<Self> {
-        let name = match variable("GITHUB_REPOSITORY").map_or_else(|| project.repo.remote_name(), |name| Ok(Some(name)))? {
+        let name = match variable("GITHUB_REPOSITORY")
+            .map_or_else(|| project.repo.remote_name(), |name| Ok(Some(name)))?
+        {
             Some(name) => name,
             None => project.required_name(&project.config()?)?,
         };

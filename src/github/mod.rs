@@ -25,7 +25,8 @@ pub fn write_job_files(outcome: &Outcome) -> Result<()> {
     let append = |name: &str, text: &dyn Fn() -> String| {
         let Some(path) = variable(name) else { return Ok(()) };
         let file = std::fs::File::options().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(text().as_bytes())).map_err(|error| Error::write(&path, &error))
+        file.and_then(|mut file| file.write_all(text().as_bytes()))
+            .map_err(|error| Error::write(&path, &error))
     };
     append("GITHUB_OUTPUT", &|| report::github::outputs(outcome))?;
     append("GITHUB_STEP_SUMMARY", &|| report::markdown::check(outcome, SUMMARY_LIMIT))

@@ -23,7 +23,12 @@ pub struct Inputs<'a> {
 impl Graph {
     pub fn build(inputs: Inputs<'_>) -> Result<Self> {
         let Inputs { records, claims, judge, published } = inputs;
-        let mut graph = Self { repo: published.repo.clone(), unconsulted: published.unconsulted.clone(), records, ..Self::default() };
+        let mut graph = Self {
+            repo: published.repo.clone(),
+            unconsulted: published.unconsulted.clone(),
+            records,
+            ..Self::default()
+        };
         graph.add_records();
         graph.retire(claims, published);
         for record in graph.decisions() {
@@ -41,14 +46,18 @@ impl Graph {
         let records = self.records.clone();
         for (index, record) in records.iter().enumerate() {
             self.names.add(&record.id, index);
-            self.nodes.push(Node { standing: record.standing, ..Node::new(record.id.clone(), Kind::Decision) });
+            self.nodes
+                .push(Node { standing: record.standing, ..Node::new(record.id.clone(), Kind::Decision) });
             record.problems.iter().for_each(|problem| self.report(index, problem.clone()));
         }
         for (index, record) in records.iter().enumerate() {
             for fact in &record.facts {
                 self.names.add(&fact.id, self.nodes.len());
                 let kind = Kind::Fact { record: index, claim: fact.claim.clone(), line: fact.line };
-                self.nodes.push(Node { links: vec![Link { to: index, dependency: 0 }], ..Node::new(fact.id.clone(), kind) });
+                self.nodes.push(Node {
+                    links: vec![Link { to: index, dependency: 0 }],
+                    ..Node::new(fact.id.clone(), kind)
+                });
             }
         }
     }
@@ -57,13 +66,20 @@ impl Graph {
         self.broken.push(Broken { path: self.records[record].path.clone(), record: Some(record), problem });
     }
 
-    fn link(&mut self, index: NodeId, judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>, published: &Published) -> Result<()> {
+    fn link(
+        &mut self,
+        index: NodeId,
+        judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
+        published: &Published,
+    ) -> Result<()> {
         let record = Arc::clone(&self.records[index]);
         let mut links = Vec::new();
         for (position, dependency) in record.depends_on.iter().enumerate() {
             let target = match &dependency.premise {
                 Premise::Record(reference) => self.record_node(index, reference, dependency),
-                Premise::Foreign(id) if self.is_own(id) => self.record_node(index, &Reference::named(&id.id), dependency),
+                Premise::Foreign(id) if self.is_own(id) => {
+                    self.record_node(index, &Reference::named(&id.id), dependency)
+                }
                 Premise::Foreign(id) => Some(self.foreign_node(id, published)),
                 _ => Some(self.premise_node(dependency, judge)?),
             };
@@ -73,29 +89,56 @@ impl Graph {
         let named: HashSet<NodeId> = links.iter().map(|link| link.to).collect();
         let mut seen = HashSet::new();
         links.retain(|link| {
-            let successors = || [Some(link.to), self.record_of(link.to)].into_iter().flatten().flat_map(|node| &self.nodes[node].successors);
+            let successors = || {
+                [Some(link.to), self.record_of(link.to)]
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|node| &self.nodes[node].successors)
+            };
             // "Builds on: ADR-12 / ADR-31" tells the story of one decision.
-            let is_history = record.depends_on[link.dependency].in_prose && successors().any(|successor| named.contains(successor));
-            seen.insert(link.to) && !is_history && self.record_of(link.to) != Some(index) && !successors().any(|successor| *successor == index)
+            let is_history = record.depends_on[link.dependency].in_prose
+                && successors().any(|successor| named.contains(successor));
+            seen.insert(link.to)
+                && !is_history
+                && self.record_of(link.to) != Some(index)
+                && !successors().any(|successor| *successor == index)
         });
         if links.is_empty() && record.is_directive() && self.standing(index).in_force() {
             let help = format!("add `depends_on: [ADR-…]` to {}, naming what it rests on", record.path);
-            self.report(index, Problem::new(record.line, format!("{} is a directive that rests on nothing", record.id), help));
+            self.report(
+                index,
+                Problem::new(
+                    record.line,
+                    format!("{} is a directive that rests on nothing", record.id),
+                    help,
+                ),
+            );
         }
         self.nodes[index].links = links;
         Ok(())
     }
 
-    fn record_node(&mut self, index: NodeId, reference: &Reference, dependency: &Dependency) -> Option<NodeId> {
+    fn record_node(
+        &mut self,
+        index: NodeId,
+        reference: &Reference,
+        dependency: &Dependency,
+    ) -> Option<NodeId> {
         let candidates = self.names.resolve(self, reference, &self.records[index].path, Some(index));
         match candidates[..] {
             [] if reference.name.is_none() && dependency.in_prose => None,
             [] => {
                 if !self.standing(index).is_retired() {
-                    let message = format!("{} depends on {}, which does not exist", self.id(index), reference.text());
-                    self.report(index, Problem::new(dependency.line, message, "correct the id, or add that record"));
+                    let message =
+                        format!("{} depends on {}, which does not exist", self.id(index), reference.text());
+                    self.report(
+                        index,
+                        Problem::new(dependency.line, message, "correct the id, or add that record"),
+                    );
                 }
-                Some(self.outside_node(reference.text().to_owned(), || Node::new(reference.text().to_owned(), Kind::Missing)))
+                Some(self.outside_node(reference.text().to_owned(), || {
+                    Node::new(reference.text().to_owned(), Kind::Missing)
+                }))
             }
             [only] => Some(only),
             [first, ..] => {
@@ -109,16 +152,27 @@ impl Graph {
     fn foreign_node(&mut self, id: &ForeignId, published: &Published) -> NodeId {
         self.outside_node(id.name(), || {
             let lookup = published.lookup(id);
-            let standing = if let Lookup::Found(found) = &lookup { found.standing } else { Default::default() };
+            let standing =
+                if let Lookup::Found(found) = &lookup { found.standing } else { Default::default() };
             Node { standing, ..Node::new(id.to_string(), Kind::Foreign(Box::new((id.clone(), lookup)))) }
         })
     }
 
-    fn premise_node(&mut self, dependency: &Dependency, judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>) -> Result<NodeId> {
+    fn premise_node(
+        &mut self,
+        dependency: &Dependency,
+        judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
+    ) -> Result<NodeId> {
         if let Some(node) = self.names.outside(&dependency.text) {
             return Ok(node);
         }
-        let judged = |support| Kind::Premise(Box::new(Judged { premise: dependency.premise.clone(), support, breakage: OnceLock::new() }));
+        let judged = |support| {
+            Kind::Premise(Box::new(Judged {
+                premise: dependency.premise.clone(),
+                support,
+                breakage: OnceLock::new(),
+            }))
+        };
         let kind = judge(dependency)?.map_or(Kind::Missing, judged);
         Ok(self.outside_node(dependency.text.clone(), || Node::new(dependency.text.clone(), kind)))
     }
@@ -139,8 +193,16 @@ impl Graph {
                 let record = &*self.records[index];
                 let first = *first_in_folder.entry(number_space(&record.path)).or_insert(record);
                 if !std::ptr::eq(first, record) {
-                    let message = format!("{} is taken by both {} and {}", self.id(node), first.place(), record.place());
-                    problems.push((index, Problem::new(record.line, message, "give the newer one an id of its own")));
+                    let message = format!(
+                        "{} is taken by both {} and {}",
+                        self.id(node),
+                        first.place(),
+                        record.place()
+                    );
+                    problems.push((
+                        index,
+                        Problem::new(record.line, message, "give the newer one an id of its own"),
+                    ));
                 }
             }
         }

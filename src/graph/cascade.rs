@@ -36,7 +36,9 @@ impl Graph {
         // Both queues stay ordered by distance and then cause, so a node's first offer is its best.
         let (mut seeds, mut reached) = (self.seeds(), VecDeque::<(NodeId, Stale)>::new());
         loop {
-            let rank = |queue: &VecDeque<(NodeId, Stale)>| queue.front().map_or((usize::MAX, 0), |(_, stale)| (stale.distance, stale.order));
+            let rank = |queue: &VecDeque<(NodeId, Stale)>| {
+                queue.front().map_or((usize::MAX, 0), |(_, stale)| (stale.distance, stale.order))
+            };
             let queue = if rank(&seeds) <= rank(&reached) { &mut seeds } else { &mut reached };
             let Some((node, stale)) = queue.pop_front() else { break };
             if self.stale[node].is_some() {
@@ -54,15 +56,21 @@ impl Graph {
                 }
             }
         }
-        self.unverified = self.spread(|kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(..))));
+        self.unverified = self.spread(
+            |kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(..))),
+        );
     }
 
     fn seeds(&self) -> VecDeque<(NodeId, Stale)> {
         let mut seeds: Vec<(NodeId, Stale)> = (0..self.nodes.len())
             .zip(self.ungrounded())
             .filter_map(|(node, ungrounded)| {
-                let (verdict, distance) = self.own_fall(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
-                Some((node, Stale { verdict, cause: node, distance, via: None, order: 0, length: 0, tail: node }))
+                let (verdict, distance) =
+                    self.own_fall(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
+                Some((
+                    node,
+                    Stale { verdict, cause: node, distance, via: None, order: 0, length: 0, tail: node },
+                ))
             })
             .collect();
         seeds.sort_by_cached_key(|(node, stale)| {
@@ -105,10 +113,21 @@ impl Graph {
     /// For each node, whether it is a directive that reaches no fact and has nothing else to blame:
     /// it has no link, or its links only go round among directives.
     pub fn ungrounded(&self) -> Vec<bool> {
-        let is_live_directive = |node: NodeId| node < self.records.len() && self.records[node].is_directive() && !self.standing(node).is_retired();
-        let is_end = |node: NodeId| self.nodes[node].links.is_empty() || !(is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared));
+        let is_live_directive = |node: NodeId| {
+            node < self.records.len()
+                && self.records[node].is_directive()
+                && !self.standing(node).is_retired()
+        };
+        let is_end = |node: NodeId| {
+            self.nodes[node].links.is_empty()
+                || !(is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared))
+        };
         let reached = self.spread_from((0..self.nodes.len()).filter(|node| is_end(*node)).collect());
-        (0..self.nodes.len()).map(|node| is_live_directive(node) && (self.nodes[node].links.is_empty() || reached[node].is_none())).collect()
+        (0..self.nodes.len())
+            .map(|node| {
+                is_live_directive(node) && (self.nodes[node].links.is_empty() || reached[node].is_none())
+            })
+            .collect()
     }
 
     fn spread(&self, is_origin: impl Fn(&Kind) -> bool) -> Vec<Option<NodeId>> {

@@ -42,7 +42,11 @@ pub struct Node {
 #[derive(Debug)]
 pub enum Kind {
     Decision,
-    Fact { record: NodeId, claim: String, line: u32 },
+    Fact {
+        record: NodeId,
+        claim: String,
+        line: u32,
+    },
     Premise(Box<Judged>),
     /// A link to nothing.
     Missing,
@@ -65,8 +69,9 @@ pub struct Judged {
 pub struct Breakage {
     /// `None` if it is not committed yet.
     pub commit: Option<Commit>,
-    /// What the source said before.
+    /// What the source said before and after it.
     pub was: Option<String>,
+    pub became: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,7 +109,14 @@ pub struct Graph {
 
 impl Node {
     fn new(id: String, kind: Kind) -> Self {
-        Self { id, kind, links: Vec::new(), standing: Standing::Active, successors: Vec::new(), retired_by: None }
+        Self {
+            id,
+            kind,
+            links: Vec::new(),
+            standing: Standing::Active,
+            successors: Vec::new(),
+            retired_by: None,
+        }
     }
 
     pub fn judged(&self) -> Option<&Judged> {
@@ -188,7 +200,20 @@ impl Graph {
 
     /// The nodes, and everything that would be stale if they were.
     pub fn falling_with(&self, fallen: &[NodeId]) -> Vec<NodeId> {
-        let mut standing: Vec<usize> = self.nodes.iter().map(|node| if matches!(node.kind, Kind::Shared) { node.links.iter().filter(|link| self.stale(link.to).is_none() || fallen.contains(&link.to)).count() } else { 1 }).collect();
+        let mut standing: Vec<usize> = self
+            .nodes
+            .iter()
+            .map(|node| {
+                if matches!(node.kind, Kind::Shared) {
+                    node.links
+                        .iter()
+                        .filter(|link| self.stale(link.to).is_none() || fallen.contains(&link.to))
+                        .count()
+                } else {
+                    1
+                }
+            })
+            .collect();
         fallen.iter().for_each(|node| standing[*node] = 0);
         let mut reached = fallen.to_vec();
         let mut next = 0;

@@ -9,7 +9,8 @@ use crate::sources::record::{Record, Reference, is_record_folder, number_space, 
 use crate::text::{ancestors, file_name, has_word, is_within, join, parent};
 
 /// Folders that hold documentation for the folder above them.
-const DOCUMENTATION_FOLDERS: &[&str] = &["doc", "docs", "documentation", "architecture", "design", "dev", "developer"];
+const DOCUMENTATION_FOLDERS: &[&str] =
+    &["doc", "docs", "documentation", "architecture", "design", "dev", "developer"];
 
 #[derive(Default)]
 pub struct Names {
@@ -63,13 +64,21 @@ impl Names {
     }
 
     /// A record that names a number it shares means one of the others, so `speaker` is left out then.
-    pub fn resolve(&self, graph: &Graph, reference: &Reference, from: &str, speaker: Option<NodeId>) -> Vec<NodeId> {
+    pub fn resolve(
+        &self,
+        graph: &Graph,
+        reference: &Reference,
+        from: &str,
+        speaker: Option<NodeId>,
+    ) -> Vec<NodeId> {
         let files = || self.files.get_or_init(|| Files::of(&graph.records));
         let by_target = |target: &String| {
-            let by_path = [parent(from), ""].iter().find_map(|folder| files().paths.get(&join(folder, target)));
+            let by_path =
+                [parent(from), ""].iter().find_map(|folder| files().paths.get(&join(folder, target)));
             // A URL that ends in a bare id may be any project's, unless it has the whole path.
             let says_enough = |nodes: &&Vec<NodeId>| {
-                let is_bare = numbered_id(stem(target)).is_some_and(|id| Key::of(&id).as_str().ends_with(Key::of(stem(target)).as_str()));
+                let is_bare = numbered_id(stem(target))
+                    .is_some_and(|id| Key::of(&id).as_str().ends_with(Key::of(stem(target)).as_str()));
                 !is_bare || nodes.iter().any(|node| target.ends_with(&graph.records[*node].path))
             };
             by_path.or_else(|| files().stems.get(&Key::of(stem(target))).filter(says_enough))
@@ -77,14 +86,22 @@ impl Names {
         let by_name = |name: &String| {
             let key = Key::of(name);
             let implied_by = || is_fact(name).then(|| Key::of(&name[1..]));
-            let found = self.ids.get(&key).or_else(|| files().stems.get(&key)).or_else(|| files().numbers.get(&key));
-            found.or_else(|| self.ids.get(&implied_by().or_else(|| numbered_id(name).map(|id| Key::of(&id)))?))
+            let found =
+                self.ids.get(&key).or_else(|| files().stems.get(&key)).or_else(|| files().numbers.get(&key));
+            found
+                .or_else(|| self.ids.get(&implied_by().or_else(|| numbered_id(name).map(|id| Key::of(&id)))?))
         };
-        let found = reference.target.as_ref().and_then(by_target).or_else(|| reference.name.as_ref().and_then(by_name));
+        let found = reference
+            .target
+            .as_ref()
+            .and_then(by_target)
+            .or_else(|| reference.name.as_ref().and_then(by_name));
         let mut candidates = found.cloned().unwrap_or_default();
         if candidates.len() > 1 {
             candidates.retain(|node| Some(*node) != speaker);
-            let nearness = |node: &NodeId| nearness(from, graph.record(*node).map_or("", |record| number_space(&record.path)));
+            let nearness = |node: &NodeId| {
+                nearness(from, graph.record(*node).map_or("", |record| number_space(&record.path)))
+            };
             let nearest = candidates.iter().map(nearness).max();
             candidates.retain(|node| Some(nearness(node)) == nearest);
         }
@@ -94,15 +111,25 @@ impl Names {
 
 /// Greater is nearer: first the deepest package that holds both, then the fewest steps between them.
 fn nearness(file: &str, records: &str) -> (Option<usize>, std::cmp::Reverse<usize>) {
-    let is_documentation = |folder: &&str| is_record_folder(file_name(folder)) || has_word(DOCUMENTATION_FOLDERS, file_name(folder));
-    let package = std::iter::once(records).chain(ancestors(records)).find(|folder| !is_documentation(folder)).unwrap_or_default();
+    let is_documentation = |folder: &&str| {
+        is_record_folder(file_name(folder)) || has_word(DOCUMENTATION_FOLDERS, file_name(folder))
+    };
+    let package = std::iter::once(records)
+        .chain(ancestors(records))
+        .find(|folder| !is_documentation(folder))
+        .unwrap_or_default();
     let folders = |path: &str| path.split('/').filter(|name| !name.is_empty()).count();
     let shared = ancestors(file).find(|folder| is_within(records, folder)).map_or(0, folders);
-    (is_within(file, package).then(|| folders(package)), std::cmp::Reverse(folders(parent(file)) + folders(records) - 2 * shared))
+    (
+        is_within(file, package).then(|| folders(package)),
+        std::cmp::Reverse(folders(parent(file)) + folders(records) - 2 * shared),
+    )
 }
 
 pub fn other_cues(records: &[Arc<Record>]) -> Vec<String> {
-    let is_plain = |id: &str| id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || cued_id(id).is_some();
+    let is_plain = |id: &str| {
+        id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || cued_id(id).is_some()
+    };
     let cues = records.iter().filter(|record| !is_plain(&record.id)).filter_map(|record| {
         let (cue, number) = record.id.split_once('-')?;
         (starts_with_digit(number) && cue.len() > 1).then(|| format!("{cue}-"))

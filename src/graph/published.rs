@@ -76,8 +76,13 @@ impl Lookup {
 impl Fall {
     /// With ids as the repository `viewer` would write them.
     pub fn cause(&self, viewer: Option<&str>) -> Cause {
-        let qualified = |id: &String| if viewer == Some(&self.repo) { id.clone() } else { format!("{}#{id}", self.repo) };
-        Cause { id: qualified(&self.cause), reason: self.reason.clone(), successors: self.successors.iter().map(qualified).collect() }
+        let qualified =
+            |id: &String| if viewer == Some(&self.repo) { id.clone() } else { format!("{}#{id}", self.repo) };
+        Cause {
+            id: qualified(&self.cause),
+            reason: self.reason.clone(),
+            successors: self.successors.iter().map(qualified).collect(),
+        }
     }
 }
 
@@ -91,10 +96,12 @@ impl Published {
         if self.records.is_empty() {
             return;
         }
-        let by_place: HashMap<String, usize> = records.iter().enumerate().map(|(index, record)| (record.place(), index)).collect();
+        let by_place: HashMap<String, usize> =
+            records.iter().enumerate().map(|(index, record)| (record.place(), index)).collect();
         let published_places: HashSet<String> = self.records.iter().map(|record| record.place()).collect();
         // A record that either side has moved still has its id.
-        let unmatched = records.iter().enumerate().filter(|(_, record)| !published_places.contains(&record.place()));
+        let unmatched =
+            records.iter().enumerate().filter(|(_, record)| !published_places.contains(&record.place()));
         let mut moved: HashMap<Key, usize> = unmatched.map(|(index, record)| (record.key(), index)).collect();
         for published in &self.records {
             match by_place.get(&published.place()).copied().or_else(|| moved.remove(&published.key())) {

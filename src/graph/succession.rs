@@ -76,7 +76,8 @@ impl Graph {
             _ => None,
         };
         for node in claim.ids.iter().map(resolve).collect::<Option<Vec<_>>>().unwrap_or_default() {
-            let standing = if claim.effect == Effect::Supersedes { Standing::Superseded } else { Standing::Deprecated };
+            let standing =
+                if claim.effect == Effect::Supersedes { Standing::Superseded } else { Standing::Deprecated };
             let node = &mut self.nodes[node];
             if node.standing.or_retired(standing) != node.standing {
                 (node.standing, node.retired_by) = (standing, Some(claim.commit.clone()));
@@ -95,7 +96,8 @@ impl Graph {
     }
 
     fn report_cycles(&mut self) {
-        let continues = |node: &super::Node| node.successors.iter().any(|next| !self.nodes[*next].successors.is_empty());
+        let continues =
+            |node: &super::Node| node.successors.iter().any(|next| !self.nodes[*next].successors.is_empty());
         if !self.nodes.iter().any(continues) {
             return;
         }
@@ -104,7 +106,10 @@ impl Graph {
             let message = format!("{} supersede one another", list(&self.ids(&cycle), 8));
             if let Some(record) = self.record_of(cycle[0]) {
                 let line = self.records[record].status_line.unwrap_or(1);
-                self.report(record, Problem::new(line, message, "remove the link that points from the newer record back"));
+                self.report(
+                    record,
+                    Problem::new(line, message, "remove the link that points from the newer record back"),
+                );
             }
         }
     }
@@ -116,7 +121,11 @@ impl Graph {
             for group in self.succession_groups() {
                 let mut live = Vec::new();
                 for &next in group.iter().flat_map(|node| &self.nodes[*node].successors) {
-                    live.extend_from_slice(if self.standing(next).is_retired() { &ends[next] } else { std::slice::from_ref(&next) });
+                    live.extend_from_slice(if self.standing(next).is_retired() {
+                        &ends[next]
+                    } else {
+                        std::slice::from_ref(&next)
+                    });
                 }
                 live.sort_unstable();
                 live.dedup();
@@ -138,6 +147,11 @@ impl Graph {
             next += 1;
         }
         let mut seen = HashSet::from([node]);
-        chain.iter().chain(self.live_successors(node)).copied().filter(|successor| seen.insert(*successor)).collect()
+        chain
+            .iter()
+            .chain(self.live_successors(node))
+            .copied()
+            .filter(|successor| seen.insert(*successor))
+            .collect()
     }
 }

@@ -48,12 +48,22 @@ pub struct Cause {
 
 impl Hop {
     fn new(kind: HopKind, id: &str, title: &str, file: Option<&str>, line: Option<u32>) -> Self {
-        Self { kind, id: id.to_owned(), title: title.to_owned(), file: file.map(str::to_owned), line, repo: None }
+        Self {
+            kind,
+            id: id.to_owned(),
+            title: title.to_owned(),
+            file: file.map(str::to_owned),
+            line,
+            repo: None,
+        }
     }
 
     /// The fact that every ADR implies.
     pub fn is_implied(&self, next: Option<&Self>) -> bool {
-        self.kind == HopKind::Fact && next.is_some_and(|source| source.id.rsplit('#').next().is_some_and(|id| self.id.ends_with(&format!("F-{id}"))))
+        self.kind == HopKind::Fact
+            && next.is_some_and(|source| {
+                source.id.rsplit('#').next().is_some_and(|id| self.id.ends_with(&format!("F-{id}")))
+            })
     }
 }
 
@@ -71,7 +81,8 @@ impl Graph {
     /// The next node that the path shows. A fact leads to its record's premise, not to the record.
     fn next(&self, node: NodeId) -> Option<NodeId> {
         let via = |node: NodeId| self.stale(node)?.via;
-        let next = if matches!(self.nodes[node].kind, Kind::Fact { .. }) { via(via(node)?)? } else { via(node)? };
+        let next =
+            if matches!(self.nodes[node].kind, Kind::Fact { .. }) { via(via(node)?)? } else { via(node)? };
         if matches!(self.nodes[next].kind, Kind::Shared) { via(next) } else { Some(next) }
     }
 
@@ -88,14 +99,28 @@ impl Graph {
         let is_last = self.next(node).is_none();
         let fallen_record = |index: NodeId, kind| {
             let record = &self.records[index];
-            Hop::new(kind, &record.id, &record.title, Some(&record.path), Some(record.status_line.unwrap_or(record.line)))
+            Hop::new(
+                kind,
+                &record.id,
+                &record.title,
+                Some(&record.path),
+                Some(record.status_line.unwrap_or(record.line)),
+            )
         };
         match &self.nodes[node].kind {
             Kind::Decision if !is_last => {
                 let record = &self.records[node];
-                vec![Hop::new(HopKind::Decision, id, &record.title, Some(&record.path), Some(self.line_of_fall(node)))]
+                vec![Hop::new(
+                    HopKind::Decision,
+                    id,
+                    &record.title,
+                    Some(&record.path),
+                    Some(self.line_of_fall(node)),
+                )]
             }
-            Kind::Decision if self.records[node].is_directive() => vec![fallen_record(node, HopKind::Decision)],
+            Kind::Decision if self.records[node].is_directive() => {
+                vec![fallen_record(node, HopKind::Decision)]
+            }
             Kind::Decision => {
                 let implied = Hop { id: format!("F-{id}"), ..fallen_record(node, HopKind::Fact) };
                 vec![fallen_record(node, HopKind::Decision), implied, fallen_record(node, HopKind::Source)]
@@ -103,7 +128,8 @@ impl Graph {
             Kind::Fact { record, claim, line } => {
                 let fact = Hop::new(HopKind::Fact, id, claim, Some(&self.records[*record].path), Some(*line));
                 let fell_with_record = is_last && self.stale(node).is_some_and(|stale| stale.via.is_some());
-                let kind = if self.records[*record].is_directive() { HopKind::Decision } else { HopKind::Source };
+                let kind =
+                    if self.records[*record].is_directive() { HopKind::Decision } else { HopKind::Source };
                 std::iter::once(fact).chain(fell_with_record.then(|| fallen_record(*record, kind))).collect()
             }
             Kind::Premise(judged) => {
@@ -143,19 +169,30 @@ impl Graph {
     /// The record nearest the cause that names something fallen, and so is the one to revalidate.
     pub fn record_to_mend(&self, node: NodeId) -> Option<NodeId> {
         let path = std::iter::successors(Some(self.stale(node)?.tail), |node| self.stale(*node)?.via);
-        let depends_on_fallen = |node: &NodeId| matches!(self.nodes[*node].kind, Kind::Decision) && self.stale(*node).is_some_and(|stale| stale.via.is_some());
-        path.filter(depends_on_fallen).last().or_else(|| std::iter::successors(Some(node), |node| self.stale(*node)?.via).filter(depends_on_fallen).last())
+        let depends_on_fallen = |node: &NodeId| {
+            matches!(self.nodes[*node].kind, Kind::Decision)
+                && self.stale(*node).is_some_and(|stale| stale.via.is_some())
+        };
+        path.filter(depends_on_fallen).last().or_else(|| {
+            std::iter::successors(Some(node), |node| self.stale(*node)?.via).filter(depends_on_fallen).last()
+        })
     }
 
     pub fn cause(&self, node: NodeId) -> Option<Cause> {
         let cause = self.stale(node)?.cause;
         let otherwise = match &self.nodes[cause].kind {
-            Kind::Foreign(foreign) if let Some(fall) = foreign.1.fall() => return Some(fall.cause(self.repo.as_deref())),
+            Kind::Foreign(foreign) if let Some(fall) = foreign.1.fall() => {
+                return Some(fall.cause(self.repo.as_deref()));
+            }
             Kind::Missing | Kind::Foreign(_) => "does not exist",
             _ => "reaches no fact",
         };
         let reason = self.own_reason(cause).unwrap_or_else(|| otherwise.to_owned());
-        Some(Cause { id: self.id(cause).to_owned(), reason, successors: self.ids(self.live_successors(cause)) })
+        Some(Cause {
+            id: self.id(cause).to_owned(),
+            reason,
+            successors: self.ids(self.live_successors(cause)),
+        })
     }
 
     /// What happened to a retired record or fact, or to a premise that no longer holds.
@@ -165,18 +202,30 @@ impl Graph {
             return self.stale(node).map(|_| judged.reason());
         }
         let is_directive = self.record(node).filter(|_| data.standing.is_retired())?.is_directive();
-        let by_commit = data.retired_by.as_ref().map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
+        let by_commit = data
+            .retired_by
+            .as_ref()
+            .map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
         Some(retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit))
     }
 }
 
 /// "superseded by ADR-002", or "rejected in favour of ADR-003".
-fn retirement(standing: Standing, is_directive: bool, successors: &[String], by_commit: Option<String>) -> String {
+fn retirement(
+    standing: Standing,
+    is_directive: bool,
+    successors: &[String],
+    by_commit: Option<String>,
+) -> String {
     let verb = if standing == Standing::Superseded && is_directive { "replaced" } else { standing.name() };
     match by_commit {
         Some(commit) => format!("{verb} by {commit}"),
         None if successors.is_empty() => verb.to_owned(),
-        None => format!("{verb} {} {}", if standing == Standing::Superseded { "by" } else { "in favour of" }, list(successors, 4)),
+        None => format!(
+            "{verb} {} {}",
+            if standing == Standing::Superseded { "by" } else { "in favour of" },
+            list(successors, 4)
+        ),
     }
 }
 
@@ -191,7 +240,7 @@ impl Judged {
             Premise::Owner { path, .. } => path,
             _ => return format!("reverted in {when}"),
         };
-        match (&breakage.was, &support.value) {
+        match (&breakage.was, &breakage.became) {
             (Some(was), Some(now)) if was != now => format!("{subject} {was} to {now} in {when}"),
             (Some(was), None) => format!("{subject} {was} removed in {when}"),
             _ => format!("{} since {when}", support.finding),

@@ -17,7 +17,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 7] = [Self::Approved, Self::SupersededSource, Self::StaleFact, Self::DecisionInvalidated, Self::NoGrounding, Self::UnknownDecision, Self::Forbidden];
+    pub const ALL: [Self; 7] = [
+        Self::Approved,
+        Self::SupersededSource,
+        Self::StaleFact,
+        Self::DecisionInvalidated,
+        Self::NoGrounding,
+        Self::UnknownDecision,
+        Self::Forbidden,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -19,36 +19,71 @@ const CACHE_NAME: &str = "breakages";
 const MOST_COMMITS: usize = 500;
 const MOST_CACHED: usize = 1000;
 
+/// The commit that a search started from, and what it found.
+type Searched = (String, Option<Breakage>);
+
 /// Fills in how the premises behind `nodes` broke. Walks history only if `search`.
-pub fn explain(loader: &Loader<'_>, side: &Side<'_>, graph: &Graph, nodes: impl Iterator<Item = NodeId>, search: bool) -> Result<()> {
+pub fn explain(
+    loader: &Loader<'_>,
+    side: &Side<'_>,
+    graph: &Graph,
+    nodes: impl Iterator<Item = NodeId>,
+    search: bool,
+) -> Result<()> {
     let causes: BTreeSet<NodeId> = nodes.filter_map(|node| Some(graph.stale(node)?.cause)).collect();
-    let premises: Vec<_> = causes.iter().filter_map(|cause| Some((graph.id(*cause), graph.nodes[*cause].judged()?))).collect();
+    let premises: Vec<_> =
+        causes.iter().filter_map(|cause| Some((graph.id(*cause), graph.nodes[*cause].judged()?))).collect();
     if premises.is_empty() {
         return Ok(());
     }
     let repo = &loader.project.repo;
     let finder = Finder { loader, commits: loader.commits(side) };
-    let tips = side.tips.iter().map(|tip| Ok((*tip, repo.files_at(Some(*tip))?))).collect::<Result<Vec<_>>>()?;
-    let mut cached: HashMap<u128, Breakage> = repo.cache.load(CACHE_NAME).filter(|cached: &HashMap<_, _>| cached.len() < MOST_CACHED).unwrap_or_default();
-    let known = cached.len();
+    let tips =
+        side.tips.iter().map(|tip| Ok((*tip, repo.files_at(Some(*tip))?))).collect::<Result<Vec<_>>>()?;
+    let mut cached: HashMap<u128, Searched> = repo
+        .cache
+        .load(CACHE_NAME)
+        .filter(|cached: &HashMap<_, _>| cached.len() < MOST_CACHED)
+        .unwrap_or_default();
+    let mut is_news = false;
     for (text, judged) in premises {
         let breakage = match &judged.premise {
-            Premise::Commit(id) => finder.commits.revert_of(id).map(|revert| Breakage { commit: Some(revert.clone()), was: None }),
+            Premise::Commit(id) => finder.commits.revert_of(id).map(|revert| Breakage {
+                commit: Some(revert.clone()),
+                was: None,
+                became: None,
+            }),
             premise => match tips.iter().find(|(_, files)| finder.is_broken(premise, files)) {
-                None => tips.first().and_then(|(_, files)| finder.judge(premise, files)).map(|held| Breakage { commit: None, was: held.value }),
+                None => tips.first().and_then(|(_, files)| finder.judge(premise, files)).map(|held| {
+                    Breakage { commit: None, was: held.value, became: judged.support.value.clone() }
+                }),
                 Some((tip, files)) => {
                     let key = cache_key(text, premise, files);
-                    let is_in_history = |breakage: &&Breakage| breakage.commit.as_ref().is_some_and(|commit| side.history.contains(&commit.id));
-                    match cached.get(&key).filter(is_in_history).cloned() {
-                        None if search => finder.search(premise, *tip, files)?.inspect(|found| drop(cached.insert(key, found.clone()))),
-                        found => found,
+                    let still_counts = |(searched, found): &&Searched| {
+                        found
+                            .as_ref()
+                            .and_then(|found| found.commit.as_ref())
+                            .map_or(*searched == tip.to_string(), |commit| side.history.contains(&commit.id))
+                    };
+                    match cached.get(&key).filter(still_counts) {
+                        Some((_, found)) => found.clone(),
+                        None if search => {
+                            is_news = true;
+                            cached
+                                .entry(key)
+                                .insert_entry((tip.to_string(), finder.search(premise, *tip, files)?))
+                                .get()
+                                .1
+                                .clone()
+                        }
+                        None => None,
                     }
                 }
             },
         };
         breakage.map(|breakage| judged.breakage.set(breakage));
     }
-    if cached.len() != known {
+    if is_news {
         repo.cache.store(CACHE_NAME, &cached);
     }
     Ok(())
@@ -57,8 +92,11 @@ pub fn explain(loader: &Loader<'_>, side: &Side<'_>, graph: &Graph, nodes: impl 
 fn cache_key(text: &str, premise: &Premise, files: &Files<'_>) -> u128 {
     let mut hasher = Xxh3::new();
     hasher.update(text.as_bytes());
-    let deciding = files.paths().into_iter().filter(|path| deciding_files(premise).contains(&file_name(path)));
-    deciding.filter_map(|path| files.fingerprint(path)).for_each(|contents| hasher.update(&contents.to_le_bytes()));
+    let deciding =
+        files.paths().into_iter().filter(|path| deciding_files(premise).contains(&file_name(path)));
+    deciding
+        .filter_map(|path| files.fingerprint(path))
+        .for_each(|contents| hasher.update(&contents.to_le_bytes()));
     hasher.digest128()
 }
 
@@ -83,9 +121,16 @@ impl Finder<'_> {
         let broke = |commit: &Commit| {
             let id = repo.id(&commit.id).ok()?;
             let here = files.at(id).ok().filter(|here| self.is_broken(premise, here))?;
-            let parents = repo.parents(id).ok()?.into_iter().map(|parent| self.judge(premise, &here.at(parent).ok()?));
-            let held: Vec<Support> = parents.map(|support| support.filter(|support| support.state != State::Broken)).collect::<Option<_>>()?;
-            Some(Breakage { commit: Some(commit.clone()), was: held.into_iter().next()?.value })
+            let parents =
+                repo.parents(id).ok()?.into_iter().map(|parent| self.judge(premise, &here.at(parent).ok()?));
+            let held: Vec<Support> = parents
+                .map(|support| support.filter(|support| support.state != State::Broken))
+                .collect::<Option<_>>()?;
+            Some(Breakage {
+                commit: Some(commit.clone()),
+                was: held.into_iter().next()?.value,
+                became: self.judge(premise, &here)?.value,
+            })
         };
         // Exact paths let git skip whole trees; the pattern is for a file that is gone.
         let names = deciding_files(premise);
@@ -95,7 +140,8 @@ impl Finder<'_> {
         let (tip, limit) = (tip.to_string(), format!("--max-count={MOST_COMMITS}"));
         let mut found = None;
         for paths in [exact, anywhere].iter().filter(|paths| !paths.is_empty()) {
-            let arguments: Vec<&str> = [limit.as_str(), &tip, "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
+            let arguments: Vec<&str> =
+                [limit.as_str(), &tip, "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
             if found.is_none() {
                 repo.each_commit(&arguments, |commit| {
                     found = broke(&commit);

@@ -37,11 +37,13 @@ impl Request {
 impl Project {
     pub fn check(&self, request: &Request) -> Result<Outcome> {
         let mut comparisons = self.comparisons(&request.scope)?.into_iter();
-        let mut outcome = comparisons.next().map(|first| self.judge(first, request)).transpose()?.unwrap_or_default();
+        let mut outcome =
+            comparisons.next().map(|first| self.judge(first, request)).transpose()?.unwrap_or_default();
         // A merge brings only what is new to every parent.
         for comparison in comparisons {
             let other = self.judge(comparison, request)?;
-            let shared: HashSet<_> = other.findings.iter().map(|finding| (finding.identity(), finding.severity)).collect();
+            let shared: HashSet<_> =
+                other.findings.iter().map(|finding| (finding.identity(), finding.severity)).collect();
             outcome.findings.retain(|finding| shared.contains(&(finding.identity(), finding.severity)));
             outcome.invalidated.retain(|id| other.invalidated.contains(id));
         }
@@ -58,7 +60,11 @@ impl Project {
             None => {
                 // A change may mend a broken configuration, but may not bring one.
                 let own_config = after.config()?;
-                let loader = Loader::new(self, before.config().ok().flatten().or(own_config).unwrap_or_default(), Arc::clone(&comparison.memo));
+                let loader = Loader::new(
+                    self,
+                    before.config().ok().flatten().or(own_config).unwrap_or_default(),
+                    Arc::clone(&comparison.memo),
+                );
                 let found = loader.records(after)?;
                 (loader, found, None)
             }
@@ -66,9 +72,14 @@ impl Project {
         let earlier = (!is_same).then(|| loader.readable_records(&before.files));
         loader.store(comparison.cache);
 
-        let asks_for_own = self.network.remote.is_some() && self.is_bound_for_default_branch(request, &loader.config)?;
+        let asks_for_own =
+            self.network.remote.is_some() && self.is_bound_for_default_branch(request, &loader.config)?;
         let build = |loader: &mut Loader<'_>, named: BTreeSet<ForeignId>| {
-            loader.consult(&std::iter::once(&found).chain(&earlier).collect::<Vec<_>>(), named.into_iter(), asks_for_own)?;
+            loader.consult(
+                &std::iter::once(&found).chain(&earlier).collect::<Vec<_>>(),
+                named.into_iter(),
+                asks_for_own,
+            )?;
             loader.graph(after, &found)
         };
         let mut graph = graph.map_or_else(|| build(&mut loader, BTreeSet::new()), Ok)?;
@@ -79,10 +90,21 @@ impl Project {
         }
 
         let shown = judgement.findings.iter().filter_map(|finding| finding.node);
-        breakage::explain(&loader, after, &graph, shown, !matches!(request.scope, Scope::Staged { .. } | Scope::Edit { .. }))?;
+        breakage::explain(
+            &loader,
+            after,
+            &graph,
+            shown,
+            !matches!(request.scope, Scope::Staged { .. } | Scope::Edit { .. }),
+        )?;
         self.list_invalidated_code(&loader, &comparison, &graph, &mut judgement.findings)?;
         Ok(Outcome {
-            receipt: Receipt { files: judgement.files, records: graph.records.len(), commits: after.history.len(), baselined: judgement.baselined },
+            receipt: Receipt {
+                files: judgement.files,
+                records: graph.records.len(),
+                commits: after.history.len(),
+                baselined: judgement.baselined,
+            },
             invalidated: graph.ids(&judgement.invalidated),
             findings: judgement.findings,
             graph: Arc::new(graph),
@@ -95,33 +117,56 @@ impl Project {
         let branch = match (&request.target_branch, &request.scope) {
             (Some(branch), _) => Some(branch.clone()),
             (None, Scope::Range { base, .. }) => self.repo.branch_named(base)?,
-            (None, _) => config.base.as_deref().map(|base| self.repo.branch_named(base)).transpose()?.flatten(),
+            (None, _) => {
+                config.base.as_deref().map(|base| self.repo.branch_named(base)).transpose()?.flatten()
+            }
         };
         Ok(branch.is_none_or(|branch| branch == default.name))
     }
 
-    fn list_invalidated_code(&self, loader: &Loader<'_>, comparison: &Comparison<'_>, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
-        let mut warnings: Vec<&mut Finding> = findings.iter_mut().filter(|finding| finding.rule == Rule::Invalidates).collect();
+    fn list_invalidated_code(
+        &self,
+        loader: &Loader<'_>,
+        comparison: &Comparison<'_>,
+        graph: &Graph,
+        findings: &mut [Finding],
+    ) -> Result<()> {
+        let mut warnings: Vec<&mut Finding> =
+            findings.iter_mut().filter(|finding| finding.rule == Rule::Invalidates).collect();
         if warnings.is_empty() {
             return Ok(());
         }
-        let cause = |finding: &Finding| finding.node.and_then(|node| graph.stale(node)).map(|stale| stale.cause);
-        let nodes: Vec<_> = warnings.iter().flat_map(|finding| finding.affected.iter().copied().chain(cause(finding))).collect();
+        let cause =
+            |finding: &Finding| finding.node.and_then(|node| graph.stale(node)).map(|stale| stale.cause);
+        let nodes: Vec<_> = warnings
+            .iter()
+            .flat_map(|finding| finding.affected.iter().copied().chain(cause(finding)))
+            .collect();
         let sites = grounded::sites(loader, &comparison.after, graph, &self.repo.tracked()?, &nodes)?;
         for (node, site) in sites {
             let fell_by = graph.stale(node).map(|stale| stale.cause);
-            warnings.iter_mut().filter(|finding| cause(finding) == fell_by).for_each(|finding| finding.code.push(site.clone()));
+            warnings
+                .iter_mut()
+                .filter(|finding| cause(finding) == fell_by)
+                .for_each(|finding| finding.code.push(site.clone()));
         }
         Ok(())
     }
 }
 
-fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, graph: &Graph, (earlier, found): (Option<&Found>, &Found), request: &Request) -> Result<Judgement> {
+fn run_gate(
+    loader: &Loader<'_>,
+    comparison: &Comparison<'_>,
+    graph: &Graph,
+    (earlier, found): (Option<&Found>, &Found),
+    request: &Request,
+) -> Result<Judgement> {
     let Comparison { before, after, .. } = comparison;
     loader::require_readable(graph)?;
     let earlier_graph = earlier.map(|earlier| loader.graph(before, earlier)).transpose()?;
     let unmerged = |side, found: &Found| {
-        let published = Published { records: Vec::new(), retired_facts: Vec::new(), ..loader.published.clone() };
+        let published =
+            Published { records: Vec::new(), retired_facts: Vec::new(), ..loader.published.clone() };
         loader.graph_of(side, found.records.clone(), &published)
     };
     let local = match earlier.filter(|_| !loader.published.records.is_empty()) {
@@ -139,7 +184,10 @@ fn run_gate(loader: &Loader<'_>, comparison: &Comparison<'_>, graph: &Graph, (ea
         (earlier, own) if earlier != own => edited_settings.push((config::FILE, "edits")),
         _ => {}
     }
-    if own_baseline.as_ref().is_some_and(|own| own.accepts_more_than(earlier_baseline.as_ref().unwrap_or(&Baseline::default()))) {
+    if own_baseline
+        .as_ref()
+        .is_some_and(|own| own.accepts_more_than(earlier_baseline.as_ref().unwrap_or(&Baseline::default())))
+    {
         edited_settings.push((baseline::FILE, "accepts more debt in"));
     }
 

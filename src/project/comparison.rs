@@ -15,12 +15,21 @@ pub enum Scope {
     /// All that is not yet on the default branch.
     Unmerged,
     /// The index, and the message that it is being committed with.
-    Staged { message: Option<String> },
+    Staged {
+        message: Option<String>,
+    },
     /// The commits of `head` that `base` lacks. Once they have `landed`, no squash can replace them.
-    Range { base: String, head: String, landed: bool },
+    Range {
+        base: String,
+        head: String,
+        landed: bool,
+    },
     All,
     /// One unwritten edit on top of the work tree.
-    Edit { path: String, contents: Arc<[u8]> },
+    Edit {
+        path: String,
+        contents: Arc<[u8]>,
+    },
 }
 
 pub struct Comparison<'r> {
@@ -70,15 +79,26 @@ impl Project {
     fn staged(&self, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
         let repo = &self.repo;
         let diff = repo.start_staged_diff(repo.head)?;
-        let (changes, read) = concurrently(|| repo.changes(diff), || {
-            let (history, files) = concurrently(|| self.history(repo.head), || repo.files_at(repo.head));
-            let memo = self.memo(loader::COMMIT_CACHE);
-            let before = Side { files: files?, history: Arc::new(history?), tips: repo.head.into_iter().collect() };
-            Ok((self.ready(&before, &memo), before, memo))
-        });
+        let (changes, read) = concurrently(
+            || repo.changes(diff),
+            || {
+                let (history, files) = concurrently(|| self.history(repo.head), || repo.files_at(repo.head));
+                let memo = self.memo(loader::COMMIT_CACHE);
+                let before = Side {
+                    files: files?,
+                    history: Arc::new(history?),
+                    tips: repo.head.into_iter().collect(),
+                };
+                Ok((self.ready(&before, &memo), before, memo))
+            },
+        );
         let (changes, (ready, before, memo)) = (changes?, read?);
         let others = repo.merge_heads()?;
-        let mut arriving: Vec<Commit> = others.iter().map(|other| self.commits_between(repo.head, Some(*other))).collect::<Result<Vec<_>>>()?.concat();
+        let mut arriving: Vec<Commit> = others
+            .iter()
+            .map(|other| self.commits_between(repo.head, Some(*other)))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
         arriving.extend(message.map(Commit::pending));
 
         let after = Side {
@@ -86,12 +106,31 @@ impl Project {
             history: with_commits(&before.history, &arriving, &[]),
             tips: [&before.tips[..], &others].concat(),
         };
-        let messages: Vec<Message> = message.map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() }).into_iter().collect();
-        let comparison = |before, changes| Comparison { before, after: after.clone(), changes, messages: messages.clone(), squashable: Vec::new(), memo: Arc::clone(&memo), cache: loader::COMMIT_CACHE, ready: None };
+        let messages: Vec<Message> = message
+            .map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() })
+            .into_iter()
+            .collect();
+        let comparison = |before, changes| Comparison {
+            before,
+            after: after.clone(),
+            changes,
+            messages: messages.clone(),
+            squashable: Vec::new(),
+            memo: Arc::clone(&memo),
+            cache: loader::COMMIT_CACHE,
+            ready: None,
+        };
         let mut comparisons = Vec::new();
         for other in others {
-            let (theirs, ours) = (self.commits_between(repo.head, Some(other))?, self.commits_between(Some(other), repo.head)?);
-            let side = Side { files: before.files.at(other)?, history: with_commits(&before.history, &theirs, &ours), tips: vec![other] };
+            let (theirs, ours) = (
+                self.commits_between(repo.head, Some(other))?,
+                self.commits_between(Some(other), repo.head)?,
+            );
+            let side = Side {
+                files: before.files.at(other)?,
+                history: with_commits(&before.history, &theirs, &ours),
+                tips: vec![other],
+            };
             comparisons.push(comparison(side, repo.changes(repo.start_staged_diff(Some(other))?)?));
         }
         comparisons.insert(0, Comparison { ready, ..comparison(before, changes) });
@@ -99,10 +138,26 @@ impl Project {
     }
 
     fn whole_tree(&self) -> Result<Comparison<'_>> {
-        let (history, listed) = concurrently(|| self.history(self.repo.head), || Ok((self.repo.tracked()?, self.memo(loader::WORK_TREE_CACHE))));
+        let (history, listed) = concurrently(
+            || self.history(self.repo.head),
+            || Ok((self.repo.tracked()?, self.memo(loader::WORK_TREE_CACHE))),
+        );
         let (changes, memo) = listed?;
-        let side = Side { files: self.repo.snapshot_of(&changes), history: Arc::new(history?), tips: self.repo.head.into_iter().collect() };
-        Ok(Comparison { before: side.clone(), after: side, changes, messages: Vec::new(), squashable: Vec::new(), memo, cache: loader::WORK_TREE_CACHE, ready: None })
+        let side = Side {
+            files: self.repo.snapshot_of(&changes),
+            history: Arc::new(history?),
+            tips: self.repo.head.into_iter().collect(),
+        };
+        Ok(Comparison {
+            before: side.clone(),
+            after: side,
+            changes,
+            messages: Vec::new(),
+            squashable: Vec::new(),
+            memo,
+            cache: loader::WORK_TREE_CACHE,
+            ready: None,
+        })
     }
 
     /// What bare `check` compares with, and whether this branch may yet be squashed into it.
@@ -110,14 +165,17 @@ impl Project {
         let repo = &self.repo;
         let default = repo.default_branch()?;
         // The default branch says where to compare, so that a change cannot pick its own base.
-        let settled = loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
+        let settled =
+            loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
         let config = settled.ok().flatten().or_else(|| self.config().ok()).unwrap_or_default();
         let (tip, name) = match (config.base, default) {
             (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
             (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
             (None, None) => (repo.head, None),
         };
-        let is_topic = tip != repo.head && repo.current_branch()?.as_deref() != name.as_deref().map(|name| name.trim_start_matches("origin/"));
+        let is_topic = tip != repo.head
+            && repo.current_branch()?.as_deref()
+                != name.as_deref().map(|name| name.trim_start_matches("origin/"));
         Ok((tip, is_topic))
     }
 
@@ -126,7 +184,13 @@ impl Project {
         self.range(base, self.repo.head, true, is_topic)
     }
 
-    fn range(&self, base: Option<Oid>, head: Option<Oid>, with_work_tree: bool, may_squash: bool) -> Result<Comparison<'_>> {
+    fn range(
+        &self,
+        base: Option<Oid>,
+        head: Option<Oid>,
+        with_work_tree: bool,
+        may_squash: bool,
+    ) -> Result<Comparison<'_>> {
         let repo = &self.repo;
         let read = || {
             let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
@@ -138,18 +202,36 @@ impl Project {
             let base_files = repo.files_at(base)?;
             let fork_files = fork.map_or_else(|| repo.files_at(None), |fork| base_files.at(fork))?;
             let head_files = fork_files.with(&changes).unwrap_or_else(|| fork_files.clone());
-            let merged = if fork == base { head_files } else { head_files.merged_with(&base_files, &fork_files)? };
-            Ok((changes, self.commits_between(base, head)?, theirs, base_files, merged, self.memo(loader::COMMIT_CACHE)))
+            let merged =
+                if fork == base { head_files } else { head_files.merged_with(&base_files, &fork_files)? };
+            Ok((
+                changes,
+                self.commits_between(base, head)?,
+                theirs,
+                base_files,
+                merged,
+                self.memo(loader::COMMIT_CACHE),
+            ))
         };
         let (history, read) = concurrently(|| self.history(head), read);
         let (changes, ours, theirs, base_files, merged, memo) = read?;
         let history = with_commits(&Arc::new(history?), &theirs, &[]);
         Ok(Comparison {
-            before: Side { files: base_files, history: with_commits(&history, &[], &ours), tips: base.into_iter().collect() },
+            before: Side {
+                files: base_files,
+                history: with_commits(&history, &[], &ours),
+                tips: base.into_iter().collect(),
+            },
             after: Side { files: merged, history, tips: head.into_iter().chain(base).collect() },
             changes,
             squashable: ours.iter().filter(|_| may_squash).map(|commit| commit.id.clone()).collect(),
-            messages: ours.into_iter().map(|commit| Message { origin: format!("commit {}", short(&commit.id)), text: commit.message }).collect(),
+            messages: ours
+                .into_iter()
+                .map(|commit| Message {
+                    origin: format!("commit {}", short(&commit.id)),
+                    text: commit.message,
+                })
+                .collect(),
             memo,
             cache: loader::COMMIT_CACHE,
             ready: None,
@@ -159,10 +241,16 @@ impl Project {
     /// The edit alone is the change, but the graph is the one that CI would see.
     fn edit(&self, path: &str, contents: &Arc<[u8]>) -> Result<Comparison<'_>> {
         let unmerged = self.unmerged()?;
-        let change = ChangedFile { old: Some(Content::Disk(path.into())), ..ChangedFile::added(path.to_owned(), Content::Memory(Arc::clone(contents))) };
+        let change = ChangedFile {
+            old: Some(Content::Disk(path.into())),
+            ..ChangedFile::added(path.to_owned(), Content::Memory(Arc::clone(contents)))
+        };
         let changes = vec![change];
         let before = unmerged.after;
-        let after = Side { files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()), ..before.clone() };
+        let after = Side {
+            files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()),
+            ..before.clone()
+        };
         Ok(Comparison { before, after, changes, messages: Vec::new(), squashable: Vec::new(), ..unmerged })
     }
 }

@@ -34,21 +34,36 @@ impl Current<'_> {
         let graph = &self.graph;
         check_premises(&directive.depends_on)?;
         let id = self.free_id(directive.id.as_deref())?;
-        let replaced = directive.replaces.iter().map(|id| self.one_record(id)).collect::<Result<Vec<NodeId>>>()?;
-        let title = directive.title.as_deref().or(replaced.first().map(|old| graph.records[*old].title.as_str())).unwrap_or_default();
+        let replaced =
+            directive.replaces.iter().map(|id| self.one_record(id)).collect::<Result<Vec<NodeId>>>()?;
+        let title = directive
+            .title
+            .as_deref()
+            .or(replaced.first().map(|old| graph.records[*old].title.as_str()))
+            .unwrap_or_default();
         let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
         if title.is_empty() || directive.depends_on.is_empty() {
-            return Err(Error::new(format!("{id} needs a title and something to rest on"), "give a title, and at least one premise"));
+            return Err(Error::new(
+                format!("{id} needs a title and something to rest on"),
+                "give a title, and at least one premise",
+            ));
         }
         let mut premises = directive.depends_on.clone();
-        for kept in replaced.iter().flat_map(|old| self.premises(*old, &|target| graph.stale(target).is_some()).1) {
+        for kept in
+            replaced.iter().flat_map(|old| self.premises(*old, &|target| graph.stale(target).is_some()).1)
+        {
             if !premises.iter().any(|premise| Key::of(premise) == Key::of(&kept)) {
                 premises.push(kept);
             }
         }
 
         let mut text = format!("---\nid: {id}\ntitle: {}\nstatus: accepted\n", scalar(&title, false));
-        for (key, values) in [("depends_on", &premises), ("replaces", &directive.replaces), ("governs", &directive.governs), ("forbids", &directive.forbids)] {
+        for (key, values) in [
+            ("depends_on", &premises),
+            ("replaces", &directive.replaces),
+            ("governs", &directive.governs),
+            ("forbids", &directive.forbids),
+        ] {
             if !values.is_empty() {
                 let _ = writeln!(text, "{key}: {}", flow_list(values, false));
             }
@@ -65,13 +80,21 @@ impl Current<'_> {
         let edits = Edits::from([(path.clone(), text.into_bytes())]);
         let after = self.graph_with(&edits)?;
         let record = after.decisions().find(|record| after.records[*record].path == path);
-        let record = record.ok_or_else(|| Error::new(format!("{path} would not be read as a record"), "check `records` and `exclude` in cavdax.toml"))?;
+        let record = record.ok_or_else(|| {
+            Error::new(
+                format!("{path} would not be read as a record"),
+                "check `records` and `exclude` in cavdax.toml",
+            )
+        })?;
         if let Some(problem) = after.records[record].problems.first() {
             return Err(Error::new(&problem.message, &problem.help));
         }
         // The title and the reason are read as any record's text is, and must not say more than the keys.
         if !after.standing(record).in_force() || after.records[record].supersedes.len() != replaced.len() {
-            return Err(Error::new("the title or the reason reads as a status or a supersession", "reword it, and name what is replaced as such"));
+            return Err(Error::new(
+                "the title or the reason reads as a status or a supersession",
+                "reword it, and name what is replaced as such",
+            ));
         }
         self.prepare_if_grounded(&after, &[record], &directive.depends_on, edits)
     }
@@ -86,7 +109,10 @@ impl Current<'_> {
             return Err(Error::new(format!("`{id}` is not the id of a directive"), "write it as DEC-103"));
         }
         match self.resolve(id).first().and_then(|node| self.graph.record(*node)) {
-            Some(record) => Err(Error::new(format!("{id} is taken by {}", record.path), format!("choose a free id, such as {}", self.free_id(None)?))),
+            Some(record) => Err(Error::new(
+                format!("{id} is taken by {}", record.path),
+                format!("choose a free id, such as {}", self.free_id(None)?),
+            )),
             None => Ok(id.to_owned()),
         }
     }
@@ -97,12 +123,22 @@ impl Current<'_> {
         let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
         records.iter().for_each(|record| *sizes.entry(number_space(&record.path)).or_default() += 1);
         let largest = sizes.into_iter().max_by_key(|(_, size)| *size).map(|(folder, _)| folder);
-        let neighbour = replaced.map(|old| &records[old]).or_else(|| records.iter().find(|record| Some(number_space(&record.path)) == largest));
-        let folder = neighbour.map(|record| number_space(&record.path)).or(self.config().records.first().map(String::as_str)).unwrap_or(DEFAULT_FOLDER);
+        let neighbour = replaced
+            .map(|old| &records[old])
+            .or_else(|| records.iter().find(|record| Some(number_space(&record.path)) == largest));
+        let folder = neighbour
+            .map(|record| number_space(&record.path))
+            .or(self.config().records.first().map(String::as_str))
+            .unwrap_or(DEFAULT_FOLDER);
 
         let is_named_by_id = neighbour.is_some_and(|record| Key::of(stem(&record.path)) == record.key());
-        let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty() && !is_named_by_id).take(SLUG_WORDS);
-        let name: Vec<String> = std::iter::once(id.to_owned()).chain(words.map(|word| word[..word.len().min(24)].to_ascii_lowercase())).collect();
+        let words = title
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty() && !is_named_by_id)
+            .take(SLUG_WORDS);
+        let name: Vec<String> = std::iter::once(id.to_owned())
+            .chain(words.map(|word| word[..word.len().min(24)].to_ascii_lowercase()))
+            .collect();
         join(folder, &format!("{}.md", name.join("-")))
     }
 }

@@ -17,7 +17,12 @@ const FILES_PER_TASK: usize = 16;
 impl Repo {
     /// Empty for a missing or binary file.
     pub fn text(&self, content: Option<&Content>) -> Result<String> {
-        Ok(content.map(|content| self.read(content)).transpose()?.flatten().and_then(decode).unwrap_or_default())
+        Ok(content
+            .map(|content| self.read(content))
+            .transpose()?
+            .flatten()
+            .and_then(decode)
+            .unwrap_or_default())
     }
 }
 
@@ -27,16 +32,27 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             return Ok(None);
         }
         let (old, new) = (repo.text(file.old.as_ref())?, repo.text(file.new.as_ref())?);
-        (old != new).then(|| scanner.scan(&Versions { path: &file.path, old_path: file.old_path(), old: &old, new: &new })).transpose()
+        (old != new)
+            .then(|| {
+                scanner.scan(&Versions { path: &file.path, old_path: file.old_path(), old: &old, new: &new })
+            })
+            .transpose()
     };
     files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
 }
 
 /// The places in `files` that are grounded in any of `nodes`.
-pub fn sites(loader: &Loader<'_>, side: &Side<'_>, graph: &Graph, files: &[ChangedFile], nodes: &[NodeId]) -> Result<Vec<(NodeId, Site)>> {
+pub fn sites(
+    loader: &Loader<'_>,
+    side: &Side<'_>,
+    graph: &Graph,
+    files: &[ChangedFile],
+    nodes: &[NodeId],
+) -> Result<Vec<(NodeId, Site)>> {
     let mut wanted = vec![false; graph.nodes.len()];
     nodes.iter().for_each(|node| wanted[*node] = true);
-    let scans = scan(&loader.project.repo, files, &Scanner::for_nodes(graph, &loader.config, |node| wanted[node]))?;
+    let scans =
+        scan(&loader.project.repo, files, &Scanner::for_nodes(graph, &loader.config, |node| wanted[node]))?;
     let codeowners = Codeowners::read(&side.files)?;
     let mut sites = Vec::new();
     for scan in scans.iter().filter(|scan| !scan.gained.is_empty()) {
@@ -44,7 +60,16 @@ pub fn sites(loader: &Loader<'_>, side: &Side<'_>, graph: &Graph, files: &[Chang
         for hit in &scan.gained {
             if let (Target::Node(node), Ground::Via(via), false) = (&hit.target, hit.ground, hit.is_history) {
                 let line = (via != Via::Governs).then_some(hit.line);
-                sites.push((*node, Site { file: scan.path.clone(), line, decision: graph.id(*node).to_owned(), via, owners: owners.clone() }));
+                sites.push((
+                    *node,
+                    Site {
+                        file: scan.path.clone(),
+                        line,
+                        decision: graph.id(*node).to_owned(),
+                        via,
+                        owners: owners.clone(),
+                    },
+                ));
             }
         }
     }

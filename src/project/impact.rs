@@ -17,15 +17,26 @@ impl Current<'_> {
             Premise::Malformed(form) => Err(Error::new(format!("`{text}` is not a premise"), form)),
             Premise::Record(_) | Premise::Foreign(_) => {
                 let nodes = Some(self.resolve(text)).filter(|nodes| !nodes.is_empty());
-                nodes.ok_or_else(|| Error::new(format!("no record is called {text}"), advice::unknown_help(graph, text)))
+                nodes.ok_or_else(|| {
+                    Error::new(format!("no record is called {text}"), advice::unknown_help(graph, text))
+                })
             }
-            asked => Ok((0..graph.nodes.len()).filter(|node| graph.nodes[*node].judged().is_some_and(|judged| falls_with(&asked, &judged.premise))).collect()),
+            asked => Ok((0..graph.nodes.len())
+                .filter(|node| {
+                    graph.nodes[*node].judged().is_some_and(|judged| falls_with(&asked, &judged.premise))
+                })
+                .collect()),
         }
     }
 
     fn elsewhere(&self, falling: &[NodeId]) -> Result<Vec<String>> {
-        let (Some(remote), Some(repo)) = (&self.project().network.remote, &self.graph.repo) else { return Ok(Vec::new()) };
-        let id = |node: &NodeId| ForeignId::parse(self.graph.id(*node)).unwrap_or_else(|| ForeignId { repo: repo.clone(), id: self.graph.id(*node).to_owned() });
+        let (Some(remote), Some(repo)) = (&self.project().network.remote, &self.graph.repo) else {
+            return Ok(Vec::new());
+        };
+        let id = |node: &NodeId| {
+            ForeignId::parse(self.graph.id(*node))
+                .unwrap_or_else(|| ForeignId { repo: repo.clone(), id: self.graph.id(*node).to_owned() })
+        };
         remote.dependents(self.config().graph(), repo, &falling.iter().map(id).collect::<Vec<_>>())
     }
 
@@ -34,7 +45,8 @@ impl Current<'_> {
         let graph = &self.graph;
         let fallen = self.subject(text)?;
         let falling = graph.falling_with(&fallen);
-        let is_affected = |node: &NodeId| graph.decisions().contains(node) && !graph.standing(*node).is_retired();
+        let is_affected =
+            |node: &NodeId| graph.decisions().contains(node) && !graph.standing(*node).is_retired();
         let decisions: Vec<NodeId> = falling[fallen.len()..].iter().copied().filter(is_affected).collect();
         let sites = if falling.is_empty() { Vec::new() } else { self.sites(&self.files, &falling)? };
         Ok(Impact {

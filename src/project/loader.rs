@@ -67,7 +67,11 @@ pub struct Ready<'p> {
 impl Project {
     /// Most commits change no source, and then this is their graph. A failure is left for the gate to meet.
     pub(super) fn ready<'p>(&'p self, side: &Side<'_>, memo: &Arc<Memo<Reading>>) -> Option<Ready<'p>> {
-        let mut loader = Loader::new(self, side.config().ok().filter(|_| self.network.remote.is_none())?.unwrap_or_default(), Arc::clone(memo));
+        let mut loader = Loader::new(
+            self,
+            side.config().ok().filter(|_| self.network.remote.is_none())?.unwrap_or_default(),
+            Arc::clone(memo),
+        );
         let found = loader.records(side).ok()?;
         loader.consult(&[&found], std::iter::empty(), false).ok()?;
         let graph = loader.graph(side, &found).ok()?;
@@ -91,7 +95,11 @@ impl<'p> Loader<'p> {
 
     /// Passes over what cannot be read, so that the change that mends it can be judged.
     pub fn readable_records(&self, files: &Files<'_>) -> Found {
-        record::find(files, &Location { folders: &self.config.records, exclude: &self.config.exclude }, &self.memo)
+        record::find(
+            files,
+            &Location { folders: &self.config.records, exclude: &self.config.exclude },
+            &self.memo,
+        )
     }
 
     pub fn records(&self, side: &Side<'_>) -> Result<Found> {
@@ -101,9 +109,17 @@ impl<'p> Loader<'p> {
     }
 
     /// Asks the server about the other repositories' records that `found` and `named` name.
-    pub fn consult(&mut self, found: &[&Found], named: impl Iterator<Item = ForeignId>, own: bool) -> Result<()> {
-        let dependencies = found.iter().flat_map(|found| &found.records).flat_map(|record| &record.depends_on);
-        let premises = dependencies.filter_map(|dependency| if let Premise::Foreign(id) = &dependency.premise { Some(id.clone()) } else { None });
+    pub fn consult(
+        &mut self,
+        found: &[&Found],
+        named: impl Iterator<Item = ForeignId>,
+        own: bool,
+    ) -> Result<()> {
+        let dependencies =
+            found.iter().flat_map(|found| &found.records).flat_map(|record| &record.depends_on);
+        let premises = dependencies.filter_map(|dependency| {
+            if let Premise::Foreign(id) = &dependency.premise { Some(id.clone()) } else { None }
+        });
         let foreign: BTreeSet<ForeignId> = premises.chain(named).collect();
         self.published = self.project.fetch(&self.config, own, &Vec::from_iter(foreign))?;
         Ok(())
@@ -115,16 +131,28 @@ impl<'p> Loader<'p> {
 
     pub fn graph(&self, side: &Side<'_>, found: &Found) -> Result<Graph> {
         let mut graph = self.graph_of(side, found.records.clone(), &self.published)?;
-        graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| Broken { path, record: None, problem }));
+        graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| Broken {
+            path,
+            record: None,
+            problem,
+        }));
         Ok(graph)
     }
 
-    pub fn graph_of(&self, side: &Side<'_>, mut records: Vec<Arc<Record>>, published: &Published) -> Result<Graph> {
+    pub fn graph_of(
+        &self,
+        side: &Side<'_>,
+        mut records: Vec<Arc<Record>>,
+        published: &Published,
+    ) -> Result<Graph> {
         let commits = self.commits(side);
         let mut evidence = Evidence::new(&side.files, &self.config.exclude, &commits);
         let mut from_server = published.premises.clone();
         if !from_server.is_empty() {
-            records.iter().flat_map(|record| &record.depends_on).for_each(|dependency| drop(from_server.remove(&dependency.text)));
+            records
+                .iter()
+                .flat_map(|record| &record.depends_on)
+                .for_each(|dependency| drop(from_server.remove(&dependency.text)));
         }
         published.merge_into(&mut records);
         // A record that only the server has may need a manifest that only the default branch has.
@@ -138,7 +166,10 @@ impl<'p> Loader<'p> {
 
 /// Fails if a record that is not retired needs a manifest that does not parse.
 pub fn require_readable(graph: &Graph) -> Result<()> {
-    let links = graph.decisions().filter(|record| !graph.standing(*record).is_retired()).flat_map(|record| &graph.nodes[record].links);
+    let links = graph
+        .decisions()
+        .filter(|record| !graph.standing(*record).is_retired())
+        .flat_map(|record| &graph.nodes[record].links);
     for judged in links.filter_map(|link| graph.nodes[link.to].judged()) {
         if let State::Unreadable(error) = &judged.support.state {
             return Err(error.clone());

@@ -91,17 +91,35 @@ impl Project {
     fn work_tree(&self, asked: &[String], own: bool) -> Result<Current<'_>> {
         let (history, files) = concurrently(|| self.history(self.repo.head), || self.repo.work_files());
         let files = files?;
-        let side = Side { files: self.repo.snapshot_of(&files), history: Arc::new(history?), tips: self.repo.head.into_iter().collect() };
+        let side = Side {
+            files: self.repo.snapshot_of(&files),
+            history: Arc::new(history?),
+            tips: self.repo.head.into_iter().collect(),
+        };
         self.load(side, files, asked, own, loader::WORK_TREE_CACHE)
     }
 
     /// The graph of one commit, without what a server knows.
     pub fn at(&self, commit: Oid) -> Result<Current<'_>> {
-        let (history, files) = concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
-        self.load(Side { files: files?, history: Arc::new(history?), tips: vec![commit] }, Vec::new(), &[], false, loader::COMMIT_CACHE)
+        let (history, files) =
+            concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
+        self.load(
+            Side { files: files?, history: Arc::new(history?), tips: vec![commit] },
+            Vec::new(),
+            &[],
+            false,
+            loader::COMMIT_CACHE,
+        )
     }
 
-    fn load<'p>(&'p self, side: Side<'p>, files: Vec<ChangedFile>, asked: &[String], own: bool, cache: &'static str) -> Result<Current<'p>> {
+    fn load<'p>(
+        &'p self,
+        side: Side<'p>,
+        files: Vec<ChangedFile>,
+        asked: &[String],
+        own: bool,
+        cache: &'static str,
+    ) -> Result<Current<'p>> {
         let mut loader = Loader::new(self, side.config()?.unwrap_or_default(), self.memo(cache));
         let found = loader.records(&side)?;
         loader.store(cache);
@@ -130,11 +148,17 @@ impl Project {
     fn fetch(&self, config: &Config, own: bool, foreign: &[ForeignId]) -> Result<Published> {
         let Network { remote, offline } = &self.network;
         let repo = if remote.is_some() || !foreign.is_empty() { self.name(config)? } else { None };
-        let foreign: Vec<ForeignId> = foreign.iter().filter(|id| Some(&id.repo) != repo.as_ref()).cloned().collect();
+        let foreign: Vec<ForeignId> =
+            foreign.iter().filter(|id| Some(&id.repo) != repo.as_ref()).cloned().collect();
         let mut published = match remote {
-            Some(remote) if !offline && (own || !foreign.is_empty()) => remote.fetch(config.graph(), repo.as_deref(), own, &foreign)?,
+            Some(remote) if !offline && (own || !foreign.is_empty()) => {
+                remote.fetch(config.graph(), repo.as_deref(), own, &foreign)?
+            }
             _ if *offline => {
-                let skipped = ("the FalkorDB server was not consulted: the run is offline".to_owned(), "only this checkout's records were checked".to_owned());
+                let skipped = (
+                    "the FalkorDB server was not consulted: the run is offline".to_owned(),
+                    "only this checkout's records were checked".to_owned(),
+                );
                 Published { silence: Silence::Offline, unconsulted: Some(skipped), ..Published::default() }
             }
             _ => Published::default(),

@@ -23,12 +23,16 @@ impl Project {
     pub fn request_for(&self, push: &Push<'_>) -> Result<Request> {
         let repo = &self.repo;
         let head = repo.commit(if is_null(push.after) { "HEAD" } else { push.after })?;
-        let range = |base: Oid| Request::new(Scope::Range { base: base.to_string(), head: head.to_string(), landed: true });
+        let range = |base: Oid| {
+            Request::new(Scope::Range { base: base.to_string(), head: head.to_string(), landed: true })
+        };
         if is_null(push.after) {
             return Ok(range(head));
         }
         let (default_name, default_tip) = match (push.default_branch, repo.default_branch()?) {
-            (Some(name), _) => (Some(name.to_owned()), repo.find_commit(&format!("refs/remotes/origin/{name}"))?),
+            (Some(name), _) => {
+                (Some(name.to_owned()), repo.find_commit(&format!("refs/remotes/origin/{name}"))?)
+            }
             (None, Some(branch)) => (Some(branch.name), Some(branch.tip)),
             (None, None) => (None, None),
         };
@@ -41,7 +45,9 @@ impl Project {
             (Some(before), Some(tip)) => {
                 // A branch that took in the default branch must not answer for that branch's commits.
                 let fork = repo.merge_base(tip, head)?;
-                let took_it_in = fork.map(|fork| repo.descends_from(before, &fork.to_string())).transpose()? == Some(false);
+                let took_it_in =
+                    fork.map(|fork| repo.descends_from(before, &fork.to_string())).transpose()?
+                        == Some(false);
                 Ok(range(if took_it_in { tip } else { before }))
             }
             (Some(base), None) | (None, Some(base)) => Ok(range(base)),
@@ -53,5 +59,8 @@ impl Project {
 }
 
 fn no_base() -> Error {
-    Error::new("there is nothing to compare this push with", "fetch the default branch, or name a base: cavdax check --base REV")
+    Error::new(
+        "there is nothing to compare this push with",
+        "fetch the default branch, or name a base: cavdax check --base REV",
+    )
 }

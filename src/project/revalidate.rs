@@ -44,8 +44,14 @@ impl Current<'_> {
     pub fn one_record(&self, id: &str) -> Result<NodeId> {
         match self.subject(id)?[..] {
             [record] if self.graph.decisions().contains(&record) => Ok(record),
-            [] | [_] => Err(Error::new(format!("{id} is not a record of this repository"), "give the id of an ADR or a directive")),
-            _ => Err(Error::new(format!("several records are called {id}"), "name the one that you mean by its path")),
+            [] | [_] => Err(Error::new(
+                format!("{id} is not a record of this repository"),
+                "give the id of an ADR or a directive",
+            )),
+            _ => Err(Error::new(
+                format!("several records are called {id}"),
+                "name the one that you mean by its path",
+            )),
         }
     }
 
@@ -53,7 +59,10 @@ impl Current<'_> {
     pub fn revalidate(&self, id: &str, grounds: &[String]) -> Result<Revalidation> {
         let (graph, record) = (&self.graph, self.one_record(id)?);
         if graph.standing(record).is_retired() {
-            return Ok(Revalidation::refused(format!("{}, and only a record that is not retired can be revalidated", advice::summary(graph, record))));
+            return Ok(Revalidation::refused(format!(
+                "{}, and only a record that is not retired can be revalidated",
+                advice::summary(graph, record)
+            )));
         }
         let records = if graph.stale(record).is_some() { vec![record] } else { Vec::new() };
         self.swap(&records, &|target| graph.stale(target).is_some(), grounds)
@@ -63,17 +72,33 @@ impl Current<'_> {
     pub fn revalidate_from(&self, old: &str, grounds: &[String]) -> Result<Revalidation> {
         let graph = &self.graph;
         let mut fallen = self.subject(old).unwrap_or_default();
-        fallen.extend((0..graph.nodes.len()).filter(|node| matches!(graph.nodes[*node].kind, Kind::Missing | Kind::Shared) && Key::of(graph.id(*node)) == Key::of(old)));
-        let is_old = |target: NodeId| fallen.contains(&target) || graph.record_of(target).is_some_and(|record| fallen.contains(&record));
-        let names_it = |record: &NodeId| !graph.standing(*record).is_retired() && graph.nodes[*record].links.iter().any(|link| is_old(link.to));
+        fallen.extend((0..graph.nodes.len()).filter(|node| {
+            matches!(graph.nodes[*node].kind, Kind::Missing | Kind::Shared)
+                && Key::of(graph.id(*node)) == Key::of(old)
+        }));
+        let is_old = |target: NodeId| {
+            fallen.contains(&target) || graph.record_of(target).is_some_and(|record| fallen.contains(&record))
+        };
+        let names_it = |record: &NodeId| {
+            !graph.standing(*record).is_retired()
+                && graph.nodes[*record].links.iter().any(|link| is_old(link.to))
+        };
         let records: Vec<NodeId> = graph.decisions().filter(names_it).collect();
         if records.is_empty() {
-            return Err(Error::new(format!("no record depends on {old}"), format!("to see what rests on it: cavdax impact {old}")));
+            return Err(Error::new(
+                format!("no record depends on {old}"),
+                format!("to see what rests on it: cavdax impact {old}"),
+            ));
         }
         self.swap(&records, &is_old, grounds)
     }
 
-    fn swap(&self, records: &[NodeId], is_old: &dyn Fn(NodeId) -> bool, grounds: &[String]) -> Result<Revalidation> {
+    fn swap(
+        &self,
+        records: &[NodeId],
+        is_old: &dyn Fn(NodeId) -> bool,
+        grounds: &[String],
+    ) -> Result<Revalidation> {
         check_premises(grounds)?;
         let mut edits = Edits::new();
         let mut expected = Vec::new();
@@ -82,11 +107,15 @@ impl Current<'_> {
             let (stale, kept) = self.premises(node, is_old);
             let is_kept = |ground: &String| kept.iter().any(|text| Key::of(text) == Key::of(ground));
             let new: Vec<String> = grounds.iter().filter(|ground| !is_kept(ground)).cloned().collect();
-            let bytes = edits.remove(&record.path).map_or_else(|| self.side.files.read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
+            let bytes = edits
+                .remove(&record.path)
+                .map_or_else(|| self.side.files.read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
             let (text, encoding) = decode_any(bytes.unwrap_or_default());
             let edited = if record.heading.is_some() {
                 let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
-                lines.fold(text, |text, dependency| edit::swap_on_line(&text, dependency.line, &dependency.text, grounds))
+                lines.fold(text, |text, dependency| {
+                    edit::swap_on_line(&text, dependency.line, &dependency.text, grounds)
+                })
             } else {
                 edit::swap_premises(&text, &Swap { stale: &stale, new: &new, kept: &kept })
             };
@@ -96,50 +125,104 @@ impl Current<'_> {
         let graph = self.graph_with(&edits)?;
         let mut mended = Vec::new();
         for (place, stale) in expected {
-            let is_swapped = |node: &NodeId| graph.records[*node].depends_on.iter().all(|dependency| !stale.contains(&dependency.text) || grounds.contains(&dependency.text));
-            mended.push(graph.decisions().find(|node| graph.records[*node].place() == place).filter(is_swapped).ok_or_else(|| by_hand(&place))?);
+            let is_swapped = |node: &NodeId| {
+                graph.records[*node]
+                    .depends_on
+                    .iter()
+                    .all(|dependency| !stale.contains(&dependency.text) || grounds.contains(&dependency.text))
+            };
+            mended.push(
+                graph
+                    .decisions()
+                    .find(|node| graph.records[*node].place() == place)
+                    .filter(is_swapped)
+                    .ok_or_else(|| by_hand(&place))?,
+            );
         }
         self.prepare_if_grounded(&graph, &mended, grounds, edits)
     }
 
     /// The texts of a record's premises: those that `is_old` picks, and the rest.
-    pub(super) fn premises(&self, node: NodeId, is_old: &dyn Fn(NodeId) -> bool) -> (Vec<String>, Vec<String>) {
-        let (old, kept): (Vec<&crate::graph::Link>, Vec<_>) = self.graph.nodes[node].links.iter().partition(|link| is_old(link.to));
-        let texts = |links: Vec<&crate::graph::Link>| links.iter().map(|link| self.graph.records[node].depends_on[link.dependency].text.clone()).collect();
+    pub(super) fn premises(
+        &self,
+        node: NodeId,
+        is_old: &dyn Fn(NodeId) -> bool,
+    ) -> (Vec<String>, Vec<String>) {
+        let (old, kept): (Vec<&crate::graph::Link>, Vec<_>) =
+            self.graph.nodes[node].links.iter().partition(|link| is_old(link.to));
+        let texts = |links: Vec<&crate::graph::Link>| {
+            links
+                .iter()
+                .map(|link| self.graph.records[node].depends_on[link.dependency].text.clone())
+                .collect()
+        };
         (texts(old), texts(kept))
     }
 
     pub fn graph_with(&self, edits: &Edits) -> Result<Graph> {
-        let changes: Vec<ChangedFile> = edits.iter().map(|(path, bytes)| ChangedFile::added(path.clone(), Content::Memory(bytes.as_slice().into()))).collect();
-        let side = Side { files: self.side.files.with(&changes).unwrap_or_else(|| self.side.files.clone()), ..self.side.clone() };
+        let changes: Vec<ChangedFile> = edits
+            .iter()
+            .map(|(path, bytes)| ChangedFile::added(path.clone(), Content::Memory(bytes.as_slice().into())))
+            .collect();
+        let side = Side {
+            files: self.side.files.with(&changes).unwrap_or_else(|| self.side.files.clone()),
+            ..self.side.clone()
+        };
         let graph = self.loader.graph(&side, &self.loader.records(&side)?)?;
         super::loader::require_readable(&graph)?;
         Ok(graph)
     }
 
     /// Prepares the edits, unless in `graph` one of `records` has a ground that does not hold.
-    pub(super) fn prepare_if_grounded(&self, graph: &Graph, records: &[NodeId], grounds: &[String], edits: Edits) -> Result<Revalidation> {
-        for (&record, ground) in records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground))) {
+    pub(super) fn prepare_if_grounded(
+        &self,
+        graph: &Graph,
+        records: &[NodeId],
+        grounds: &[String],
+        edits: Edits,
+    ) -> Result<Revalidation> {
+        for (&record, ground) in
+            records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground)))
+        {
             let id = graph.id(record);
-            let is_it = |link: &&crate::graph::Link| Key::of(&graph.records[record].depends_on[link.dependency].text) == Key::of(ground);
+            let is_it = |link: &&crate::graph::Link| {
+                Key::of(&graph.records[record].depends_on[link.dependency].text) == Key::of(ground)
+            };
             let Some(link) = graph.nodes[record].links.iter().find(is_it) else {
-                return Ok(Revalidation::refused(format!("{id} cannot rest on {ground}: that is itself, or what it replaces")));
+                return Ok(Revalidation::refused(format!(
+                    "{id} cannot rest on {ground}: that is itself, or what it replaces"
+                )));
             };
             if graph.stale(link.to).is_some() {
                 let reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
-                return Ok(Revalidation::Refused { reason, ground: Some(Box::new(Status::of(graph, link.to))) });
+                return Ok(Revalidation::Refused {
+                    reason,
+                    ground: Some(Box::new(Status::of(graph, link.to))),
+                });
             }
             if graph.ancestry(&[link.to]).contains(&record) {
-                return Ok(Revalidation::refused(format!("{id} cannot rest on {ground}, which rests on {id}")));
+                return Ok(Revalidation::refused(format!(
+                    "{id} cannot rest on {ground}, which rests on {id}"
+                )));
             }
             advice::require_verified(graph, link.to)?;
         }
         let root = self.project().root();
-        let prepared = edits.iter().map(|(path, bytes)| atomic::prepare(&root.join(path), bytes)).collect::<Result<Vec<_>>>()?;
-        Ok(Revalidation::Ready { prepared, files: edits.into_keys().collect(), records: records.iter().map(|record| Status::of(graph, *record)).collect() })
+        let prepared = edits
+            .iter()
+            .map(|(path, bytes)| atomic::prepare(&root.join(path), bytes))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(Revalidation::Ready {
+            prepared,
+            files: edits.into_keys().collect(),
+            records: records.iter().map(|record| Status::of(graph, *record)).collect(),
+        })
     }
 }
 
 fn by_hand(path: &str) -> Error {
-    Error::new(format!("cannot swap the premises of {path} without changing more than them"), "edit its dependencies by hand; nothing was written")
+    Error::new(
+        format!("cannot swap the premises of {path} without changing more than them"),
+        "edit its dependencies by hand; nothing was written",
+    )
 }

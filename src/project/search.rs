@@ -20,19 +20,40 @@ const TITLE_WEIGHT: usize = 3;
 impl Current<'_> {
     pub fn search(&self, words: &str, limit: usize) -> Result<Matches> {
         let graph = &self.graph;
-        let engine = SearchEngineBuilder::<NodeId>::with_documents(Language::English, self.documents()?).build();
-        let mut by_words: Vec<(NodeId, f64)> = engine.search(words, None).into_iter().map(|hit| (hit.document.id, f64::from(hit.score))).collect();
+        let engine =
+            SearchEngineBuilder::<NodeId>::with_documents(Language::English, self.documents()?).build();
+        let mut by_words: Vec<(NodeId, f64)> = engine
+            .search(words, None)
+            .into_iter()
+            .map(|hit| (hit.document.id, f64::from(hit.score)))
+            .collect();
 
         let mut weights = vec![0.0; graph.records.len()];
         by_words.iter().for_each(|(record, score)| weights[*record] = score.powi(2));
-        let neighbours = |record: NodeId| graph.nodes[record].links.iter().map(|link| link.to).chain(graph.nodes[record].successors.iter().copied());
-        let edges = graph.decisions().flat_map(|record| neighbours(record).filter_map(|node| graph.record_of(node)).flat_map(move |other| [(record, other), (other, record)]));
-        let mut by_links: Vec<(NodeId, f64)> = page_rank(&weights, &edges.collect::<Vec<_>>()).into_iter().enumerate().filter(|(_, rank)| *rank > 0.0).collect();
+        let neighbours = |record: NodeId| {
+            graph.nodes[record]
+                .links
+                .iter()
+                .map(|link| link.to)
+                .chain(graph.nodes[record].successors.iter().copied())
+        };
+        let edges = graph.decisions().flat_map(|record| {
+            neighbours(record)
+                .filter_map(|node| graph.record_of(node))
+                .flat_map(move |other| [(record, other), (other, record)])
+        });
+        let mut by_links: Vec<(NodeId, f64)> = page_rank(&weights, &edges.collect::<Vec<_>>())
+            .into_iter()
+            .enumerate()
+            .filter(|(_, rank)| *rank > 0.0)
+            .collect();
 
         let mut fused: BTreeMap<NodeId, f64> = BTreeMap::new();
         for (ranking, weight) in [(&mut by_words, 1.0), (&mut by_links, LINK_WEIGHT)] {
             best_first(ranking);
-            (1..).zip(&*ranking).for_each(|(place, (record, _))| *fused.entry(*record).or_default() += weight / (FUSION + f64::from(place)));
+            (1..).zip(&*ranking).for_each(|(place, (record, _))| {
+                *fused.entry(*record).or_default() += weight / (FUSION + f64::from(place))
+            });
         }
         let mut fused = Vec::from_iter(fused);
         best_first(&mut fused);
@@ -46,13 +67,19 @@ impl Current<'_> {
             for &answer in live {
                 match found.iter().position(|(known, ..)| *known == answer) {
                     Some(known) => found[known].2.extend(matched.clone()),
-                    None if found.len() < limit => found.push((answer, score, Vec::from_iter(matched.clone()))),
+                    None if found.len() < limit => {
+                        found.push((answer, score, Vec::from_iter(matched.clone())))
+                    }
                     None => {}
                 }
             }
         }
         self.explain(&found.iter().map(|(record, ..)| *record).collect::<Vec<_>>())?;
-        let records = found.into_iter().map(|(record, score, replaces)| Match { status: Status::of(graph, record), score, replaces });
+        let records = found.into_iter().map(|(record, score, replaces)| Match {
+            status: Status::of(graph, record),
+            score,
+            replaces,
+        });
         Ok(Matches { records: records.collect(), retired })
     }
 
@@ -64,7 +91,10 @@ impl Current<'_> {
             for (position, record) in file.iter().enumerate() {
                 let end = file.get(position + 1).map_or(lines.len(), |next| next.line as usize - 1);
                 let body = lines.get(record.line as usize - 1..end).unwrap_or_default().join("\n");
-                documents.push(Document::new(documents.len(), format!("{} {}", format!("{} ", record.title).repeat(TITLE_WEIGHT), body)));
+                documents.push(Document::new(
+                    documents.len(),
+                    format!("{} {}", format!("{} ", record.title).repeat(TITLE_WEIGHT), body),
+                ));
             }
         }
         Ok(documents)

@@ -21,9 +21,14 @@ impl Current<'_> {
         let graph = &self.graph;
         let path = self.project().relative(subject);
         let is_record = graph.records.iter().any(|record| record.path == path);
-        let files: Vec<ChangedFile> = self.files.iter().filter(|file| !is_record && is_within(&file.path, &path)).cloned().collect();
+        let files: Vec<ChangedFile> =
+            self.files.iter().filter(|file| !is_record && is_within(&file.path, &path)).cloned().collect();
         let mut grounds: Vec<(NodeId, Site)> = Vec::new();
-        let mut direct: Vec<NodeId> = if is_record { graph.decisions().filter(|record| graph.records[*record].path == path).collect() } else { Vec::new() };
+        let mut direct: Vec<NodeId> = if is_record {
+            graph.decisions().filter(|record| graph.records[*record].path == path).collect()
+        } else {
+            Vec::new()
+        };
         if files.is_empty() && direct.is_empty() {
             direct = self.resolve(subject);
             graph.representative(&direct).map(|node| advice::require_verified(graph, node)).transpose()?;
@@ -33,7 +38,10 @@ impl Current<'_> {
             direct = grounds.iter().map(|(node, _)| *node).collect();
         }
         if direct.is_empty() && files.is_empty() {
-            return Err(Error::new(format!("{subject} is neither a file here nor a record"), advice::unknown_help(graph, subject)));
+            return Err(Error::new(
+                format!("{subject} is neither a file here nor a record"),
+                advice::unknown_help(graph, subject),
+            ));
         }
 
         let is_listed = |node: &NodeId| direct.contains(node) || graph.decisions().contains(node);
@@ -44,26 +52,60 @@ impl Current<'_> {
             let record = graph.record(*node);
             Ok(Reason {
                 status: Status::of(graph, *node),
-                grounds: grounds.iter().filter(|(ground, _)| ground == node).map(|(_, site)| site.clone()).collect(),
+                grounds: grounds
+                    .iter()
+                    .filter(|(ground, _)| ground == node)
+                    .map(|(_, site)| site.clone())
+                    .collect(),
                 owners: record.map(|record| codeowners.owners(&record.path)).unwrap_or_default(),
-                origin: record.filter(|_| position < MOST_ORIGINS).map(|record| self.origin(&record.path)).transpose()?.flatten(),
+                origin: record
+                    .filter(|_| position < MOST_ORIGINS)
+                    .map(|record| self.origin(&record.path))
+                    .transpose()?
+                    .flatten(),
             })
         };
         let records = nodes.par_iter().enumerate().map(reason).collect::<Result<_>>()?;
         let is_file = !files.is_empty() || !grounds.is_empty();
-        Ok(Why { subject: if is_file { path.clone() } else { subject.to_owned() }, owners: if is_file { codeowners.owners(&path) } else { Vec::new() }, records, reaches: Vec::new(), receipt: Default::default() })
+        Ok(Why {
+            subject: if is_file { path.clone() } else { subject.to_owned() },
+            owners: if is_file { codeowners.owners(&path) } else { Vec::new() },
+            records,
+            reaches: Vec::new(),
+            receipt: Default::default(),
+        })
     }
 
     fn grounds(&self, path: &str, files: &[ChangedFile]) -> Result<Vec<(NodeId, Site)>> {
         let graph = &self.graph;
         let mut grounds = self.sites(files, &Vec::from_iter(0..graph.nodes.len()))?;
-        let site = |node: NodeId, via| (node, Site { file: path.to_owned(), line: None, decision: graph.id(node).to_owned(), via, owners: Vec::new() });
+        let site = |node: NodeId, via| {
+            (
+                node,
+                Site {
+                    file: path.to_owned(),
+                    line: None,
+                    decision: graph.id(node).to_owned(),
+                    via,
+                    owners: Vec::new(),
+                },
+            )
+        };
         if grounds.is_empty() {
             // A file that is empty, or yet to be written, is governed all the same.
-            grounds.extend(graph.scopes_of(path).iter().filter(|scope| !scope.governs.is_empty()).map(|scope| site(scope.record, Via::Governs)));
+            grounds.extend(
+                graph
+                    .scopes_of(path)
+                    .iter()
+                    .filter(|scope| !scope.governs.is_empty())
+                    .map(|scope| site(scope.record, Via::Governs)),
+            );
         }
         for commit in self.commits_touching(path, &["--regexp-ignore-case", "--grep=Grounded-in"])? {
-            let named = annotations::in_message(&commit.message).0.into_iter().filter_map(|id| graph.representative(&graph.resolve_id(&id, path)));
+            let named = annotations::in_message(&commit.message)
+                .0
+                .into_iter()
+                .filter_map(|id| graph.representative(&graph.resolve_id(&id, path)));
             grounds.extend(named.map(|node| site(node, Via::Message)));
         }
         Ok(grounds)
@@ -77,7 +119,11 @@ impl Current<'_> {
 
     fn origin(&self, path: &str) -> Result<Option<Origin>> {
         let Some(first) = self.commits_touching(path, &[])?.pop() else { return Ok(None) };
-        let merge = if pull_request(&first).is_none() { self.commits_touching(path, &["--first-parent"])?.pop() } else { None };
+        let merge = if pull_request(&first).is_none() {
+            self.commits_touching(path, &["--first-parent"])?.pop()
+        } else {
+            None
+        };
         Ok(Some(Origin {
             pull_request: pull_request(merge.as_ref().unwrap_or(&first)),
             commit: short(&first.id).to_owned(),
@@ -91,7 +137,8 @@ impl Current<'_> {
 fn pull_request(commit: &Commit) -> Option<u64> {
     let subject = commit.subject();
     let squashed = || subject.strip_suffix(')')?.rsplit_once("(#").map(|(_, number)| number);
-    let on_gitlab = || commit.message.split_once("See merge request ")?.1.split_once('!').map(|(_, number)| number);
+    let on_gitlab =
+        || commit.message.split_once("See merge request ")?.1.split_once('!').map(|(_, number)| number);
     let number = subject.strip_prefix("Merge pull request #").or_else(squashed).or_else(on_gitlab)?;
     number.split_whitespace().next()?.parse().ok()
 }

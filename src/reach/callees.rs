@@ -14,12 +14,16 @@ pub fn stale_grounds(workspace: &Workspace<'_>, file: &str, depth: usize) -> Res
     let (mut found, mut seen, mut unresolved_calls) = (Vec::new(), HashSet::new(), 0);
 
     // Each symbol to look into, with the call in `file` that leads to it; at first, all of the file.
-    let mut frontier: Vec<(Symbol, Option<Code>)> = vec![(Symbol { file: file.to_owned(), name: None }, None)];
+    let mut frontier: Vec<(Symbol, Option<Code>)> =
+        vec![(Symbol { file: file.to_owned(), name: None }, None)];
     for hops in 1..=depth {
         for (symbol, origin) in std::mem::take(&mut frontier) {
             let module = workspace.module(&symbol.file);
-            let caller_of = |call: &super::module::Call| call.caller.map(|caller| &module.definitions[caller].name);
-            for call in module.calls.iter().filter(|call| origin.is_none() || caller_of(call) == symbol.name.as_ref()) {
+            let caller_of =
+                |call: &super::module::Call| call.caller.map(|caller| &module.definitions[caller].name);
+            for call in
+                module.calls.iter().filter(|call| origin.is_none() || caller_of(call) == symbol.name.as_ref())
+            {
                 let callee = match workspace.resolve(&symbol.file, call) {
                     Resolved::Here(callee) if callee.file != file && seen.insert(callee.clone()) => callee,
                     other => {
@@ -27,17 +31,34 @@ pub fn stale_grounds(workspace: &Workspace<'_>, file: &str, depth: usize) -> Res
                         continue;
                     }
                 };
-                let mut route = origin.clone().unwrap_or_else(|| Code::calling(file, caller_of(call).cloned(), call.line));
+                let mut route = origin
+                    .clone()
+                    .unwrap_or_else(|| Code::calling(file, caller_of(call).cloned(), call.line));
                 route.hops = hops;
                 route.chain.extend(callee.name.clone());
                 if !grounded.contains_key(&callee.file) {
-                    let sites = workspace.current.sites(&Vec::from_iter(workspace.file(&callee.file).cloned()), &stale)?;
-                    grounded.insert(callee.file.clone(), sites.into_iter().flat_map(|(_, site)| definitions(workspace, site.into())).collect());
+                    let sites = workspace
+                        .current
+                        .sites(&Vec::from_iter(workspace.file(&callee.file).cloned()), &stale)?;
+                    grounded.insert(
+                        callee.file.clone(),
+                        sites.into_iter().flat_map(|(_, site)| definitions(workspace, site.into())).collect(),
+                    );
                 }
-                let covers = |code: &&Code| code.symbol.as_ref().zip(callee.name.as_ref()).is_some_and(|(own, name)| name == own || name.starts_with(&format!("{own}.")));
-                let mut decisions: Vec<&String> = grounded[&callee.file].iter().filter(covers).map(|code| &code.decision).collect();
+                let covers = |code: &&Code| {
+                    code.symbol
+                        .as_ref()
+                        .zip(callee.name.as_ref())
+                        .is_some_and(|(own, name)| name == own || name.starts_with(&format!("{own}.")))
+                };
+                let mut decisions: Vec<&String> =
+                    grounded[&callee.file].iter().filter(covers).map(|code| &code.decision).collect();
                 decisions.dedup();
-                found.extend(decisions.into_iter().map(|decision| Code { decision: decision.clone(), ..route.clone() }));
+                found.extend(
+                    decisions
+                        .into_iter()
+                        .map(|decision| Code { decision: decision.clone(), ..route.clone() }),
+                );
                 frontier.push((callee, Some(route)));
             }
         }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::importers::Importers;
-use super::workspace::{Resolved, Symbol, Workspace};
 use super::languages;
+use super::workspace::{Resolved, Symbol, Workspace};
 use crate::error::Result;
 use crate::gate::Via;
 use crate::rank::page_rank;
@@ -30,8 +30,14 @@ impl Reached {
 
     /// A call to a method also reaches a type that is grounded as a whole.
     fn find(&self, symbol: &Symbol) -> Option<usize> {
-        let owner = || Symbol { name: symbol.name.as_ref().and_then(|name| Some(name.rsplit_once('.')?.0.to_owned())), file: symbol.file.clone() };
-        self.index.get(symbol).or_else(|| self.index.get(&Some(owner()).filter(|owner| owner.name.is_some())?)).copied()
+        let owner = || Symbol {
+            name: symbol.name.as_ref().and_then(|name| Some(name.rsplit_once('.')?.0.to_owned())),
+            file: symbol.file.clone(),
+        };
+        self.index
+            .get(symbol)
+            .or_else(|| self.index.get(&Some(owner()).filter(|owner| owner.name.is_some())?))
+            .copied()
     }
 }
 
@@ -42,10 +48,19 @@ pub fn definitions(workspace: &Workspace<'_>, place: Code) -> Vec<Code> {
     }
     let module = workspace.module(&place.file);
     let chosen = match (place.via, place.line) {
-        (Some(Via::Citation), Some(line)) => Vec::from_iter(module.definition_at(line).map(|index| &module.definitions[index])),
+        (Some(Via::Citation), Some(line)) => {
+            Vec::from_iter(module.definition_at(line).map(|index| &module.definitions[index]))
+        }
         _ => module.definitions.iter().collect(),
     };
-    let code: Vec<Code> = chosen.iter().map(|definition| Code { symbol: Some(definition.name.clone()), line: Some(definition.line), ..place.clone() }).collect();
+    let code: Vec<Code> = chosen
+        .iter()
+        .map(|definition| Code {
+            symbol: Some(definition.name.clone()),
+            line: Some(definition.line),
+            ..place.clone()
+        })
+        .collect();
     if code.is_empty() { vec![place] } else { code }
 }
 
@@ -58,7 +73,12 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
     let mut importers = None;
     for hops in 1..=depth {
         let mut frontier: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for (file, name) in reached.code.iter().filter(|code| code.hops + 1 == hops).filter_map(|code| Some((&code.file, code.symbol.as_ref()?))) {
+        for (file, name) in reached
+            .code
+            .iter()
+            .filter(|code| code.hops + 1 == hops)
+            .filter_map(|code| Some((&code.file, code.symbol.as_ref()?)))
+        {
             frontier.entry(file.clone()).or_default().extend(name.rsplit('.').next().map(str::to_owned));
         }
         if frontier.is_empty() {
@@ -73,24 +93,38 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
     let Reached { mut code, calls, unresolved, .. } = reached;
     let ranks = page_rank(&vec![1.0; code.len()], &Vec::from_iter(calls));
     code.iter_mut().zip(ranks).for_each(|(code, rank)| code.rank = rank);
-    code.sort_by(|a, b| a.hops.cmp(&b.hops).then(b.rank.total_cmp(&a.rank)).then_with(|| (&a.file, a.line).cmp(&(&b.file, b.line))));
+    code.sort_by(|a, b| {
+        a.hops
+            .cmp(&b.hops)
+            .then(b.rank.total_cmp(&a.rank))
+            .then_with(|| (&a.file, a.line).cmp(&(&b.file, b.line)))
+    });
     Ok((code, Parsed { files_parsed: workspace.parsed(), unresolved_calls: unresolved.len() }))
 }
 
 /// The files that may call the frontier, each with the names that it may call it by.
-fn audience(workspace: &Workspace<'_>, importers: &Importers<'_>, frontier: BTreeMap<String, BTreeSet<String>>) -> BTreeMap<String, BTreeSet<String>> {
+fn audience(
+    workspace: &Workspace<'_>,
+    importers: &Importers<'_>,
+    frontier: BTreeMap<String, BTreeSet<String>>,
+) -> BTreeMap<String, BTreeSet<String>> {
     let mut audience = frontier.clone();
     let mut pending = Vec::from_iter(frontier);
     let mut offered: BTreeSet<(String, String)> = BTreeSet::new();
     while let Some((provider, mut names)) = pending.pop() {
         let module = workspace.module(&provider);
-        let exported = module.aliases.iter().filter(|(_, local)| local.last().is_some_and(|local| names.contains(local)));
+        let exported = module
+            .aliases
+            .iter()
+            .filter(|(_, local)| local.last().is_some_and(|local| names.contains(local)));
         names.extend(exported.map(|(alias, _)| alias.clone()).collect::<Vec<_>>());
         names.retain(|name| offered.insert((provider.clone(), name.clone())));
         for file in importers.of(workspace, &provider).into_iter().filter(|_| !names.is_empty()) {
             // Only a default import, or a file that passes everything on, need not spell a name.
             let text = workspace.text(file);
-            if !names.iter().any(|name| name == "default" || text.contains(name.as_str())) && !languages::may_pass_on_all(file, &text) {
+            if !names.iter().any(|name| name == "default" || text.contains(name.as_str()))
+                && !languages::may_pass_on_all(file, &text)
+            {
                 continue;
             }
             let module = workspace.module(file);
@@ -102,7 +136,10 @@ fn audience(workspace: &Workspace<'_>, importers: &Importers<'_>, frontier: BTre
                 if is_named && (import.passed_on || is_aliased) {
                     passed.extend(import.local.clone());
                 }
-                if (import.passed_on || is_aliased) && (import.local.is_none() || languages::is_whole_module(workspace, file, import, &provider)) {
+                if (import.passed_on || is_aliased)
+                    && (import.local.is_none()
+                        || languages::is_whole_module(workspace, file, import, &provider))
+                {
                     passed.extend(names.iter().cloned());
                 }
             }
@@ -113,11 +150,25 @@ fn audience(workspace: &Workspace<'_>, importers: &Importers<'_>, frontier: BTre
     audience
 }
 
-fn add_callers(workspace: &Workspace<'_>, reached: &mut Reached, file: &str, names: &BTreeSet<String>, hops: usize, codeowners: &Codeowners) {
+fn add_callers(
+    workspace: &Workspace<'_>,
+    reached: &mut Reached,
+    file: &str,
+    names: &BTreeSet<String>,
+    hops: usize,
+    codeowners: &Codeowners,
+) {
     let module = workspace.module(file);
-    for (position, call) in module.calls.iter().enumerate().filter(|(_, call)| call.path.iter().rev().take(2).any(|name| names.contains(name))) {
+    for (position, call) in module
+        .calls
+        .iter()
+        .enumerate()
+        .filter(|(_, call)| call.path.iter().rev().take(2).any(|name| names.contains(name)))
+    {
         let callee = match workspace.resolve(file, call) {
-            Resolved::Here(symbol) => reached.find(&symbol).filter(|callee| reached.code[*callee].hops < hops),
+            Resolved::Here(symbol) => {
+                reached.find(&symbol).filter(|callee| reached.code[*callee].hops < hops)
+            }
             Resolved::Unknown if call.path.last().is_some_and(|name| names.contains(name)) => {
                 reached.unresolved.insert((file.to_owned(), position));
                 None

@@ -18,7 +18,8 @@ impl<'a> Importers<'a> {
         let words = files.into_par_iter().filter_map(|file| {
             let language = languages::of(&file.path).filter(|_| is_read(&file.path))?;
             let text = repo.text(file.new.as_ref()).ok()?;
-            let words: BTreeSet<u64> = (language.imported_words)(&text).into_iter().map(|word| xxh3_64(word.as_bytes())).collect();
+            let words: BTreeSet<u64> =
+                (language.imported_words)(&text).into_iter().map(|word| xxh3_64(word.as_bytes())).collect();
             (!words.is_empty()).then_some((file.path.as_str(), words))
         });
         let mut index: HashMap<u64, Vec<&str>> = HashMap::new();

@@ -26,8 +26,10 @@ pub fn impact(current: &Current<'_>, subject: &str, depth: usize) -> Result<Impa
 pub fn why(current: &Current<'_>, subject: &str) -> Result<Why> {
     let mut why = current.why(subject)?;
     let graph = &current.graph;
-    if languages::of(&why.subject).is_some() && graph.decisions().any(|record| graph.stale(record).is_some()) {
-        (why.reaches, why.receipt) = callees::stale_grounds(&Workspace::new(current), &why.subject, DEFAULT_DEPTH)?;
+    if languages::of(&why.subject).is_some() && graph.decisions().any(|record| graph.stale(record).is_some())
+    {
+        (why.reaches, why.receipt) =
+            callees::stale_grounds(&Workspace::new(current), &why.subject, DEFAULT_DEPTH)?;
     }
     Ok(why)
 }

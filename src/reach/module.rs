@@ -69,7 +69,11 @@ impl Module {
     /// A file with syntax errors gives what can be read.
     pub fn parse(language: &Language, path: &str, text: &str) -> Self {
         let mut parser = Parser::new();
-        let Some(tree) = parser.set_language(&(language.grammar)(path)).ok().and_then(|()| parser.parse(text, None)) else { return Self::default() };
+        let Some(tree) =
+            parser.set_language(&(language.grammar)(path)).ok().and_then(|()| parser.parse(text, None))
+        else {
+            return Self::default();
+        };
         let mut reader = Reader { text, module: Self::default() };
         let mut pending = vec![(tree.root_node(), Within::default())];
         while let Some((node, within)) = pending.pop() {
@@ -108,13 +112,25 @@ impl<'a> Reader<'a> {
 
     /// Adds a definition that spans `node`, as a member of `owner` if there is one.
     pub fn define(&mut self, name: &str, node: Node<'_>, owner: Option<usize>) -> usize {
-        let name = owner.map_or_else(|| name.to_owned(), |owner| format!("{}.{name}", self.module.definitions[owner].name));
+        let name = owner.map_or_else(
+            || name.to_owned(),
+            |owner| format!("{}.{name}", self.module.definitions[owner].name),
+        );
         let start = self.text.get(..node.start_byte()).unwrap_or_default();
-        let is_preface = |line: &&str| ["//", "/*", "*", "#", "@"].iter().any(|mark| line.trim_start().starts_with(mark)) && !line.starts_with("//!");
+        let is_preface = |line: &&str| {
+            ["//", "/*", "*", "#", "@"].iter().any(|mark| line.trim_start().starts_with(mark))
+                && !line.starts_with("//!")
+        };
         let preface = start.rsplit('\n').skip(1).take_while(is_preface).count();
         let row = node.start_position().row;
         let lines = line(row.saturating_sub(preface))..=line(node.end_position().row);
-        self.module.definitions.push(Definition { name, line: line(row), lines, locals: HashSet::new(), receiver: None });
+        self.module.definitions.push(Definition {
+            name,
+            line: line(row),
+            lines,
+            locals: HashSet::new(),
+            receiver: None,
+        });
         self.module.definitions.len() - 1
     }
 
@@ -139,7 +155,9 @@ impl<'a> Reader<'a> {
             }
             let not_bound = ["type", "right", "object"].map(|name| node.child_by_field_name(name));
             let default = node.child_by_field_name("value").filter(|_| node.kind() != "pair_pattern");
-            pending.extend(children(node).into_iter().filter(|child| !not_bound.contains(&Some(*child)) && default != Some(*child) && node.kind() != "subscript"));
+            pending.extend(children(node).into_iter().filter(|child| {
+                !not_bound.contains(&Some(*child)) && default != Some(*child) && node.kind() != "subscript"
+            }));
         }
     }
 
@@ -149,11 +167,22 @@ impl<'a> Reader<'a> {
         while let Some(node) = rest.take() {
             let either = |fields: &[&str]| fields.iter().find_map(|name| node.child_by_field_name(name));
             match node.kind() {
-                "member_expression" | "attribute" | "selector_expression" | "field_expression" | "scoped_identifier" => {
-                    names.extend(either(&["property", "attribute", "field", "name"]).map(|name| self.text(name).to_owned()));
+                "member_expression"
+                | "attribute"
+                | "selector_expression"
+                | "field_expression"
+                | "scoped_identifier" => {
+                    names.extend(
+                        either(&["property", "attribute", "field", "name"])
+                            .map(|name| self.text(name).to_owned()),
+                    );
                     rest = either(&["object", "operand", "value", "path"]);
                 }
-                "generic_function" | "generic_type" | "non_null_expression" | "await_expression" | "parenthesized_expression" => rest = node.named_child(0),
+                "generic_function"
+                | "generic_type"
+                | "non_null_expression"
+                | "await_expression"
+                | "parenthesized_expression" => rest = node.named_child(0),
                 _ if node.named_child_count() == 0 => names.push(self.text(node).to_owned()),
                 _ => names.push(String::new()),
             }
@@ -164,7 +193,11 @@ impl<'a> Reader<'a> {
 
     pub fn call(&mut self, path: Vec<String>, node: Node<'_>, within: Within) {
         if path.last().is_some_and(|name| !name.is_empty()) {
-            self.module.calls.push(Call { path, line: line(node.start_position().row), caller: within.function.or(within.owner) });
+            self.module.calls.push(Call {
+                path,
+                line: line(node.start_position().row),
+                caller: within.function.or(within.owner),
+            });
         }
     }
 
@@ -174,6 +207,11 @@ impl<'a> Reader<'a> {
 
     pub fn import(&mut self, local: Option<&str>, source: &str, items: &[&str], passed_on: bool) {
         let items = items.iter().map(|item| (*item).to_owned()).collect();
-        self.module.imports.push(Import { local: local.map(str::to_owned), source: source.to_owned(), items, passed_on });
+        self.module.imports.push(Import {
+            local: local.map(str::to_owned),
+            source: source.to_owned(),
+            items,
+            passed_on,
+        });
     }
 }

@@ -39,7 +39,12 @@ pub struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     pub fn new(current: &'a Current<'a>) -> Self {
         let files = current.files.iter().filter(|file| !current.config().exclude.matches(&file.path));
-        Self { current, files: files.map(|file| (file.path.as_str(), file)).collect(), modules: RefCell::default(), packages: OnceCell::new() }
+        Self {
+            current,
+            files: files.map(|file| (file.path.as_str(), file)).collect(),
+            modules: RefCell::default(),
+            packages: OnceCell::new(),
+        }
     }
 
     pub fn file(&self, path: &str) -> Option<&'a ChangedFile> {
@@ -58,23 +63,38 @@ impl<'a> Workspace<'a> {
     /// The files below a folder, at any depth.
     pub fn below(&self, folder: &str) -> impl Iterator<Item = &'a str> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let from = self.files.range::<str, _>((std::ops::Bound::Included(prefix.as_str()), std::ops::Bound::Unbounded));
+        let from = self
+            .files
+            .range::<str, _>((std::ops::Bound::Included(prefix.as_str()), std::ops::Bound::Unbounded));
         from.map(|(path, _)| *path).take_while(move |path| path.starts_with(&prefix))
     }
 
     /// Empty for a file that cannot be read.
     pub fn text(&self, path: &str) -> String {
-        self.file(path).and_then(|file| self.current.project().repo.text(file.new.as_ref()).ok()).unwrap_or_default()
+        self.file(path)
+            .and_then(|file| self.current.project().repo.text(file.new.as_ref()).ok())
+            .unwrap_or_default()
     }
 
     pub fn packages(&self) -> &Packages {
-        self.packages.get_or_init(|| Packages::read(self, self.files.keys().copied().filter(|path| Packages::is_described_by(path) && !is_fixture(path))))
+        self.packages.get_or_init(|| {
+            Packages::read(
+                self,
+                self.files
+                    .keys()
+                    .copied()
+                    .filter(|path| Packages::is_described_by(path) && !is_fixture(path)),
+            )
+        })
     }
 
     pub fn module(&self, path: &str) -> Rc<Module> {
         let parse = || {
             let text = self.text(path);
-            languages::of(path).filter(|_| text.len() <= LARGEST_FILE).map(|language| Module::parse(language, path, &text)).unwrap_or_default()
+            languages::of(path)
+                .filter(|_| text.len() <= LARGEST_FILE)
+                .map(|language| Module::parse(language, path, &text))
+                .unwrap_or_default()
         };
         Rc::clone(self.modules.borrow_mut().entry(path.to_owned()).or_insert_with(|| Rc::new(parse())))
     }
@@ -88,15 +108,25 @@ impl<'a> Workspace<'a> {
         let caller = call.caller.map(|caller| &module.definitions[caller]);
         let mut path = call.path.clone();
         match caller {
-            Some(caller) if (caller.receiver.as_ref() == Some(&path[0]) || path[0] == "Self") && let Some((owner, _)) = caller.name.rsplit_once('.') => {
+            Some(caller)
+                if (caller.receiver.as_ref() == Some(&path[0]) || path[0] == "Self")
+                    && let Some((owner, _)) = caller.name.rsplit_once('.') =>
+            {
                 path.splice(..1, owner.split('.').map(str::to_owned));
             }
-            Some(caller) if caller.locals.contains(&path[0]) => return if path.len() == 1 { Resolved::Elsewhere } else { Resolved::Unknown },
+            Some(caller) if caller.locals.contains(&path[0]) => {
+                return if path.len() == 1 { Resolved::Elsewhere } else { Resolved::Unknown };
+            }
             _ => {}
         }
         match self.lookup(file, &path, true, &mut HashSet::new()) {
             Some(symbol) => Resolved::Here(symbol),
-            None if module.imports.iter().any(|import| import.local.as_ref() == Some(&path[0]) && self.locate(file, &import.source).is_none()) => Resolved::Elsewhere,
+            None if module.imports.iter().any(|import| {
+                import.local.as_ref() == Some(&path[0]) && self.locate(file, &import.source).is_none()
+            }) =>
+            {
+                Resolved::Elsewhere
+            }
             None => Resolved::Unknown,
         }
     }
@@ -106,28 +136,49 @@ impl<'a> Workspace<'a> {
     }
 
     /// What `path` means in `file`, seen from `inside` it or from an importer.
-    fn lookup(&self, file: &str, path: &[String], inside: bool, seen: &mut HashSet<(String, Vec<String>, bool)>) -> Option<Symbol> {
+    fn lookup(
+        &self,
+        file: &str,
+        path: &[String],
+        inside: bool,
+        seen: &mut HashSet<(String, Vec<String>, bool)>,
+    ) -> Option<Symbol> {
         let language = languages::of(file)?;
-        if path.len() > LONGEST_DETOUR || !seen.insert((file.to_owned(), path.to_vec(), inside)) || seen.len() > LONGEST_DETOUR.pow(2) {
+        if path.len() > LONGEST_DETOUR
+            || !seen.insert((file.to_owned(), path.to_vec(), inside))
+            || seen.len() > LONGEST_DETOUR.pow(2)
+        {
             return None;
         }
         let module = self.module(file);
         // A CommonJS module may be the function itself.
-        let (first, rest) = path.split_first().map_or(("default", path), |(first, rest)| (first.as_str(), rest));
+        let (first, rest) =
+            path.split_first().map_or(("default", path), |(first, rest)| (first.as_str(), rest));
         if let Some(alias) = module.aliases.get(first).filter(|_| !inside) {
             return self.lookup(file, &[alias, rest].concat(), true, seen);
         }
         let name = path.join(".");
         let defines = |other: &&str| self.module(other).find(&name).is_some();
-        let may_define = |other: &&str| *other != file && self.text(other).contains(path.last().map_or("", String::as_str));
-        if let Some(home) = [file].into_iter().find(defines).or_else(|| (language.siblings)(self, file).into_iter().filter(may_define).find(defines)) {
+        let may_define = |other: &&str| {
+            *other != file && self.text(other).contains(path.last().map_or("", String::as_str))
+        };
+        if let Some(home) = [file]
+            .into_iter()
+            .find(defines)
+            .or_else(|| (language.siblings)(self, file).into_iter().filter(may_define).find(defines))
+        {
             return Some(Symbol { file: home.to_owned(), name: Some(name) });
         }
-        let visible = || module.imports.iter().filter(|import| inside || import.passed_on || language.shares_imports);
-        let named = visible().filter(|import| import.local.as_deref() == Some(first)).map(|import| (import, rest));
-        let mut through = |source: &str, path: &[String]| self.lookup(&self.locate(file, source)?, path, false, seen);
-        let imported = named.chain(visible().filter(|import| import.local.is_none()).map(|import| (import, path)));
-        let mut routes = imported.map(|(import, rest)| (import.source.clone(), [&import.items, rest].concat()));
+        let visible =
+            || module.imports.iter().filter(|import| inside || import.passed_on || language.shares_imports);
+        let named =
+            visible().filter(|import| import.local.as_deref() == Some(first)).map(|import| (import, rest));
+        let mut through =
+            |source: &str, path: &[String]| self.lookup(&self.locate(file, source)?, path, false, seen);
+        let imported =
+            named.chain(visible().filter(|import| import.local.is_none()).map(|import| (import, path)));
+        let mut routes =
+            imported.map(|(import, rest)| (import.source.clone(), [&import.items, rest].concat()));
         routes.find_map(|(source, path)| through(&source, &path)).or_else(|| {
             let source = (language.submodule)(file, first, inside).filter(|_| !rest.is_empty())?;
             through(&source, rest)

@@ -30,19 +30,36 @@ pub fn path_line(graph: &Graph, finding: &Finding) -> Option<String> {
 
 pub fn annotations(outcome: &Outcome) -> String {
     let mut text = String::new();
-    for (severity, command) in [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")] {
-        for finding in outcome.findings.iter().filter(|finding| finding.severity == severity).take(MOST_ANNOTATIONS) {
-            let title = finding.verdict.filter(|_| finding.affected.is_empty()).map_or(finding.rule.name(), |verdict| verdict.name());
+    for (severity, command) in
+        [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")]
+    {
+        for finding in
+            outcome.findings.iter().filter(|finding| finding.severity == severity).take(MOST_ANNOTATIONS)
+        {
+            let title = finding
+                .verdict
+                .filter(|_| finding.affected.is_empty())
+                .map_or(finding.rule.name(), |verdict| verdict.name());
             let properties = [
                 finding.file.as_ref().map(|file| format!("file={}", property(file))),
                 finding.line.map(|line| format!("line={line}")),
                 finding.columns().map(|columns| format!("col={},endColumn={}", columns.start, columns.end)),
                 Some(format!("title=cavdax {title}")),
             ];
-            let advice = finding.excuse.as_ref().filter(|_| severity == Severity::Note).unwrap_or(&finding.help);
-            let lines = [Some(finding.message.clone()), finding.origin.as_ref().map(|origin| format!("in {origin}")), path_line(&outcome.graph, finding), Some(advice.clone())];
+            let advice =
+                finding.excuse.as_ref().filter(|_| severity == Severity::Note).unwrap_or(&finding.help);
+            let lines = [
+                Some(finding.message.clone()),
+                finding.origin.as_ref().map(|origin| format!("in {origin}")),
+                path_line(&outcome.graph, finding),
+                Some(advice.clone()),
+            ];
             let message: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
-            text += &format!("::{command} {}::{}\n", properties.into_iter().flatten().collect::<Vec<_>>().join(","), message.join("%0A"));
+            text += &format!(
+                "::{command} {}::{}\n",
+                properties.into_iter().flatten().collect::<Vec<_>>().join(","),
+                message.join("%0A")
+            );
         }
     }
     text
@@ -51,6 +68,8 @@ pub fn annotations(outcome: &Outcome) -> String {
 /// The step's outputs: the first error's verdict, and the number of errors.
 pub fn outputs(outcome: &Outcome) -> String {
     let errors = || outcome.findings.iter().filter(|finding| finding.is_error());
-    let verdict = errors().find_map(|finding| finding.verdict).map_or(if outcome.passed() { "APPROVED" } else { "BLOCKED" }, |verdict| verdict.name());
+    let verdict = errors()
+        .find_map(|finding| finding.verdict)
+        .map_or(if outcome.passed() { "APPROVED" } else { "BLOCKED" }, |verdict| verdict.name());
     format!("verdict={verdict}\ncount={}\n", outcome.count(Severity::Error))
 }

@@ -10,7 +10,11 @@ use crate::rule::Severity;
 pub fn check(outcome: &Outcome) -> impl Serialize {
     json::streamed(outcome.fingerprinted().map(|(finding, fingerprint)| {
         let (file, line) = finding.anchor();
-        let parts = [Some(finding.message.clone()), path_line(&outcome.graph, finding), Some(finding.excuse.as_ref().unwrap_or(&finding.help).clone())];
+        let parts = [
+            Some(finding.message.clone()),
+            path_line(&outcome.graph, finding),
+            Some(finding.excuse.as_ref().unwrap_or(&finding.help).clone()),
+        ];
         let severity = match finding.severity {
             Severity::Error => "blocker",
             Severity::Warning => "minor",

@@ -27,10 +27,16 @@ pub fn of(outcome: &Outcome) -> Vec<Group<'_>> {
             _ if finding.severity == Severity::Note => (None, None),
             Rule::StaleGrounding | Rule::Invalidates => (cause(&outcome.graph, finding), None),
             Rule::Forbidden | Rule::UnknownDecision => (None, finding.decision.as_deref()),
-            Rule::BrokenRecord | Rule::Loosened if finding.is_error() => (None, Some(finding.message.as_str())),
+            Rule::BrokenRecord | Rule::Loosened if finding.is_error() => {
+                (None, Some(finding.message.as_str()))
+            }
             _ => (None, None),
         };
-        let kind = (finding.severity, finding.rule, finding.excuse.as_deref().filter(|excuse| !excuse.starts_with("waived")));
+        let kind = (
+            finding.severity,
+            finding.rule,
+            finding.excuse.as_deref().filter(|excuse| !excuse.starts_with("waived")),
+        );
         match *positions.entry((kind, subject)).or_insert(groups.len()) {
             new if new == groups.len() => groups.push(Group { first: finding, others: Vec::new() }),
             known => groups[known].others.push(finding),
@@ -48,8 +54,10 @@ impl Group<'_> {
 
 /// "blocked: 1 error, 2 warnings".
 pub fn tally(outcome: &Outcome) -> String {
-    let severities = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (outcome.count(severity), severity.name()));
-    let counts: Vec<String> = severities.into_iter().filter(|(n, _)| *n > 0).map(|(n, name)| count(n, name)).collect();
+    let severities = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (outcome.count(severity), severity.name()));
+    let counts: Vec<String> =
+        severities.into_iter().filter(|(n, _)| *n > 0).map(|(n, name)| count(n, name)).collect();
     let verdict = if outcome.passed() { "passed" } else { "blocked" };
     if counts.is_empty() { verdict.to_owned() } else { format!("{verdict}: {}", counts.join(", ")) }
 }
@@ -57,6 +65,15 @@ pub fn tally(outcome: &Outcome) -> String {
 /// "read 1 file, 3 records and 12 commits".
 pub fn receipt(outcome: &Outcome) -> String {
     let receipt = outcome.receipt;
-    let baselined = if receipt.baselined > 0 { format!("; the baseline accepts {}", count(receipt.baselined, "error")) } else { String::new() };
-    format!("read {}, {} and {}{baselined}", count(receipt.files, "file"), count(receipt.records, "record"), count(receipt.commits, "commit"))
+    let baselined = if receipt.baselined > 0 {
+        format!("; the baseline accepts {}", count(receipt.baselined, "error"))
+    } else {
+        String::new()
+    };
+    format!(
+        "read {}, {} and {}{baselined}",
+        count(receipt.files, "file"),
+        count(receipt.records, "record"),
+        count(receipt.commits, "commit")
+    )
 }

@@ -42,7 +42,11 @@ struct Defused;
 
 impl serde_json::ser::Formatter for Defused {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.contains("##[") { writer.write_all(fragment.replace("##[", "##\\u005b").as_bytes()) } else { writer.write_all(fragment.as_bytes()) }
+        if fragment.contains("##[") {
+            writer.write_all(fragment.replace("##[", "##\\u005b").as_bytes())
+        } else {
+            writer.write_all(fragment.as_bytes())
+        }
     }
 }
 
@@ -77,7 +81,12 @@ pub fn check(outcome: &Outcome) -> impl Serialize {
         receipt: Receipt,
     }
     let findings = streamed(outcome.findings.iter().map(|finding| Found::new(&outcome.graph, finding)));
-    versioned(Check { passed: outcome.passed(), findings, invalidated: &outcome.invalidated, receipt: outcome.receipt })
+    versioned(Check {
+        passed: outcome.passed(),
+        findings,
+        invalidated: &outcome.invalidated,
+        receipt: outcome.receipt,
+    })
 }
 
 /// A finding, with its path spelt out.

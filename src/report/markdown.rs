@@ -20,7 +20,9 @@ fn text(text: &str) -> String {
         match c {
             // GitHub looks for these in the rendered text, where an escape no longer shows.
             '@' | '#' | ':' => drop(write!(escaped, "&#{};&#8203;", u32::from(c))),
-            '<' | '>' | '&' | '[' | ']' | '`' | '*' | '_' | '~' | '|' | '\\' | '$' | '!' => drop(write!(escaped, "&#{};", u32::from(c))),
+            '<' | '>' | '&' | '[' | ']' | '`' | '*' | '_' | '~' | '|' | '\\' | '$' | '!' => {
+                drop(write!(escaped, "&#{};", u32::from(c)))
+            }
             c => escaped.push(c),
         }
     }
@@ -37,20 +39,34 @@ fn fenced(language: &str, contents: &str) -> String {
 
 /// A label in a Mermaid diagram, in which only letters and a few marks mean themselves.
 pub fn mermaid_label(label: &str) -> String {
-    let escaped = |c: char| if c.is_alphanumeric() || " -.,/".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) };
+    let escaped = |c: char| {
+        if c.is_alphanumeric() || " -.,/".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }
+    };
     safe(&clip(label, 60)).chars().map(escaped).collect()
 }
 
 fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
     let hops = trail.hops.iter().enumerate().filter(|(at, hop)| !hop.is_implied(trail.hops.get(at + 1)));
-    let mut steps: Vec<(&str, String)> = finding.location().filter(|_| finding.affected.is_empty()).map(|place| ("", place)).into_iter().collect();
+    let mut steps: Vec<(&str, String)> = finding
+        .location()
+        .filter(|_| finding.affected.is_empty())
+        .map(|place| ("", place))
+        .into_iter()
+        .collect();
     for (at, hop) in hops {
-        let link = if at == 0 { "grounded in" } else if hop.kind == HopKind::Source { "from" } else { "depends on" };
+        let link = if at == 0 {
+            "grounded in"
+        } else if hop.kind == HopKind::Source {
+            "from"
+        } else {
+            "depends on"
+        };
         steps.extend(steps.last().is_none_or(|(_, last)| *last != hop.id).then(|| (link, hop.id.clone())));
     }
     let mut lines = vec!["flowchart LR".to_owned()];
     for (at, (link, label)) in steps.iter().enumerate() {
-        let reason = if at + 1 == steps.len() { format!("<br>{}", mermaid_label(reason)) } else { String::new() };
+        let reason =
+            if at + 1 == steps.len() { format!("<br>{}", mermaid_label(reason)) } else { String::new() };
         let from = at.checked_sub(1).map(|previous| format!("n{previous} -->|{link}| ")).unwrap_or_default();
         lines.push(format!("  {from}n{at}[\"{}{reason}\"]", mermaid_label(label)));
     }
@@ -60,25 +76,49 @@ fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
 
 fn section(graph: &Graph, group: &Group<'_>) -> String {
     let first = group.first;
-    let tag = first.verdict.filter(|_| first.affected.is_empty()).map_or(first.rule.name(), |verdict| verdict.name());
+    let tag = first
+        .verdict
+        .filter(|_| first.affected.is_empty())
+        .map_or(first.rule.name(), |verdict| verdict.name());
     let mut section = format!("### {}: {}\n\n`{tag}`\n\n", first.severity.name(), text(&first.message));
     let row = |finding: &Finding| {
         let message = Some(&finding.message).filter(|message| **message != first.message);
-        let parts = [finding.location().as_ref(), message, finding.excuse.as_ref()].into_iter().flatten().map(|part| text(part)).collect::<Vec<_>>();
+        let parts = [finding.location().as_ref(), message, finding.excuse.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|part| text(part))
+            .collect::<Vec<_>>();
         (!parts.is_empty()).then(|| parts.join(" — "))
     };
-    section += &bullets([first].into_iter().chain(group.others.iter().copied()).filter_map(row), 1 + group.more());
-    if let Some((node, cause)) = first.node.filter(|_| first.severity != Severity::Note).and_then(|node| Some((node, graph.cause(node)?))) {
+    section +=
+        &bullets([first].into_iter().chain(group.others.iter().copied()).filter_map(row), 1 + group.more());
+    if let Some((node, cause)) = first
+        .node
+        .filter(|_| first.severity != Severity::Note)
+        .and_then(|node| Some((node, graph.cause(node)?)))
+    {
         let trail = graph.trail(node);
         section += &fenced("text", &plain(&human::tree(&trail.hops, trail.length, Some(&cause.reason))));
         section += &picture(first, &trail, &cause.reason);
     }
     if !first.code.is_empty() {
         let row = |site: &crate::gate::Site| {
-            let owners = if site.owners.is_empty() { String::new() } else { format!(", owned by {}", site.owners.join(" ")) };
-            text(&format!("{}{} ({}){owners}", site.file, site.line.map(|line| format!(":{line}")).unwrap_or_default(), site.decision))
+            let owners = if site.owners.is_empty() {
+                String::new()
+            } else {
+                format!(", owned by {}", site.owners.join(" "))
+            };
+            text(&format!(
+                "{}{} ({}){owners}",
+                site.file,
+                site.line.map(|line| format!(":{line}")).unwrap_or_default(),
+                site.decision
+            ))
         };
-        section += &format!("Code that is grounded there:\n\n{}", bullets(first.code.iter().map(row), first.code.len()));
+        section += &format!(
+            "Code that is grounded there:\n\n{}",
+            bullets(first.code.iter().map(row), first.code.len())
+        );
     }
     if first.severity != Severity::Note {
         section += &format!("To mend it:\n\n{}", fenced("text", &safe(&first.help)));
@@ -103,7 +143,10 @@ pub fn check(outcome: &Outcome, limit: usize) -> String {
     for (shown, group) in groups.iter().enumerate() {
         let section = section(&outcome.graph, group);
         if page.len() + section.len() + FOOTER_ROOM > limit {
-            page += &format!("{} did not fit here; `cavdax check --format json` lists all.\n\n", count(groups.len() - shown, "more cause"));
+            page += &format!(
+                "{} did not fit here; `cavdax check --format json` lists all.\n\n",
+                count(groups.len() - shown, "more cause")
+            );
             break;
         }
         page += &section;
@@ -121,7 +164,10 @@ mod tests {
     fn hostile_text_renders_as_text() {
         let hostile = "<img src=x> [a](https://b.example) @acme/all #1 `x` **y** ``` \n# z";
         let rendered: Vec<Event<'_>> = Parser::new(&text(hostile)).map(Event::into_static).collect();
-        let shown: String = rendered[1..rendered.len() - 1].iter().map(|event| if let Event::Text(text) = event { &**text } else { panic!("{event:?}") }).collect();
+        let shown: String = rendered[1..rendered.len() - 1]
+            .iter()
+            .map(|event| if let Event::Text(text) = event { &**text } else { panic!("{event:?}") })
+            .collect();
         assert!(!shown.contains("@acme") && !shown.contains("#1") && !shown.contains("://"));
         assert_eq!(shown.replace('\u{200B}', ""), hostile.replace('\n', " "));
         assert!(fenced("text", "a\n```\n<b>").starts_with("````text\n"));

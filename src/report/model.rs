@@ -42,7 +42,12 @@ impl Outcome {
     pub fn fingerprinted(&self) -> impl Iterator<Item = (&Finding, String)> {
         let mut seen: HashMap<String, usize> = HashMap::new();
         self.findings.iter().map(move |finding| {
-            let name = format!("{}\0{}\0{}", finding.rule.name(), finding.anchor().0, finding.decision.as_ref().unwrap_or(&finding.message));
+            let name = format!(
+                "{}\0{}\0{}",
+                finding.rule.name(),
+                finding.anchor().0,
+                finding.decision.as_ref().unwrap_or(&finding.message)
+            );
             let hash = xxh3_64(name.as_bytes());
             let earlier = seen.entry(name).or_default();
             *earlier += 1;
@@ -51,7 +56,11 @@ impl Outcome {
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).map(|finding| 1 + finding.repeats).sum()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .map(|finding| 1 + finding.repeats)
+            .sum()
     }
 }
 
@@ -82,7 +91,9 @@ impl Status {
         let (title, line) = match &data.kind {
             Kind::Fact { claim, line, .. } => (Some(claim.clone()), Some(*line)),
             Kind::Foreign(foreign) => match &foreign.1 {
-                Lookup::Missing => return Self::unknown(&data.id, "correct the id, or publish that record".to_owned()),
+                Lookup::Missing => {
+                    return Self::unknown(&data.id, "correct the id, or publish that record".to_owned());
+                }
                 Lookup::Found(found) => (Some(found.title.clone()), None),
                 Lookup::Unavailable(..) => (None, None),
             },

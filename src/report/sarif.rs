@@ -42,7 +42,8 @@ fn result(graph: &Graph, finding: &Finding, fingerprint: &str) -> Value {
         let hops = graph.trail(node).hops;
         let step = |(at, hop): (usize, &crate::graph::Hop)| {
             let remark = if at + 1 == hops.len() { &cause.reason } else { &hop.title };
-            let mut location = json!({"message": message(format!("{:?} {} {remark}", hop.kind, hop.id).trim_end())});
+            let mut location =
+                json!({"message": message(format!("{:?} {} {remark}", hop.kind, hop.id).trim_end())});
             if let Some(file) = hop.file.as_ref().filter(|_| hop.repo.is_none()) {
                 location["physicalLocation"] = physical(file, hop.line, None);
             }
@@ -57,11 +58,15 @@ fn result(graph: &Graph, finding: &Finding, fingerprint: &str) -> Value {
 
 pub fn check(outcome: &Outcome) -> Value {
     let rule = |rule: Rule| {
-        let (summary, help) = (json!({"text": rule.summary()}), format!("See `{}` in docs/rules.md of cavdax.", rule.name()));
+        let (summary, help) =
+            (json!({"text": rule.summary()}), format!("See `{}` in docs/rules.md of cavdax.", rule.name()));
         json!({"id": rule.name(), "shortDescription": summary, "fullDescription": summary, "help": {"text": help}})
     };
     let rules: BTreeSet<Rule> = outcome.findings.iter().map(|finding| finding.rule).collect();
-    let results = outcome.fingerprinted().take(MOST_RESULTS).map(|(finding, fingerprint)| result(&outcome.graph, finding, &fingerprint));
+    let results = outcome
+        .fingerprinted()
+        .take(MOST_RESULTS)
+        .map(|(finding, fingerprint)| result(&outcome.graph, finding, &fingerprint));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -27,9 +27,13 @@ fn hook() -> Value {
 /// Rewrites the file only if `change` changes it. `change` gives `None` for a shape that it does not expect.
 fn edit(project: &Project, file: &str, change: impl FnOnce(&mut Value) -> Option<()>) -> Result<bool> {
     let path = project.root().join(file);
-    let refuse = |why: String| Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again");
+    let refuse = |why: String| {
+        Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again")
+    };
     let before: Value = match std::fs::read(&path).map(decode_lines) {
-        Ok(text) if !text.trim().is_empty() => serde_json::from_str(&text).map_err(|error| refuse(format!("is not valid JSON ({error})")))?,
+        Ok(text) if !text.trim().is_empty() => {
+            serde_json::from_str(&text).map_err(|error| refuse(format!("is not valid JSON ({error})")))?
+        }
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(Error::read(file, &error)),
         _ => json!({}),
     };
@@ -48,8 +52,12 @@ fn field<'v>(value: &'v mut Value, name: &str, empty: Value) -> Option<&'v mut V
 }
 
 pub fn install(project: &Project, log: &mut Log) -> Result<()> {
-    for (file, entry) in servers().into_iter().filter(|(file, _)| project.root().join(crate::text::parent(file)).is_dir()) {
-        let added = edit(project, file, |json| field(field(json, "mcpServers", json!({}))?, "cavdax", entry).map(drop))?;
+    for (file, entry) in
+        servers().into_iter().filter(|(file, _)| project.root().join(crate::text::parent(file)).is_dir())
+    {
+        let added = edit(project, file, |json| {
+            field(field(json, "mcpServers", json!({}))?, "cavdax", entry).map(drop)
+        })?;
         log.extend(added.then(|| format!("added the MCP server to {file}")));
     }
     let added = edit(project, SETTINGS, |json| {
@@ -64,10 +72,13 @@ pub fn install(project: &Project, log: &mut Log) -> Result<()> {
 /// Removes `ours` at `path`, and then each container that this leaves empty.
 fn take_out(value: &mut Value, path: &[&str], ours: &Value) -> bool {
     match (path.split_first(), value) {
-        (None, Value::Array(items)) => items.extract_if(.., |item| item == ours).count() > 0 && items.is_empty(),
+        (None, Value::Array(items)) => {
+            items.extract_if(.., |item| item == ours).count() > 0 && items.is_empty()
+        }
         (None, value) => value == ours,
         (Some((name, rest)), Value::Object(fields)) => {
-            let is_gone = fields.get_mut(*name).is_some_and(|inner| take_out(inner, rest, ours)) && fields.shift_remove(*name).is_some();
+            let is_gone = fields.get_mut(*name).is_some_and(|inner| take_out(inner, rest, ours))
+                && fields.shift_remove(*name).is_some();
             is_gone && fields.is_empty()
         }
         _ => false,

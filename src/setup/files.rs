@@ -7,9 +7,12 @@ use crate::project::Project;
 use crate::text::join;
 
 pub const WORKFLOW: &str = ".github/workflows/cavdax.yml";
-const FORMS: [&str; 2] = [include_str!("templates/workflow.yml"), include_str!("templates/workflow-falkordb.yml")];
-const STARTERS: [(&str, &str); 2] =
-    [("0001-record-architecture-decisions.md", include_str!("templates/first-record.md")), ("template.md", include_str!("templates/template.md"))];
+const FORMS: [&str; 2] =
+    [include_str!("templates/workflow.yml"), include_str!("templates/workflow-falkordb.yml")];
+const STARTERS: [(&str, &str); 2] = [
+    ("0001-record-architecture-decisions.md", include_str!("templates/first-record.md")),
+    ("template.md", include_str!("templates/template.md")),
+];
 /// No GitHub account can have this name, so nobody else's code runs in its place.
 const NO_OWNER: &str = "YOUR_ORG";
 
@@ -25,19 +28,33 @@ impl Workflow {
     /// A release build knows where it came from. Any other assumes a copy in the user's own organisation.
     pub fn new(project: &Project, action: Option<String>, with_falkordb: bool) -> Result<Self> {
         let known = action.or(option_env!("CAVDAX_ACTION").map(str::to_owned));
-        if known.as_ref().is_some_and(|action| !action.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c))) {
+        if known
+            .as_ref()
+            .is_some_and(|action| !action.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c)))
+        {
             return Err(Error::new("--action is not the place of an action", "write it as owner/repo@ref"));
         }
         let remote = project.repo.remote_name()?.filter(|name| crate::sources::id::is_repo_name(name));
         let owner = remote.as_deref().and_then(|name| name.split('/').next()).unwrap_or(NO_OWNER);
-        Ok(Self { is_guess: known.is_none(), action: known.unwrap_or_else(|| format!("{owner}/cavdax@main")), with_falkordb })
+        Ok(Self {
+            is_guess: known.is_none(),
+            action: known.unwrap_or_else(|| format!("{owner}/cavdax@main")),
+            with_falkordb,
+        })
     }
 }
 
 /// Whether the text is one of our forms, whatever its action and branch.
 fn is_unedited(workflow: &str) -> bool {
-    let same = |(line, template): (&str, &str)| template.split_once("{a").or_else(|| template.split_once("{b")).map_or(line == template, |(start, _)| line.starts_with(start));
-    FORMS.iter().any(|form| form.lines().count() == workflow.lines().count() && workflow.lines().zip(form.lines()).all(same))
+    let same = |(line, template): (&str, &str)| {
+        template
+            .split_once("{a")
+            .or_else(|| template.split_once("{b"))
+            .map_or(line == template, |(start, _)| line.starts_with(start))
+    };
+    FORMS.iter().any(|form| {
+        form.lines().count() == workflow.lines().count() && workflow.lines().zip(form.lines()).all(same)
+    })
 }
 
 fn records_folder(project: &Project) -> Result<String> {
@@ -48,11 +65,20 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
     let path = project.root().join(WORKFLOW);
     let earlier = read(&path);
     let has_service = earlier.as_ref().is_some_and(|text| text.contains("services:"));
-    if earlier.is_some_and(|text| !is_unedited(&text) || (workflow.is_guess && has_service >= workflow.with_falkordb)) {
+    if earlier.is_some_and(|text| {
+        !is_unedited(&text) || (workflow.is_guess && has_service >= workflow.with_falkordb)
+    }) {
         log.push(format!("left {WORKFLOW} as it is"));
     } else {
-        let branch = project.repo.default_branch()?.map(|branch| branch.name).or(project.repo.current_branch()?).unwrap_or_else(|| "main".to_owned());
-        let text = FORMS[usize::from(workflow.with_falkordb)].replace("{action}", &workflow.action).replace("{branch}", &serde_json::Value::from(branch).to_string());
+        let branch = project
+            .repo
+            .default_branch()?
+            .map(|branch| branch.name)
+            .or(project.repo.current_branch()?)
+            .unwrap_or_else(|| "main".to_owned());
+        let text = FORMS[usize::from(workflow.with_falkordb)]
+            .replace("{action}", &workflow.action)
+            .replace("{branch}", &serde_json::Value::from(branch).to_string());
         atomic::write(&path, text.as_bytes())?;
         log.push(format!("wrote {WORKFLOW}"));
         if workflow.is_guess {
@@ -71,7 +97,8 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
 
 pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
     let folder = records_folder(project)?;
-    let is_tracked = |file: &str| Ok(project.repo.git.ask(&["ls-files", "--error-unmatch", "--", file])?.is_some());
+    let is_tracked =
+        |file: &str| Ok(project.repo.git.ask(&["ls-files", "--error-unmatch", "--", file])?.is_some());
     let mut ours = Vec::new();
     match read(&project.root().join(WORKFLOW)) {
         Some(text) if is_unedited(&text) => ours.push(WORKFLOW.to_owned()),
@@ -87,7 +114,9 @@ pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
     for file in ours {
         remove(&project.root().join(&file))?;
         // Only an empty folder can be removed, and that is the point.
-        let _ = crate::text::ancestors(&file).filter(|folder| !folder.is_empty()).try_for_each(|folder| std::fs::remove_dir(project.root().join(folder)));
+        let _ = crate::text::ancestors(&file)
+            .filter(|folder| !folder.is_empty())
+            .try_for_each(|folder| std::fs::remove_dir(project.root().join(folder)));
         log.push(format!("removed {file}"));
     }
     Ok(())

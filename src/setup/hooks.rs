@@ -26,11 +26,22 @@ fn script(name: &str, earlier: Option<&str>, fallback: Option<&Path>) -> String 
     // Some hooks find out which they are from their own name, so the shell is told the old one.
     let shell = earlier.filter(|text| text.contains("basename") || text.contains("${0##")).and_then(|text| {
         let interpreter = text.lines().next()?.strip_prefix("#!")?;
-        interpreter.split(['/', ' ']).any(|word| ["sh", "bash", "dash", "zsh"].contains(&word)).then_some(interpreter.trim())
+        interpreter
+            .split(['/', ' '])
+            .any(|word| ["sh", "bash", "dash", "zsh"].contains(&word))
+            .then_some(interpreter.trim())
     });
-    let run_earlier = shell.map_or_else(|| format!("\"$0.{KEPT}\" \"$@\""), |shell| format!("{shell} -c '. \"$0.{KEPT}\"' \"$0\" \"$@\""));
-    let (save_input, feed) = if name == "pre-push" { ("refs=$(cat)\n", "{ [ -z \"$refs\" ] || printf '%s\\n' \"$refs\"; } | ") } else { ("", "") };
-    let fallback = fallback.map_or_else(|| "cavdax".to_owned(), |binary| shell_word(&binary.to_string_lossy()));
+    let run_earlier = shell.map_or_else(
+        || format!("\"$0.{KEPT}\" \"$@\""),
+        |shell| format!("{shell} -c '. \"$0.{KEPT}\"' \"$0\" \"$@\""),
+    );
+    let (save_input, feed) = if name == "pre-push" {
+        ("refs=$(cat)\n", "{ [ -z \"$refs\" ] || printf '%s\\n' \"$refs\"; } | ")
+    } else {
+        ("", "")
+    };
+    let fallback =
+        fallback.map_or_else(|| "cavdax".to_owned(), |binary| shell_word(&binary.to_string_lossy()));
     format!(
         "#!/bin/sh\n{SIGNATURE} `cavdax init --uninstall` restores what was here.\n{save_input}\
          if [ -x \"$0.{KEPT}\" ]; then\n  {feed}{run_earlier} || exit\nfi\n\
@@ -41,19 +52,28 @@ fn script(name: &str, earlier: Option<&str>, fallback: Option<&Path>) -> String 
 pub fn install(project: &Project, log: &mut Log) -> Result<()> {
     let folder = folder(project)?;
     // An editor's git may have another PATH. A hook in the work tree is shared, and names no one's folders.
-    let binary = std::env::current_exe().ok().filter(|_| folder.starts_with(&project.repo.common_dir) || !folder.starts_with(project.root()));
+    let binary = std::env::current_exe()
+        .ok()
+        .filter(|_| folder.starts_with(&project.repo.common_dir) || !folder.starts_with(project.root()));
     for name in HOOKS {
         let (hook, kept) = (folder.join(name), folder.join(format!("{name}.{KEPT}")));
         if exists(&hook) && !is_ours(&hook) {
             if exists(&kept) && read(&kept) != read(&hook) {
-                return Err(Error::new(format!("both {} and {} are someone else's hooks", hook.display(), kept.display()), "merge them into one, and run `cavdax init` again"));
+                return Err(Error::new(
+                    format!("both {} and {} are someone else's hooks", hook.display(), kept.display()),
+                    "merge them into one, and run `cavdax init` again",
+                ));
             }
             std::fs::rename(&hook, &kept).map_err(|error| Error::write(kept.display(), &error))?;
             log.push(format!("kept the earlier {name} hook, which still runs first"));
         }
         write_script(&hook, &script(name, read(&kept).as_deref(), binary.as_deref()))?;
     }
-    log.push(format!("installed the {} hooks in {}", HOOKS.join(", "), folder.strip_prefix(project.root()).unwrap_or(&folder).display()));
+    log.push(format!(
+        "installed the {} hooks in {}",
+        HOOKS.join(", "),
+        folder.strip_prefix(project.root()).unwrap_or(&folder).display()
+    ));
     Ok(())
 }
 

@@ -29,9 +29,14 @@ pub fn install(folder: &Path, log: &mut Log) -> Result<()> {
             Ok(script) => {
                 // Last, unless the script would never get there, or has no last line end.
                 let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.starts_with(b". ");
-                let ends_early = script.lines().any(|line| line.starts_with(b"exec ") || line.starts_with(b"exit"));
+                let ends_early =
+                    script.lines().any(|line| line.starts_with(b"exec ") || line.starts_with(b"exit"));
                 let at = match ends_early || !script.ends_with(b"\n") {
-                    true => script.lines_with_terminator().take_while(|line| is_preamble(line) && line.ends_with(b"\n")).map(<[u8]>::len).sum(),
+                    true => script
+                        .lines_with_terminator()
+                        .take_while(|line| is_preamble(line) && line.ends_with(b"\n"))
+                        .map(<[u8]>::len)
+                        .sum(),
                     false => script.len(),
                 };
                 atomic::write(&path, &[&script[..at], line(name).as_bytes(), &script[at..]].concat())?;

@@ -41,10 +41,19 @@ pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
 /// What to add to the configuration of each hook manager that the repository uses.
 pub fn snippets(project: &Project, workflow: &Workflow) -> Vec<String> {
     let has = |name: &str| project.root().join(name).exists();
-    let lefthook = ["lefthook", ".lefthook", ".config/lefthook"].iter().any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| has(&format!("{stem}.{kind}"))));
+    let lefthook = ["lefthook", ".lefthook", ".config/lefthook"]
+        .iter()
+        .any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| has(&format!("{stem}.{kind}"))));
     let (repo, revision) = workflow.action.split_once('@').unwrap_or((&workflow.action, "main"));
-    let framework = include_str!("templates/pre-commit.yaml").replace("{repo}", repo).replace("{revision}", revision);
-    [lefthook.then(|| include_str!("templates/lefthook.yml").to_owned()), has(".pre-commit-config.yaml").then_some(framework)].into_iter().flatten().collect()
+    let framework =
+        include_str!("templates/pre-commit.yaml").replace("{repo}", repo).replace("{revision}", revision);
+    [
+        lefthook.then(|| include_str!("templates/lefthook.yml").to_owned()),
+        has(".pre-commit-config.yaml").then_some(framework),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// `None` if there is no such file. Bytes that are not UTF-8 are replaced, so it must not be written back.
@@ -59,6 +68,7 @@ fn remove(path: &Path) -> Result<()> {
 fn write_script(path: &Path, text: &str) -> Result<()> {
     crate::atomic::write(path, text.as_bytes())?;
     #[cfg(unix)]
-    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).map_err(|error| Error::write(path.display(), &error))?;
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .map_err(|error| Error::write(path.display(), &error))?;
     Ok(())
 }

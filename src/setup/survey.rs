@@ -12,22 +12,40 @@ use crate::text::{count, list};
 pub fn describe(project: &Project) -> Result<Vec<String>> {
     let current = project.current(&[])?;
     let graph = &current.graph;
-    let mut folders: Vec<&str> = graph.records.iter().map(|record| number_space(&record.path)).map(|folder| if folder.is_empty() { "." } else { folder }).collect();
+    let mut folders: Vec<&str> = graph
+        .records
+        .iter()
+        .map(|record| number_space(&record.path))
+        .map(|folder| if folder.is_empty() { "." } else { folder })
+        .collect();
     folders.sort_unstable();
     folders.dedup();
     let retired = graph.decisions().filter(|record| graph.standing(*record).is_retired()).count();
 
     let stale = match project.check(&Request::new(Scope::All))?.count(Severity::Error) {
         0 => "nothing is stale".to_owned(),
-        errors => format!("`cavdax check --all` lists {} already there; no change fails on those, and `cavdax baseline` accepts them", count(errors, "error")),
+        errors => format!(
+            "`cavdax check --all` lists {} already there; no change fails on those, and `cavdax baseline` accepts them",
+            count(errors, "error")
+        ),
     };
 
     let sites = current.sites(&current.files, &Vec::from_iter(0..graph.nodes.len()))?;
     let grounded: HashSet<&str> = sites.iter().map(|(_, site)| site.file.as_str()).collect();
-    let code: Vec<&str> = current.files.iter().map(|file| file.path.as_str()).filter(|path| is_read(path) && !current.config().exclude.matches(path)).collect();
-    let covered = code.iter().filter(|path| grounded.contains(*path) || !graph.scopes_of(path).is_empty()).count();
+    let code: Vec<&str> = current
+        .files
+        .iter()
+        .map(|file| file.path.as_str())
+        .filter(|path| is_read(path) && !current.config().exclude.matches(path))
+        .collect();
+    let covered =
+        code.iter().filter(|path| grounded.contains(*path) || !graph.scopes_of(path).is_empty()).count();
     Ok(vec![
-        format!("found {} in {}, {retired} of them retired", count(graph.records.len(), "record"), list(&folders, 5)),
+        format!(
+            "found {} in {}, {retired} of them retired",
+            count(graph.records.len(), "record"),
+            list(&folders, 5)
+        ),
         stale,
         format!(
             "citations, `governs` or `forbids` cover {covered} of {} ({}%); a change to the others always passes, unless it cites a record",

@@ -45,7 +45,10 @@ impl Annotations {
 
 pub fn in_file(text: &str) -> Annotations {
     static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        let spellings = ["Grounded-in", "Grounded-In", "grounded-in", "GROUNDED-IN", WAIVER, "CAVDAX:ALLOW", "Cavdax:allow"];
+        let spellings = [
+            "Grounded-in", "Grounded-In", "grounded-in", "GROUNDED-IN", WAIVER, "CAVDAX:ALLOW",
+            "Cavdax:allow",
+        ];
         AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(spellings).ok()
     });
     let mut found = Annotations::default();
@@ -75,7 +78,9 @@ pub fn in_file(text: &str) -> Annotations {
 fn is_quoted(before: &str) -> bool {
     let before = before.replace("\"\"\"", "").replace("'''", "");
     let is_open = |quote: char| before.matches(quote).count() % 2 == 1;
-    is_open('"') || is_open('`') || (is_open('\'') && !is_comment(&before) && !before.contains(" //") && !before.contains(" # "))
+    is_open('"')
+        || is_open('`')
+        || (is_open('\'') && !is_comment(&before) && !before.contains(" //") && !before.contains(" # "))
 }
 
 fn opens_comment(before: &str) -> bool {
@@ -84,30 +89,46 @@ fn opens_comment(before: &str) -> bool {
 }
 
 fn without_closer(text: &str) -> &str {
-    COMMENT_CLOSERS.iter().find_map(|closer| text.split_once(closer)).map_or(text, |(inside, _)| inside).trim_end()
+    COMMENT_CLOSERS
+        .iter()
+        .find_map(|closer| text.split_once(closer))
+        .map_or(text, |(inside, _)| inside)
+        .trim_end()
 }
 
 /// The ids that a value starts with. A remark may follow them.
 fn ids(value: &str) -> Vec<String> {
     let is_id = |word: &String| {
-        let is_word = word.chars().all(|c| c.is_alphanumeric() || super::id::is_dash(c) || "_.".contains(c)) && word.starts_with(char::is_alphanumeric);
-        (is_word && (word.contains(|c: char| c.is_ascii_digit() || c == '-') || is_fact(word))) || ForeignId::parse(word).is_some()
+        let is_word = word.chars().all(|c| c.is_alphanumeric() || super::id::is_dash(c) || "_.".contains(c))
+            && word.starts_with(char::is_alphanumeric);
+        (is_word && (word.contains(|c: char| c.is_ascii_digit() || c == '-') || is_fact(word)))
+            || ForeignId::parse(word).is_some()
     };
-    id_list(value).into_iter().map(|word| word.trim_end_matches([':', ')']).to_owned()).take_while(is_id).collect()
+    id_list(value)
+        .into_iter()
+        .map(|word| word.trim_end_matches([':', ')']).to_owned())
+        .take_while(is_id)
+        .collect()
 }
 
 /// `text` follows `cavdax:allow`: one id, or several joined by commas, then the reason.
 pub fn waivers(text: &str, line: u32) -> Vec<Waiver> {
     let mut words = text.split_whitespace().peekable();
     let mut named = String::new();
-    while let Some(word) = words.next_if(|_| named.is_empty() || named.ends_with(',') || named.eq_ignore_ascii_case("adr")) {
+    while let Some(word) =
+        words.next_if(|_| named.is_empty() || named.ends_with(',') || named.eq_ignore_ascii_case("adr"))
+    {
         named = format!("{named} {word}").trim_start().to_owned();
     }
     let reason = words.collect::<Vec<_>>().join(" ");
     let reason = reason.trim_start_matches(['-', ':', ' ', '—']);
     // Our own help, pasted as it stands, gives no reason.
     let is_reason = reason.contains(char::is_alphanumeric) && !reason.starts_with("<reason>");
-    let waiver = |id: String| Waiver { id: id.trim_end_matches(':').to_owned(), reason: if is_reason { reason.to_owned() } else { String::new() }, line };
+    let waiver = |id: String| Waiver {
+        id: id.trim_end_matches(':').to_owned(),
+        reason: if is_reason { reason.to_owned() } else { String::new() },
+        line,
+    };
     id_list(&named).into_iter().map(waiver).collect()
 }
 
@@ -122,7 +143,11 @@ pub fn in_message(message: &str) -> (Vec<String>, Vec<Waiver>) {
         if !hidden {
             grounds.extend(labelled(line, MARKER).map(ids).unwrap_or_default());
             let opening = line.trim_start_matches([' ', '\t', '*', '-', '`']).trim_end_matches(['`', ' ']);
-            allowed.extend(strip_prefix_ignore_case(opening, WAIVER).map(|rest| waivers(rest, number)).unwrap_or_default());
+            allowed.extend(
+                strip_prefix_ignore_case(opening, WAIVER)
+                    .map(|rest| waivers(rest, number))
+                    .unwrap_or_default(),
+            );
         }
     }
     (grounds, allowed)
@@ -145,7 +170,11 @@ mod tests {
             ("/// Reads `Grounded-in: DEC-1` comments", &[]),
             ("// Grounded-in: reality", &[]),
         ] {
-            assert_eq!(in_file(line).markers.into_iter().flat_map(|marker| marker.ids).collect::<Vec<_>>(), ids, "{line}");
+            assert_eq!(
+                in_file(line).markers.into_iter().flat_map(|marker| marker.ids).collect::<Vec<_>>(),
+                ids,
+                "{line}"
+            );
         }
     }
 
@@ -160,13 +189,19 @@ mod tests {
             ("/// Write `cavdax:allow ADR-1 why`", &[]),
         ] {
             let found = in_file(line).waivers;
-            assert_eq!(found.iter().map(|waiver| (&*waiver.id, &*waiver.reason)).collect::<Vec<_>>(), expected, "{line}");
+            assert_eq!(
+                found.iter().map(|waiver| (&*waiver.id, &*waiver.reason)).collect::<Vec<_>>(),
+                expected,
+                "{line}"
+            );
         }
     }
 
     #[test]
     fn a_template_comment_in_a_message_says_nothing() {
-        let (grounds, waivers) = in_message("Fix\n\n<!--\nGrounded-in: DEC-1\ncavdax:allow DEC-1 why\n-->\n    Grounded-in: DEC-2\r\n");
+        let (grounds, waivers) = in_message(
+            "Fix\n\n<!--\nGrounded-in: DEC-1\ncavdax:allow DEC-1 why\n-->\n    Grounded-in: DEC-2\r\n",
+        );
         assert_eq!((grounds, waivers), (vec!["DEC-2".to_owned()], vec![]));
     }
 }

@@ -49,7 +49,8 @@ impl Codeowners {
     }
 
     pub fn parse(path: &'static str, text: &str) -> Self {
-        let gitlab = path == GITLAB_LOCATION || (path != LOCATIONS[0] && text.lines().any(|line| header(line.trim()).is_some()));
+        let gitlab = path == GITLAB_LOCATION
+            || (path != LOCATIONS[0] && text.lines().any(|line| header(line.trim()).is_some()));
         let (mut section, mut defaults, mut rules) = (String::new(), Vec::new(), Vec::new());
         for (number, line) in numbered(text) {
             let line = line.trim();
@@ -65,7 +66,13 @@ impl Codeowners {
             let unsupported = !gitlab && (pattern.starts_with('!') || pattern.contains('['));
             if let Some(owners) = owners(rest, gitlab).filter(|_| !unsupported) {
                 let owners = if owners.is_empty() { defaults.clone() } else { owners };
-                rules.push(Rule { pattern: pattern.to_owned(), owners, line: number, section: section.clone(), compiled: OnceLock::new() });
+                rules.push(Rule {
+                    pattern: pattern.to_owned(),
+                    owners,
+                    line: number,
+                    section: section.clone(),
+                    compiled: OnceLock::new(),
+                });
             }
         }
         Self { path: Some(path), rules, gitlab }
@@ -97,7 +104,12 @@ impl Codeowners {
 
     pub fn judge(&self, path: &str, owner: &str) -> Support {
         let Some(source) = self.path else {
-            return Support::new(State::Broken, SourceType::Codeowners, "CODEOWNERS", "does not exist".to_owned());
+            return Support::new(
+                State::Broken,
+                SourceType::Codeowners,
+                "CODEOWNERS",
+                "does not exist".to_owned(),
+            );
         };
         let plain = join("", path.trim_end_matches('*'));
         // Without a closing slash the path may be a file or a folder; a rule for the folder tells.
@@ -114,7 +126,12 @@ impl Codeowners {
             line: last_line(file),
             value: listed,
             replacement: owners.first().filter(|_| !holds).map(|first| format!("owner:{path}={first}")),
-            ..Support::new(if holds { State::Holds } else { State::Broken }, SourceType::Codeowners, source, finding)
+            ..Support::new(
+                if holds { State::Holds } else { State::Broken },
+                SourceType::Codeowners,
+                source,
+                finding,
+            )
         }
     }
 }
@@ -122,7 +139,8 @@ impl Codeowners {
 /// The name of a GitLab section, and the text after its header.
 fn header(line: &str) -> Option<(&str, &str)> {
     let (name, rest) = line.strip_prefix('^').unwrap_or(line).strip_prefix('[')?.split_once(']')?;
-    let rest = rest.strip_prefix('[').and_then(|approvals| approvals.split_once(']')).map_or(rest, |(_, rest)| rest);
+    let rest =
+        rest.strip_prefix('[').and_then(|approvals| approvals.split_once(']')).map_or(rest, |(_, rest)| rest);
     (rest.is_empty() || rest.starts_with(char::is_whitespace)).then_some((name.trim(), rest))
 }
 
@@ -134,7 +152,8 @@ fn split_pattern(line: &str) -> (&str, &str) {
 /// `None` for a line that GitHub skips as invalid. GitLab skips only the word, and has no inline comments.
 fn owners(text: &str, gitlab: bool) -> Option<Vec<String>> {
     let words = text.split_whitespace().take_while(|word| gitlab || !word.starts_with('#'));
-    let (owners, others): (Vec<&str>, Vec<&str>) = words.partition(|word| word.len() > 1 && word.contains('@'));
+    let (owners, others): (Vec<&str>, Vec<&str>) =
+        words.partition(|word| word.len() > 1 && word.contains('@'));
     (gitlab || others.is_empty()).then(|| owners.into_iter().map(str::to_owned).collect())
 }
 
@@ -142,7 +161,9 @@ impl Rule {
     fn matches(&self, file: &str, gitlab: bool) -> bool {
         let pattern = self.pattern.trim_start_matches('!');
         let body = pattern.trim_matches('/');
-        if !file.contains(body.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/')) {
+        if !file
+            .contains(body.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/'))
+        {
             return false;
         }
         let globs = self.compiled.get_or_init(|| {
@@ -152,8 +173,12 @@ impl Rule {
             let covers_contents = is_folder || (!gitlab && !body.ends_with("/*"));
             let contents = if body.is_empty() { "**".to_owned() } else { format!("{glob}/**") };
             let mut set = GlobSetBuilder::new();
-            for glob in [(!is_folder).then_some(glob), covers_contents.then_some(contents)].into_iter().flatten() {
-                if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build() {
+            for glob in
+                [(!is_folder).then_some(glob), covers_contents.then_some(contents)].into_iter().flatten()
+            {
+                if let Ok(glob) =
+                    GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build()
+                {
                     set.add(glob);
                 }
             }

@@ -13,8 +13,12 @@ const REVERTS: &str = "This reverts commit ";
 
 /// A cheap test that passes every message with a claim, so that the others need not be kept.
 pub fn may_claim(message: &[u8]) -> bool {
-    static WORDS: LazyLock<Option<AhoCorasick>> =
-        LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(["supersedes", "supercedes", "breaks", REVERTS]).ok());
+    static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(["supersedes", "supercedes", "breaks", REVERTS])
+            .ok()
+    });
     WORDS.as_ref().is_none_or(|words| words.is_match(message))
 }
 
@@ -44,7 +48,9 @@ pub fn id_list(value: &str) -> Vec<String> {
     let words = value.split([',', ';', ' ', '\t']).map(|word| word.trim_end_matches('.').trim_matches('`'));
     for word in words.filter(|word| !word.is_empty() && !["and", "&"].contains(word)) {
         match ids.last_mut() {
-            Some(cue) if cue.eq_ignore_ascii_case("adr") || cue.eq_ignore_ascii_case("dec") => *cue = format!("{cue}-{word}"),
+            Some(cue) if cue.eq_ignore_ascii_case("adr") || cue.eq_ignore_ascii_case("dec") => {
+                *cue = format!("{cue}-{word}")
+            }
             _ => ids.push(word.to_owned()),
         }
     }
@@ -73,15 +79,24 @@ pub struct Commits<'a> {
 
 impl<'a> Commits<'a> {
     pub fn new(history: &'a History, ignored: &[String], shallow: bool) -> Self {
-        let commits: Vec<&Commit> = history.notable.iter().filter(|commit| !ignored.iter().any(|id| same_commit(id, &commit.id))).collect();
-        let by_id: BTreeMap<&str, usize> = commits.iter().enumerate().map(|(index, commit)| (commit.id.as_str(), index)).collect();
-        let find = |id: &'a str| by_id.range(id..).next().filter(|(full, _)| full.starts_with(id)).map(|(_, index)| *index);
-        let targets: Vec<Vec<usize>> = commits.iter().map(|commit| reverted_ids(&commit.message).filter_map(find).collect()).collect();
+        let commits: Vec<&Commit> = history
+            .notable
+            .iter()
+            .filter(|commit| !ignored.iter().any(|id| same_commit(id, &commit.id)))
+            .collect();
+        let by_id: BTreeMap<&str, usize> =
+            commits.iter().enumerate().map(|(index, commit)| (commit.id.as_str(), index)).collect();
+        let find = |id: &'a str| {
+            by_id.range(id..).next().filter(|(full, _)| full.starts_with(id)).map(|(_, index)| *index)
+        };
+        let targets: Vec<Vec<usize>> =
+            commits.iter().map(|commit| reverted_ids(&commit.message).filter_map(find).collect()).collect();
 
         // A commit is settled once all of its reverts are. Dates may lie, so they give no order.
         let mut unsettled_reverts = vec![0_usize; commits.len()];
         targets.iter().flatten().for_each(|&target| unsettled_reverts[target] += 1);
-        let mut ready: Vec<usize> = (0..commits.len()).filter(|&index| unsettled_reverts[index] == 0).collect();
+        let mut ready: Vec<usize> =
+            (0..commits.len()).filter(|&index| unsettled_reverts[index] == 0).collect();
         let mut reverted = vec![false; commits.len()];
         while let Some(index) = ready.pop() {
             for &target in &targets[index] {
@@ -93,20 +108,32 @@ impl<'a> Commits<'a> {
             }
         }
 
-        let standing: Vec<&Commit> = commits.into_iter().zip(reverted).filter(|(_, reverted)| !reverted).map(|(commit, _)| commit).collect();
+        let standing: Vec<&Commit> = commits
+            .into_iter()
+            .zip(reverted)
+            .filter(|(_, reverted)| !reverted)
+            .map(|(commit, _)| commit)
+            .collect();
         let mut reverts: HashMap<_, Vec<_>> = HashMap::new();
         for commit in &standing {
-            reverted_ids(&commit.message).for_each(|id| reverts.entry(short(id)).or_default().push((id, *commit)));
+            reverted_ids(&commit.message)
+                .for_each(|id| reverts.entry(short(id)).or_default().push((id, *commit)));
         }
         Self { history, shallow, standing, reverts }
     }
 
     pub fn claims(&self) -> Vec<Claim<'a>> {
-        let labels = [("supersedes", Effect::Supersedes), ("supercedes", Effect::Supersedes), ("breaks", Effect::Breaks)];
+        let labels = [
+            ("supersedes", Effect::Supersedes),
+            ("supercedes", Effect::Supersedes),
+            ("breaks", Effect::Breaks),
+        ];
         let mut claims = Vec::new();
         for commit in &self.standing {
             for line in commit.message.trim_start().lines().skip(1) {
-                let claim = labels.iter().find_map(|(label, effect)| Some(Claim { commit, effect: *effect, ids: id_list(labelled(line, label)?) }));
+                let claim = labels.iter().find_map(|(label, effect)| {
+                    Some(Claim { commit, effect: *effect, ids: id_list(labelled(line, label)?) })
+                });
                 claims.extend(claim.filter(|claim| !claim.ids.is_empty()));
             }
         }
@@ -114,7 +141,11 @@ impl<'a> Commits<'a> {
     }
 
     pub fn revert_of(&self, id: &str) -> Option<&'a Commit> {
-        self.reverts.get(short(id))?.iter().find(|(target, _)| same_commit(target, id)).map(|(_, revert)| *revert)
+        self.reverts
+            .get(short(id))?
+            .iter()
+            .find(|(target, _)| same_commit(target, id))
+            .map(|(_, revert)| *revert)
     }
 
     pub fn judge(&self, id: &str) -> Support {
@@ -133,7 +164,11 @@ mod tests {
     use super::*;
 
     fn history(messages: &[&str]) -> History {
-        let commit = |(index, message): (usize, &&str)| Commit { id: format!("{}", index + 1).repeat(40), time: 0, message: (*message).to_owned() };
+        let commit = |(index, message): (usize, &&str)| Commit {
+            id: format!("{}", index + 1).repeat(40),
+            time: 0,
+            message: (*message).to_owned(),
+        };
         let mut history = History::default();
         history.add(&messages.iter().enumerate().map(commit).collect::<Vec<_>>(), may_claim);
         history
@@ -145,16 +180,26 @@ mod tests {
 
     #[test]
     fn claims_are_read_anywhere_below_the_subject() {
-        let history = history(&["Supersedes: ADR-9", "Squash\n\n    Drop it\n\n    supersedes: ADR 1, F-a\n\n* Breaks : DEC-7.\n> Breaks: DEC-8\nFixes #1"]);
+        let history = history(&[
+            "Supersedes: ADR-9",
+            "Squash\n\n    Drop it\n\n    supersedes: ADR 1, F-a\n\n* Breaks : DEC-7.\n> Breaks: DEC-8\nFixes #1",
+        ]);
         assert_eq!(claimed(&history, &[]), ["ADR-1", "F-a", "DEC-7"]);
         assert!(claimed(&history, &["2222222".to_owned()]).is_empty());
     }
 
     #[test]
     fn a_revert_ends_a_claim_and_a_reapply_brings_it_back() {
-        let messages = ["A\n\nSupersedes: ADR-1", "Revert\n\nThis reverts commit 1111111 (A, 2031-04-02).", "Reapply\n\nThis reverts commit 2222222222."];
+        let messages = [
+            "A\n\nSupersedes: ADR-1",
+            "Revert\n\nThis reverts commit 1111111 (A, 2031-04-02).",
+            "Reapply\n\nThis reverts commit 2222222222.",
+        ];
         assert!(claimed(&history(&messages[..2]), &[]).is_empty());
-        assert_eq!(Commits::new(&history(&messages[..2]), &[], false).judge("111111111").state, State::Broken);
+        assert_eq!(
+            Commits::new(&history(&messages[..2]), &[], false).judge("111111111").state,
+            State::Broken
+        );
         assert_eq!(claimed(&history(&messages), &[]), ["ADR-1"]);
         assert_eq!(Commits::new(&history(&messages), &[], false).judge("111111111").state, State::Holds);
     }

@@ -32,7 +32,9 @@ impl<'a> Evidence<'a> {
                 let Some(ecosystem) = packages::ecosystem(&package.ecosystem) else { return Ok(None) };
                 match self.manifests.entry(ecosystem.prefix) {
                     Entry::Occupied(read) => read.get().judge(package),
-                    Entry::Vacant(slot) => slot.insert(Manifests::read(ecosystem, self.snapshot, self.exclude)?).judge(package),
+                    Entry::Vacant(slot) => {
+                        slot.insert(Manifests::read(ecosystem, self.snapshot, self.exclude)?).judge(package)
+                    }
                 }
             }
             Premise::Owner { path, owner } => match &mut self.codeowners {
@@ -48,7 +50,9 @@ impl<'a> Evidence<'a> {
 /// The names of the files that decide a premise.
 pub fn deciding_files(premise: &Premise) -> &'static [&'static str] {
     match premise {
-        Premise::Package(package) => packages::ecosystem(&package.ecosystem).map_or(&[], packages::Ecosystem::file_names),
+        Premise::Package(package) => {
+            packages::ecosystem(&package.ecosystem).map_or(&[], packages::Ecosystem::file_names)
+        }
         Premise::Owner { .. } => &codeowners::LOCATIONS[1..2],
         _ => &[],
     }
@@ -61,9 +65,15 @@ pub fn falls_with(asked: &Premise, other: &Premise) -> bool {
         crate::text::is_within(&a, &b) || crate::text::is_within(&b, &a)
     };
     match (asked, other) {
-        (Premise::Package(asked), Premise::Package(other)) => overlap(&asked.folder, &other.folder) && packages::falls_with(asked, other),
-        (Premise::Owner { path, owner }, Premise::Owner { path: other_path, owner: other_owner }) => owner.eq_ignore_ascii_case(other_owner) && overlap(path, other_path),
-        (Premise::Commit(asked), Premise::Commit(other)) => asked.starts_with(other.as_str()) || other.starts_with(asked.as_str()),
+        (Premise::Package(asked), Premise::Package(other)) => {
+            overlap(&asked.folder, &other.folder) && packages::falls_with(asked, other)
+        }
+        (Premise::Owner { path, owner }, Premise::Owner { path: other_path, owner: other_owner }) => {
+            owner.eq_ignore_ascii_case(other_owner) && overlap(path, other_path)
+        }
+        (Premise::Commit(asked), Premise::Commit(other)) => {
+            asked.starts_with(other.as_str()) || other.starts_with(asked.as_str())
+        }
         _ => false,
     }
 }

@@ -2,20 +2,32 @@
 
 use crate::text::{extension, file_name, has_word, parent};
 
-const PROSE_EXTENSIONS: &[&str] =
-    &["md", "markdown", "mdx", "mdc", "adoc", "asciidoc", "rst", "txt", "org", "textile", "tex", "puml", "mmd", "drawio", "svg"];
-const PROSE_NAMES: &[&str] = &["readme", "changelog", "changes", "history", "news", "license", "notice", "authors"];
+const PROSE_EXTENSIONS: &[&str] = &[
+    "md", "markdown", "mdx", "mdc", "adoc", "asciidoc", "rst", "txt", "org", "textile", "tex", "puml", "mmd",
+    "drawio", "svg",
+];
+const PROSE_NAMES: &[&str] =
+    &["readme", "changelog", "changes", "history", "news", "license", "notice", "authors"];
 /// Site navigation, which lists every record.
-const INDEX_NAMES: &[&str] = &["mkdocs.yml", "mkdocs.yaml", "sidebars.js", "sidebars.ts", "sidebars.json", "toc.yml", "_toc.yml", ".pages"];
+const INDEX_NAMES: &[&str] = &[
+    "mkdocs.yml", "mkdocs.yaml", "sidebars.js", "sidebars.ts", "sidebars.json", "toc.yml", "_toc.yml",
+    ".pages",
+];
 /// Code, although the name ends in `.txt`.
 const CODE_NAMES: &[&str] = &["CMakeLists.txt", "requirements.txt", "constraints.txt"];
-const LOCK_NAMES: &[&str] = &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"];
-const GENERATED_ENDINGS: &[&str] =
-    &[".lock", ".lockfile", ".min.js", ".min.css", ".map", ".snap", ".pb.go", "_pb2.py", ".g.dart", ".designer.cs", ".sarif", ".patch", ".diff"];
-const THIRD_PARTY_FOLDERS: &[&str] = &["node_modules", "vendor", "third_party", "third-party", "bower_components", ".venv", "site-packages"];
-const FIXTURE_FOLDERS: &[&str] = &["testdata", "test-data", "test_data", "__snapshots__", "__mocks__", "golden"];
+const LOCK_NAMES: &[&str] =
+    &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"];
+const GENERATED_ENDINGS: &[&str] = &[
+    ".lock", ".lockfile", ".min.js", ".min.css", ".map", ".snap", ".pb.go", "_pb2.py", ".g.dart",
+    ".designer.cs", ".sarif", ".patch", ".diff",
+];
+const THIRD_PARTY_FOLDERS: &[&str] =
+    &["node_modules", "vendor", "third_party", "third-party", "bower_components", ".venv", "site-packages"];
+const FIXTURE_FOLDERS: &[&str] =
+    &["testdata", "test-data", "test_data", "__snapshots__", "__mocks__", "golden"];
 const TEST_WORDS: &[&str] = &["test", "tests", "spec", "specs", "e2e"];
-const AGENT_NAMES: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "SKILL.md", "GEMINI.md", "copilot-instructions.md"];
+const AGENT_NAMES: &[&str] =
+    &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "SKILL.md", "GEMINI.md", "copilot-instructions.md"];
 const AGENT_FOLDERS: &[&str] = &[".claude/", ".cursor/rules/", ".windsurf/rules/", ".github/instructions/"];
 /// How many lines at the top of a file may say that it is generated.
 const HEADER_LINES: usize = 5;
@@ -36,7 +48,12 @@ pub fn is_fixture(path: &str) -> bool {
 
 /// Records and manifests below a test folder are made up, although the code there is real.
 pub fn is_sample(path: &str) -> bool {
-    let is_for_tests = |folder: &str| words(folder).filter(|word| !word.is_empty()).last().is_some_and(|last| has_word(&["test", "tests"], last));
+    let is_for_tests = |folder: &str| {
+        words(folder)
+            .filter(|word| !word.is_empty())
+            .last()
+            .is_some_and(|last| has_word(&["test", "tests"], last))
+    };
     is_fixture(path) || parent(path).split('/').any(is_for_tests)
 }
 
@@ -45,23 +62,32 @@ pub fn is_test(path: &str) -> bool {
 }
 
 pub fn is_agent_instructions(path: &str) -> bool {
-    let is_below = |folder: &&str| path.match_indices(folder).any(|(at, _)| at == 0 || path[..at].ends_with('/'));
+    let is_below =
+        |folder: &&str| path.match_indices(folder).any(|(at, _)| at == 0 || path[..at].ends_with('/'));
     has_word(AGENT_NAMES, file_name(path)) || AGENT_FOLDERS.iter().any(is_below)
 }
 
 /// Whether the gate reads this file's lines, going by its name.
 pub fn is_read(path: &str) -> bool {
     let name = file_name(path);
-    let is_prose = has_word(PROSE_EXTENSIONS, extension(name)) || has_word(PROSE_NAMES, name) || has_word(INDEX_NAMES, name);
-    let is_generated = LOCK_NAMES.contains(&name) || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.split(['.']).skip(1).any(|part| part == "generated");
-    !is_generated && !is_fixture(path) && (!is_prose || CODE_NAMES.contains(&name) || is_agent_instructions(path))
+    let is_prose = has_word(PROSE_EXTENSIONS, extension(name))
+        || has_word(PROSE_NAMES, name)
+        || has_word(INDEX_NAMES, name);
+    let is_generated = LOCK_NAMES.contains(&name)
+        || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || name.split(['.']).skip(1).any(|part| part == "generated");
+    !is_generated
+        && !is_fixture(path)
+        && (!is_prose || CODE_NAMES.contains(&name) || is_agent_instructions(path))
 }
 
 /// Whether the file opens with the notice that generators leave.
 pub fn says_generated(text: &str) -> bool {
     text.lines().take(HEADER_LINES).any(|line| {
         let line = crate::text::clip(line, 300).to_ascii_lowercase();
-        line.contains("@generated") || line.contains("<auto-generated") || (line.contains("generated") && line.contains("do not edit"))
+        line.contains("@generated")
+            || line.contains("<auto-generated")
+            || (line.contains("generated") && line.contains("do not edit"))
     })
 }
 
@@ -71,10 +97,16 @@ mod tests {
 
     #[test]
     fn code_and_agent_instructions_are_read() {
-        for path in ["src/a.js", "tests/a_test.go", "CMakeLists.txt", "web/AGENTS.md", ".cursor/rules/auth.mdc", "CODEOWNERS"] {
+        for path in [
+            "src/a.js", "tests/a_test.go", "CMakeLists.txt", "web/AGENTS.md", ".cursor/rules/auth.mdc",
+            "CODEOWNERS",
+        ] {
             assert!(is_read(path), "{path}");
         }
-        for path in ["README.md", "CHANGELOG", "Cargo.lock", "web/app.min.js", "pkg/test-fixtures/a.js", "node_modules/x/CLAUDE.md"] {
+        for path in [
+            "README.md", "CHANGELOG", "Cargo.lock", "web/app.min.js", "pkg/test-fixtures/a.js",
+            "node_modules/x/CLAUDE.md",
+        ] {
             assert!(!is_read(path), "{path}");
         }
     }

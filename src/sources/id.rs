@@ -55,7 +55,10 @@ pub fn unpadded(digits: &str) -> &str {
 /// Sorts as text the way ids sort for people: `ADR-9` before `ADR-10`.
 pub fn sort_key(id: &str) -> String {
     let key = Key::of(id);
-    let parts = key.0.split('-').map(|part| if is_digits(part) { format!("{:02}{part}", part.len()) } else { part.to_owned() });
+    let parts = key
+        .0
+        .split('-')
+        .map(|part| if is_digits(part) { format!("{:02}{part}", part.len()) } else { part.to_owned() });
     parts.collect::<Vec<_>>().join("-")
 }
 
@@ -95,7 +98,11 @@ pub fn is_fact(id: &str) -> bool {
 /// `ACME-ADR-Maps-3-tiles` gives `ACME-ADR-Maps-3`.
 pub fn cued_id(name: &str) -> Option<String> {
     const MOST_PREFIXES: usize = 2;
-    let parts: Vec<&str> = name.split(|c| is_dash(c) || "_ .#".contains(c)).filter(|part| !part.is_empty()).take(8).collect();
+    let parts: Vec<&str> = name
+        .split(|c| is_dash(c) || "_ .#:：)]|".contains(c))
+        .filter(|part| !part.is_empty())
+        .take(8)
+        .collect();
     let (at, cue, glued) = parts.iter().take(MOST_PREFIXES + 1).enumerate().find_map(|(at, part)| {
         let (cue, glued) = part.split_at_checked(3)?;
         let is_cue = cue.eq_ignore_ascii_case("adr") || (at == 0 && cue.eq_ignore_ascii_case("dec"));
@@ -105,7 +112,8 @@ pub fn cued_id(name: &str) -> Option<String> {
     let areas = if glued.is_empty() { rest.iter().take(3).position(|part| is_number(part))? } else { 0 };
     let shouted = |part: &&str| !part.contains(char::is_lowercase);
     // In `use-adr-tools-2`, the words around the cue are a slug.
-    let area_is_meant = cue == "ADR" && if at > 0 { prefixes.iter().all(shouted) } else { rest[..areas].iter().all(shouted) };
+    let area_is_meant =
+        cue == "ADR" && if at > 0 { prefixes.iter().all(shouted) } else { rest[..areas].iter().all(shouted) };
     let number = if glued.is_empty() { rest[areas] } else { glued };
     let is_date = name.find(number).is_some_and(|start| starts_with_date(&name[start..]));
     if is_date || (areas > 0 && !area_is_meant) || prefixes.iter().any(|part| starts_with_digit(part)) {
@@ -133,8 +141,10 @@ impl ForeignId {
     pub fn parse(text: &str) -> Option<Self> {
         let (repo, id) = text.split_once('#')?;
         // `acme/platform#12` is an issue, and `docs/a.md#top` a link.
-        let is_id = id.starts_with(char::is_alphanumeric) && !is_digits(id) && !id.contains(char::is_whitespace);
-        (is_repo_name(repo) && is_id && !super::record::is_markup(repo)).then(|| Self { repo: repo.to_lowercase(), id: id.to_owned() })
+        let is_id =
+            id.starts_with(char::is_alphanumeric) && !is_digits(id) && !id.contains(char::is_whitespace);
+        (is_repo_name(repo) && is_id && !super::record::is_markup(repo))
+            .then(|| Self { repo: repo.to_lowercase(), id: id.to_owned() })
     }
 
     /// The same for every spelling.
@@ -144,7 +154,10 @@ impl ForeignId {
 }
 
 pub fn is_repo_name(name: &str) -> bool {
-    let is_part = |part: &str| part.contains(char::is_alphanumeric) && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let is_part = |part: &str| {
+        part.contains(char::is_alphanumeric)
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
     name.contains('/') && name.split('/').all(is_part)
 }
 

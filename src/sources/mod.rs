@@ -19,3 +19,6 @@ use crate::text::file_name;
 pub fn is_source(path: &str) -> bool {
     record::may_hold_records(path) || packages::is_manifest(file_name(path)) || codeowners::is_location(path)
 }
+
+#[cfg(test)]
+mod tests;

@@ -19,7 +19,11 @@ pub fn fault(pattern: &str) -> Option<String> {
     if whole_folder(pattern).is_some() {
         return None;
     }
-    globset::GlobBuilder::new(pattern).backslash_escape(true).build().err().map(|error| error.kind().to_string())
+    globset::GlobBuilder::new(pattern)
+        .backslash_escape(true)
+        .build()
+        .err()
+        .map(|error| error.kind().to_string())
 }
 
 /// The folder that every match lies in; empty if a match may be anywhere.
@@ -39,7 +43,9 @@ fn whole_folder(pattern: &str) -> Option<&str> {
 
 impl Patterns {
     pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Self {
-        let patterns = patterns.into_iter().map(|pattern| pattern.strip_prefix("./").map_or_else(|| pattern.to_owned(), |rest| format!("/{rest}")));
+        let patterns = patterns.into_iter().map(|pattern| {
+            pattern.strip_prefix("./").map_or_else(|| pattern.to_owned(), |rest| format!("/{rest}"))
+        });
         Self { patterns: patterns.collect(), compiled: OnceLock::new() }
     }
 

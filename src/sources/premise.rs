@@ -16,7 +16,10 @@ pub enum Premise {
     Record(Reference),
     Foreign(ForeignId),
     Package(Package),
-    Owner { path: String, owner: String },
+    Owner {
+        path: String,
+        owner: String,
+    },
     Commit(String),
     /// Holds the right form, to show.
     Malformed(String),
@@ -49,8 +52,13 @@ impl Premise {
             return Some(owner(rest).unwrap_or_else(|| malformed("owner:src/payments/=@acme/payments")));
         }
         if let Some(hash) = after("commit") {
-            let is_hash = (SHORTEST_HASH..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-            return Some(if is_hash { Self::Commit(hash.to_ascii_lowercase()) } else { malformed("commit:9f8a2b1, with at least 7 hex digits") });
+            let is_hash = (SHORTEST_HASH..=64).contains(&hash.len())
+                && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+            return Some(if is_hash {
+                Self::Commit(hash.to_ascii_lowercase())
+            } else {
+                malformed("commit:9f8a2b1, with at least 7 hex digits")
+            });
         }
         packages::ECOSYSTEMS.iter().find_map(|ecosystem| {
             let package = package(ecosystem, after(ecosystem.prefix)?);
@@ -61,7 +69,8 @@ impl Premise {
 
 /// `pip:flask`, but not `ADR-4: Title` or a URL.
 fn has_scheme(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(scheme, rest)| scheme.chars().all(char::is_alphabetic) && !rest.starts_with("//"))
+    text.split_once(':')
+        .is_some_and(|(scheme, rest)| scheme.chars().all(char::is_alphabetic) && !rest.starts_with("//"))
 }
 
 fn owner(text: &str) -> Option<Premise> {
@@ -93,8 +102,13 @@ mod tests {
 
     #[test]
     fn a_package_premise_has_a_scope_a_range_and_a_folder() {
-        let Premise::Package(package) = Premise::parse("npm:@acme/ui@>=2 <4 in ./services/api/") else { panic!() };
-        assert_eq!((&*package.name, package.range.as_deref(), &*package.folder), ("@acme/ui", Some(">=2 <4"), "services/api"));
+        let Premise::Package(package) = Premise::parse("npm:@acme/ui@>=2 <4 in ./services/api/") else {
+            panic!()
+        };
+        assert_eq!(
+            (&*package.name, package.range.as_deref(), &*package.folder),
+            ("@acme/ui", Some(">=2 <4"), "services/api")
+        );
     }
 
     #[test]
@@ -107,7 +121,10 @@ mod tests {
             ("commit:abc", "commit:9f8a2b1"),
             ("pip:flask", "npm:NAME@RANGE"),
         ] {
-            assert!(matches!(Premise::parse(text), Premise::Malformed(help) if help.contains(form)), "{text}");
+            assert!(
+                matches!(Premise::parse(text), Premise::Malformed(help) if help.contains(form)),
+                "{text}"
+            );
         }
     }
 }

@@ -17,7 +17,8 @@ impl SourceType {
     /// The kind of source that decides a premise, going by its prefix.
     pub fn of_premise(text: &str) -> Self {
         match Premise::parse(text) {
-            Premise::Package(package) => packages::ecosystem(&package.ecosystem).map_or(Self::PackageJson, |ecosystem| ecosystem.source_type),
+            Premise::Package(package) => packages::ecosystem(&package.ecosystem)
+                .map_or(Self::PackageJson, |ecosystem| ecosystem.source_type),
             Premise::Owner { .. } => Self::Codeowners,
             Premise::Commit(_) => Self::Commit,
             _ => Self::Adr,
@@ -63,6 +64,14 @@ pub struct Support {
 
 impl Support {
     pub fn new(state: State, source_type: SourceType, source: &str, finding: String) -> Self {
-        Self { state, source_type, source: source.to_owned(), line: None, value: None, finding, replacement: None }
+        Self {
+            state,
+            source_type,
+            source: source.to_owned(),
+            line: None,
+            value: None,
+            finding,
+            replacement: None,
+        }
     }
 }

@@ -21,9 +21,15 @@ pub fn arrange(is_urgent: &[bool], edges: &[(usize, usize)]) -> (Vec<Option<Plac
         joined.union(*from, *to);
     }
     let mut groups: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
-    edges.iter().filter(|(from, to)| from != to).for_each(|edge| groups.entry(joined.find(edge.0)).or_default().push(*edge));
-    let mut groups: Vec<(Vec<(usize, Place)>, Place)> = groups.into_values().map(|edges| with_size(group(edges))).collect();
-    groups.sort_by_key(|(boxes, size)| (!boxes.iter().any(|(node, _)| is_urgent[*node]), std::cmp::Reverse(size.0)));
+    edges
+        .iter()
+        .filter(|(from, to)| from != to)
+        .for_each(|edge| groups.entry(joined.find(edge.0)).or_default().push(*edge));
+    let mut groups: Vec<(Vec<(usize, Place)>, Place)> =
+        groups.into_values().map(|edges| with_size(group(edges))).collect();
+    groups.sort_by_key(|(boxes, size)| {
+        (!boxes.iter().any(|(node, _)| is_urgent[*node]), std::cmp::Reverse(size.0))
+    });
 
     // Columns of about one height, so that the whole has the shape of a screen.
     let area: i64 = groups.iter().map(|(_, size)| (size.0 + GROUP_GAP) * (size.1 + GROUP_GAP)).sum();
@@ -41,9 +47,11 @@ pub fn arrange(is_urgent: &[bool], edges: &[(usize, usize)]) -> (Vec<Option<Plac
 }
 
 fn with_size(mut boxes: Vec<(usize, Place)>) -> (Vec<(usize, Place)>, Place) {
-    let least = boxes.iter().fold((i64::MAX, i64::MAX), |least, (_, at)| (least.0.min(at.0), least.1.min(at.1)));
+    let least =
+        boxes.iter().fold((i64::MAX, i64::MAX), |least, (_, at)| (least.0.min(at.0), least.1.min(at.1)));
     boxes.iter_mut().for_each(|(_, at)| *at = (at.0 - least.0, at.1 - least.1));
-    let size = boxes.iter().fold((0, 0), |size, (_, at)| (size.0.max(at.0 + BOX.0), size.1.max(at.1 + BOX.1)));
+    let size =
+        boxes.iter().fold((0, 0), |size, (_, at)| (size.0.max(at.0 + BOX.0), size.1.max(at.1 + BOX.1)));
     (boxes, size)
 }
 
@@ -57,18 +65,33 @@ fn group(mut edges: Vec<(usize, usize)>) -> Vec<(usize, Place)> {
     let step = (BOX.0 + LAYER_GAP, BOX.1 + ROW_GAP);
     if nodes.len() > LARGEST_LAYERED {
         let rows = (4 * nodes.len() as i64).isqrt();
-        return (0..).zip(nodes).map(|(position, node)| (node, (position / rows * step.0, position % rows * step.1))).collect();
+        return (0..)
+            .zip(nodes)
+            .map(|(position, node)| (node, (position / rows * step.0, position % rows * step.1)))
+            .collect();
     }
 
     // The crate lays out from top to bottom, so its axes are ours turned.
     let local = |node: usize| nodes.partition_point(|other| *other < node) as u32;
-    let vertices: Vec<(u32, (f64, f64))> = nodes.iter().map(|node| (local(*node), (step.1 as f64, step.0 as f64))).collect();
+    let vertices: Vec<(u32, (f64, f64))> =
+        nodes.iter().map(|node| (local(*node), (step.1 as f64, step.0 as f64))).collect();
     let edges: Vec<(u32, u32)> = edges.iter().map(|(from, to)| (local(*from), local(*to))).collect();
     let is_small = nodes.len() <= 100;
     let ranking_type = if is_small { RankingType::MinimizeEdgeLength } else { RankingType::Down };
-    let config = Config { vertex_spacing: 0.0, dummy_vertices: is_small, dummy_size: ROW_GAP as f64, ranking_type, transpose: is_small, ..Config::default() };
+    let config = Config {
+        vertex_spacing: 0.0,
+        dummy_vertices: is_small,
+        dummy_size: ROW_GAP as f64,
+        ranking_type,
+        transpose: is_small,
+        ..Config::default()
+    };
     let layouts = rust_sugiyama::from_vertices_and_edges(&vertices, &edges, &config);
-    layouts.into_iter().flat_map(|(boxes, ..)| boxes).map(|(node, (across, along))| (nodes[node], (along as i64, across as i64))).collect()
+    layouts
+        .into_iter()
+        .flat_map(|(boxes, ..)| boxes)
+        .map(|(node, (across, along))| (nodes[node], (along as i64, across as i64)))
+        .collect()
 }
 
 #[cfg(test)]

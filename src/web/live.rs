@@ -23,15 +23,22 @@ pub type Views = watch::Sender<Arc<str>>;
 fn look(agent: &Agent, known: &mut Option<u64>) -> Result<Option<Value>> {
     let project = agent.project()?;
     let actions: Vec<_> = audit::read(&project)?.actions.into_iter().rev().take(MOST_ACTIONS).collect();
-    let mut is_news = |state: String| known.replace(xxh3_64(format!("{state}{:?}", actions.first()).as_bytes())) != *known;
+    let mut is_news =
+        |state: String| known.replace(xxh3_64(format!("{state}{:?}", actions.first()).as_bytes())) != *known;
     let picture = if let Some(server) = &agent.server {
         let graph = project.config()?.graph().to_owned();
-        is_news(server.generation(&graph)?.to_string()).then(|| server.drawing(&graph).map(Picture::of_published))
+        is_news(server.generation(&graph)?.to_string())
+            .then(|| server.drawing(&graph).map(Picture::of_published))
     } else {
         let current = project.current(&[])?;
-        is_news(format!("{:?}{:?}{:?}", project.repo.head, current.graph.records, current.graph.nodes)).then(|| Picture::of(&current, None))
+        is_news(format!("{:?}{:?}{:?}", project.repo.head, current.graph.records, current.graph.nodes))
+            .then(|| Picture::of(&current, None))
     };
-    let name = if agent.server.is_some() { "published graph".into() } else { project.root().file_name().unwrap_or_default().to_string_lossy() };
+    let name = if agent.server.is_some() {
+        "published graph".into()
+    } else {
+        project.root().file_name().unwrap_or_default().to_string_lossy()
+    };
     Ok(picture.transpose()?.map(|picture| json!({"name": name, "picture": picture, "actions": actions})))
 }
 

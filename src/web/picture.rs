@@ -84,19 +84,36 @@ impl Node {
         };
         let (state, label) = match status.standing {
             Some(standing) if standing.is_retired() => (State::Retired, standing.name()),
-            _ if status.verdict == Verdict::UnknownDecision || (kind == "premise" && status.verdict == Verdict::NoGrounding) => (State::Stale, "missing"),
+            _ if status.verdict == Verdict::UnknownDecision
+                || (kind == "premise" && status.verdict == Verdict::NoGrounding) =>
+            {
+                (State::Stale, "missing")
+            }
             _ if !status.verdict.is_approved() => (State::Stale, "stale"),
             Some(Standing::Proposed) => (State::Proposed, "proposed"),
             _ => (State::Valid, "valid"),
         };
-        Self { status, kind, state, label, at: None, lit: Vec::new(), falls: None, code: Vec::new(), code_count: 0 }
+        Self {
+            status,
+            kind,
+            state,
+            label,
+            at: None,
+            lit: Vec::new(),
+            falls: None,
+            code: Vec::new(),
+            code_count: 0,
+        }
     }
 }
 
 fn edges_of(graph: &Graph, node: NodeId) -> impl Iterator<Item = (NodeId, Relation, NodeId)> {
     let data = &graph.nodes[node];
     let relation = if matches!(data.kind, Kind::Fact { .. }) { Relation::From } else { Relation::Depends };
-    data.links.iter().map(move |link| (node, relation, link.to)).chain(data.successors.iter().map(move |newer| (*newer, Relation::Supersedes, node)))
+    data.links
+        .iter()
+        .map(move |link| (node, relation, link.to))
+        .chain(data.successors.iter().map(move |newer| (*newer, Relation::Supersedes, node)))
 }
 
 impl Picture {
@@ -114,15 +131,31 @@ impl Picture {
         shown.sort_unstable();
         shown.dedup();
         current.explain(&shown)?;
-        let index: HashMap<NodeId, usize> = shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
-        let mut nodes: Vec<Node> = shown.iter().map(|node| Node::new(Status::of(graph, *node), matches!(graph.nodes[*node].kind, Kind::Fact { .. }))).collect();
+        let index: HashMap<NodeId, usize> =
+            shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
+        let mut nodes: Vec<Node> = shown
+            .iter()
+            .map(|node| {
+                Node::new(Status::of(graph, *node), matches!(graph.nodes[*node].kind, Kind::Fact { .. }))
+            })
+            .collect();
         for (node, site) in current.sites(&current.files, &shown)? {
             let node = &mut nodes[index[&node]];
             node.code_count += 1;
             node.code.extend((node.code.len() < MOST_SITES).then_some(site));
         }
-        let edges = shown.iter().flat_map(|node| edges_of(graph, *node)).filter_map(|(from, relation, to)| Some((*index.get(&from)?, relation, *index.get(&to)?)));
-        let falls = |position: usize| graph.falling_with(&[shown[position]]).iter().skip(1).filter_map(|node| index.get(node).copied()).collect();
+        let edges = shown
+            .iter()
+            .flat_map(|node| edges_of(graph, *node))
+            .filter_map(|(from, relation, to)| Some((*index.get(&from)?, relation, *index.get(&to)?)));
+        let falls = |position: usize| {
+            graph
+                .falling_with(&[shown[position]])
+                .iter()
+                .skip(1)
+                .filter_map(|node| index.get(node).copied())
+                .collect()
+        };
         Ok(Self::arranged(nodes, edges.collect(), &falls))
     }
 
@@ -138,25 +171,43 @@ impl Picture {
         };
         let edges = drawing.edges.into_iter().map(relation).collect();
         let falls = |start: usize| {
-            let (mut reached, mut seen, mut next) = (vec![start], std::collections::HashSet::from([start]), 0);
+            let (mut reached, mut seen, mut next) =
+                (vec![start], std::collections::HashSet::from([start]), 0);
             while let Some(&node) = reached.get(next) {
                 reached.extend(dependents[node].iter().filter(|dependent| seen.insert(**dependent)));
                 next += 1;
             }
             reached.split_off(1)
         };
-        Self::arranged(drawing.nodes.into_iter().map(|(status, is_fact)| Node::new(status, is_fact)).collect(), edges, &falls)
+        Self::arranged(
+            drawing.nodes.into_iter().map(|(status, is_fact)| Node::new(status, is_fact)).collect(),
+            edges,
+            &falls,
+        )
     }
 
-    fn arranged(mut nodes: Vec<Node>, mut edges: Vec<(usize, Relation, usize)>, falls: &dyn Fn(usize) -> Vec<usize>) -> Self {
+    fn arranged(
+        mut nodes: Vec<Node>,
+        mut edges: Vec<(usize, Relation, usize)>,
+        falls: &dyn Fn(usize) -> Vec<usize>,
+    ) -> Self {
         edges.sort_unstable();
         edges.dedup();
-        let by_name: HashMap<(String, Option<String>), usize> = nodes.iter().enumerate().map(|(index, node)| ((node.status.id.clone(), node.status.record.clone()), index)).collect();
+        let by_name: HashMap<(String, Option<String>), usize> = nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| ((node.status.id.clone(), node.status.record.clone()), index))
+            .collect();
         let is_urgent: Vec<bool> = nodes.iter().map(|node| node.state == State::Stale).collect();
-        let (places, size) = layout::arrange(&is_urgent, &edges.iter().map(|(from, _, to)| (*from, *to)).collect::<Vec<_>>());
+        let (places, size) =
+            layout::arrange(&is_urgent, &edges.iter().map(|(from, _, to)| (*from, *to)).collect::<Vec<_>>());
         let mut listed = 0;
         for (index, (node, at)) in nodes.iter_mut().zip(places).enumerate() {
-            let find = |hop: &crate::graph::Hop| [hop.file.clone(), None].into_iter().find_map(|file| by_name.get(&(hop.id.clone(), file)).copied());
+            let find = |hop: &crate::graph::Hop| {
+                [hop.file.clone(), None]
+                    .into_iter()
+                    .find_map(|file| by_name.get(&(hop.id.clone(), file)).copied())
+            };
             node.lit = node.status.path.iter().filter_map(find).collect();
             node.lit.dedup();
             node.falls = (listed < MOST_FALLS).then(|| if at.is_some() { falls(index) } else { Vec::new() });
@@ -164,8 +215,13 @@ impl Picture {
             node.at = at;
         }
         let records = || nodes.iter().filter(|node| ["adr", "directive"].contains(&node.kind));
-        let stale: Vec<&str> = records().filter(|node| node.state == State::Stale).map(|node| node.status.id.as_str()).collect();
-        let verdict = if stale.is_empty() { "none is stale".to_owned() } else { format!("{} stale: {}", stale.len(), list(&stale, 4)) };
+        let stale: Vec<&str> =
+            records().filter(|node| node.state == State::Stale).map(|node| node.status.id.as_str()).collect();
+        let verdict = if stale.is_empty() {
+            "none is stale".to_owned()
+        } else {
+            format!("{} stale: {}", stale.len(), list(&stale, 4))
+        };
         Self { summary: format!("{}; {verdict}", count(records().count(), "record")), nodes, edges, size }
     }
 }

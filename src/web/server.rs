@@ -47,20 +47,40 @@ struct Subject {
 /// Calls `listening` once the address is bound, and returns on Ctrl-C.
 pub fn serve(agent: Agent, options: Options, listening: impl FnOnce(SocketAddr) -> Result<()>) -> Result<()> {
     let access = Arc::new(Access { token: options.token, is_loopback: options.address.ip().is_loopback() });
-    let app = Arc::new(App { views: live::watch(agent.clone())?, agent: agent.clone(), demo: Mutex::new(options.stage.map(|stage| (stage, 0, String::new()))) });
+    let app = Arc::new(App {
+        views: live::watch(agent.clone())?,
+        agent: agent.clone(),
+        demo: Mutex::new(options.stage.map(|stage| (stage, 0, String::new()))),
+    });
     // The guard checks Host and Origin for every route.
-    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true).disable_allowed_hosts().disable_allowed_origins();
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts()
+        .disable_allowed_origins();
     let routes = Router::new()
         .route("/", get(async || Html(export::html(&Value::Null))))
         .route("/events", get(events))
         .route("/api/verify", get(verify))
         .route("/api/impact", get(impact))
         .route("/api/demo", get(async |app| demo(app, false).await).post(async |app| demo(app, true).await))
-        .route_service("/mcp", StreamableHttpService::new(move || Ok(Mcp(agent.clone())), Arc::new(NeverSessionManager::default()), config))
+        .route_service(
+            "/mcp",
+            StreamableHttpService::new(
+                move || Ok(Mcp(agent.clone())),
+                Arc::new(NeverSessionManager::default()),
+                config,
+            ),
+        )
         .layer(middleware::from_fn_with_state(access, access::guard))
         .with_state(Arc::clone(&app));
 
-    let failed = |error: std::io::Error| Error::new(format!("cannot listen on {}: {error}", options.address), "choose another address with --listen");
+    let failed = |error: std::io::Error| {
+        Error::new(
+            format!("cannot listen on {}: {error}", options.address),
+            "choose another address with --listen",
+        )
+    };
     let served = crate::runtime::single_threaded()?.block_on(async {
         let listener = tokio::net::TcpListener::bind(options.address).await.map_err(failed)?;
         listening(listener.local_addr().map_err(failed)?)?;
@@ -75,7 +95,8 @@ pub fn serve(agent: Agent, options: Options, listening: impl FnOnce(SocketAddr) 
 }
 
 async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let views = WatchStream::new(app.views.subscribe()).map(|view| Ok::<_, Infallible>(Event::default().data(&*view)));
+    let views = WatchStream::new(app.views.subscribe())
+        .map(|view| Ok::<_, Infallible>(Event::default().data(&*view)));
     Sse::new(views).keep_alive(KeepAlive::default())
 }
 
@@ -83,17 +104,29 @@ async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
 async fn answer(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Response {
     match tokio::task::spawn_blocking(work).await {
         Ok(Ok(value)) => Json(value).into_response(),
-        Ok(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, Json(json!({"error": error.to_string()}))).into_response(),
+        Ok(Err(error)) => {
+            (StatusCode::UNPROCESSABLE_ENTITY, Json(json!({"error": error.to_string()}))).into_response()
+        }
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }
 
 async fn verify(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subject>) -> Response {
-    answer(move || Ok(json!(app.agent.project()?.current_with_published(std::slice::from_ref(&id))?.status(&id)?))).await
+    answer(move || {
+        Ok(json!(app.agent.project()?.current_with_published(std::slice::from_ref(&id))?.status(&id)?))
+    })
+    .await
 }
 
 async fn impact(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subject>) -> Response {
-    answer(move || Ok(json!(reach::impact(&app.agent.project()?.current(std::slice::from_ref(&id))?, &id, reach::DEFAULT_DEPTH)?))).await
+    answer(move || {
+        Ok(json!(reach::impact(
+            &app.agent.project()?.current(std::slice::from_ref(&id))?,
+            &id,
+            reach::DEFAULT_DEPTH
+        )?))
+    })
+    .await
 }
 
 /// Null outside the demo.

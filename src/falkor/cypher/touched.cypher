@@ -1,2 +1,2 @@
-MATCH (n:Touched)
+MATCH (n) WHERE n.old IS NOT NULL
 RETURN collect(ID(n))

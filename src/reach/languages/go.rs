@@ -22,7 +22,10 @@ pub static LANGUAGE: Language = Language {
 };
 
 pub fn module_name(manifest: &str) -> Option<String> {
-    manifest.lines().find_map(|line| line.trim().strip_prefix("module ")).map(|name| name.trim().trim_matches('"').to_owned())
+    manifest
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("module "))
+        .map(|name| name.trim().trim_matches('"').to_owned())
 }
 
 /// The last part of an import path, unless that is a major version.
@@ -36,8 +39,13 @@ fn package<'a>(workspace: &Workspace<'a>, folder: &str) -> Vec<&'a str> {
 }
 
 fn imported_words(text: &str) -> Vec<&str> {
-    let lists = after_each(text, "\nimport").map(str::trim_start).filter_map(|rest| rest.split(if rest.starts_with('(') { ')' } else { '\n' }).next());
-    lists.flat_map(|list| list.split('"').skip(1).step_by(2)).flat_map(|path| [package_name(path), file_name(path)]).collect()
+    let lists = after_each(text, "\nimport")
+        .map(str::trim_start)
+        .filter_map(|rest| rest.split(if rest.starts_with('(') { ')' } else { '\n' }).next());
+    lists
+        .flat_map(|list| list.split('"').skip(1).step_by(2))
+        .flat_map(|path| [package_name(path), file_name(path)])
+        .collect()
 }
 
 fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
@@ -47,7 +55,9 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         "function_declaration" => return reader.function(name.unwrap_or_default(), node, within, None),
         "method_declaration" => {
             let receiver = field("receiver").and_then(|list| list.named_child(0));
-            let owner = receiver.and_then(|receiver| identifiers(reader.field(receiver, "type")?).next()).unwrap_or_default();
+            let owner = receiver
+                .and_then(|receiver| identifiers(reader.field(receiver, "type")?).next())
+                .unwrap_or_default();
             let own_name = receiver.and_then(|receiver| reader.field(receiver, "name"));
             return reader.function(&format!("{owner}.{}", name.unwrap_or_default()), node, within, own_name);
         }
@@ -57,7 +67,12 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         "call_expression" => reader.call_of(field("function"), within),
         "import_spec" => {
             let source = reader.field(node, "path").unwrap_or_default().trim_matches(['"', '`']);
-            reader.import(Some(name.unwrap_or(package_name(source))).filter(|local| *local != "."), source, &[], false);
+            reader.import(
+                Some(name.unwrap_or(package_name(source))).filter(|local| *local != "."),
+                source,
+                &[],
+                false,
+            );
         }
         _ => {}
     }
@@ -66,6 +81,13 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
 
 /// Any one file of the package; the others are its siblings.
 fn locate(workspace: &Workspace<'_>, _: &str, source: &str) -> Option<String> {
-    let (name, folder) = workspace.packages().go_modules.iter().filter(|(name, _)| is_within(source, name)).max_by_key(|(name, _)| name.len())?;
-    package(workspace, &join(folder, source[name.len()..].trim_start_matches('/'))).first().map(|path| (*path).to_owned())
+    let (name, folder) = workspace
+        .packages()
+        .go_modules
+        .iter()
+        .filter(|(name, _)| is_within(source, name))
+        .max_by_key(|(name, _)| name.len())?;
+    package(workspace, &join(folder, source[name.len()..].trim_start_matches('/')))
+        .first()
+        .map(|path| (*path).to_owned())
 }

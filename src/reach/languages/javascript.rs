@@ -32,7 +32,10 @@ pub fn last_word(source: &str) -> &str {
 
 fn imported_words(text: &str) -> Vec<&str> {
     let sources = ["from", "require(", "import("].into_iter().flat_map(|keyword| after_each(text, keyword));
-    sources.filter_map(|rest| rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'', '\n']).next()).map(last_word).collect()
+    sources
+        .filter_map(|rest| rest.trim_start().strip_prefix(['"', '\''])?.split(['"', '\'', '\n']).next())
+        .map(last_word)
+        .collect()
 }
 
 fn unquoted<'a>(reader: &Reader<'a>, string: Node<'_>) -> &'a str {
@@ -44,7 +47,8 @@ fn required<'a>(reader: &Reader<'a>, mut node: Node<'_>) -> Option<&'a str> {
     while ["await_expression", "as_expression", "parenthesized_expression"].contains(&node.kind()) {
         node = node.named_child(0)?;
     }
-    let source = node.child_by_field_name("arguments")?.named_child(0).filter(|source| source.kind() == "string")?;
+    let source =
+        node.child_by_field_name("arguments")?.named_child(0).filter(|source| source.kind() == "string")?;
     ["require", "import"].contains(&reader.field(node, "function")?).then(|| unquoted(reader, source))
 }
 
@@ -53,10 +57,18 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let name = reader.field(node, "name").or(reader.field(node, "property")).unwrap_or(DEFAULT);
     let holds_function = |name| field(name).is_some_and(|value| FUNCTIONS.contains(&value.kind()));
     match node.kind() {
-        "function_declaration" | "generator_function_declaration" => return reader.function(name, node, within, None),
-        "method_definition" if within.function.is_none() => return reader.function(name, node, within, Some("this")),
-        "public_field_definition" | "field_definition" if holds_function("value") => return reader.function(name, node, within, Some("this")),
-        "pair" if within.function.is_none() && holds_function("value") => return reader.function(reader.field(node, "key").unwrap_or_default(), node, within, Some("this")),
+        "function_declaration" | "generator_function_declaration" => {
+            return reader.function(name, node, within, None);
+        }
+        "method_definition" if within.function.is_none() => {
+            return reader.function(name, node, within, Some("this"));
+        }
+        "public_field_definition" | "field_definition" if holds_function("value") => {
+            return reader.function(name, node, within, Some("this"));
+        }
+        "pair" if within.function.is_none() && holds_function("value") => {
+            return reader.function(reader.field(node, "key").unwrap_or_default(), node, within, Some("this"));
+        }
         "class_declaration" | "abstract_class_declaration" | "class" if within.function.is_none() => {
             return Within { owner: Some(reader.define(name, node, within.owner)), ..within };
         }
@@ -69,7 +81,9 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         "for_in_statement" => reader.bind(field("left"), within),
         "call_expression" => reader.call_of(field("function"), within),
         "new_expression" => reader.call_of(field("constructor"), within),
-        "jsx_opening_element" | "jsx_self_closing_element" if !name.starts_with(char::is_lowercase) => reader.call_of(field("name"), within),
+        "jsx_opening_element" | "jsx_self_closing_element" if !name.starts_with(char::is_lowercase) => {
+            reader.call_of(field("name"), within)
+        }
         _ => {}
     }
     within
@@ -82,7 +96,10 @@ fn declare(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let object = member.and_then(|member| member.child_by_field_name("object")).or(value);
     // `const { a } = lib` takes from a module as surely as `require` does.
     let imported = |object| {
-        let whole = reader.module.imports.iter().find(|import| import.items.is_empty() && import.local.as_deref() == Some(reader.text(object)));
+        let whole =
+            reader.module.imports.iter().find(|import| {
+                import.items.is_empty() && import.local.as_deref() == Some(reader.text(object))
+            });
         required(reader, object).map(str::to_owned).or_else(|| Some(whole?.source.clone()))
     };
     if let Some(source) = object.and_then(imported) {
@@ -91,15 +108,24 @@ fn declare(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
             reader.import(Some(name), &source, &items, false);
         }
         for part in children(pattern) {
-            let (key, local) = reader.field(part, "key").zip(reader.field(part, "value")).unwrap_or((reader.text(part), reader.text(part)));
+            let (key, local) = reader
+                .field(part, "key")
+                .zip(reader.field(part, "value"))
+                .unwrap_or((reader.text(part), reader.text(part)));
             reader.import(Some(local), &source, &[&items[..], &[key]].concat(), false);
         }
         return within;
     }
     // A wrapped function, as in `const Page = memo(() => …)`, is called like any other.
-    let wraps_function = |value: Node<'_>| value.child_by_field_name("arguments").is_some_and(|arguments| children(arguments).iter().any(|argument| FUNCTIONS.contains(&argument.kind())));
+    let wraps_function = |value: Node<'_>| {
+        value.child_by_field_name("arguments").is_some_and(|arguments| {
+            children(arguments).iter().any(|argument| FUNCTIONS.contains(&argument.kind()))
+        })
+    };
     match value.filter(|_| pattern.kind() == "identifier" && within.function.is_none()) {
-        Some(value) if FUNCTIONS.contains(&value.kind()) || wraps_function(value) => reader.function(name, node, within, None),
+        Some(value) if FUNCTIONS.contains(&value.kind()) || wraps_function(value) => {
+            reader.function(name, node, within, None)
+        }
         Some(_) => Within { owner: Some(reader.define(name, node, within.owner)), ..within },
         None => {
             reader.bind(Some(pattern), within);
@@ -110,7 +136,9 @@ fn declare(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
 
 /// `module.exports = …` and `exports.name = …`.
 fn assign(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
-    let (Some(target), Some(value)) = (reader.field(node, "left"), node.child_by_field_name("right")) else { return within };
+    let (Some(target), Some(value)) = (reader.field(node, "left"), node.child_by_field_name("right")) else {
+        return within;
+    };
     match target.strip_prefix("module.").unwrap_or(target).strip_prefix("exports") {
         Some("") => export_value(reader, DEFAULT, value, within),
         Some(member) if member.starts_with('.') => export_value(reader, &member[1..], value, within),
@@ -129,15 +157,23 @@ fn export_value(reader: &mut Reader<'_>, name: &str, value: Node<'_>, within: Wi
             // Imported as a default, the object is the module.
             reader.module.aliases.insert(DEFAULT.to_owned(), Vec::new());
             for part in children(value) {
-                let (key, local) = (reader.field(part, "key").unwrap_or(reader.text(part)), part.child_by_field_name("value").unwrap_or(part));
-                if ["identifier", "shorthand_property_identifier", "member_expression"].contains(&local.kind()) {
+                let (key, local) = (
+                    reader.field(part, "key").unwrap_or(reader.text(part)),
+                    part.child_by_field_name("value").unwrap_or(part),
+                );
+                if ["identifier", "shorthand_property_identifier", "member_expression"]
+                    .contains(&local.kind())
+                {
                     reader.module.aliases.insert(key.to_owned(), reader.path(local));
                 }
             }
         }
         _ => match required(reader, value) {
             Some(source) => reader.import(Some(name).filter(|name| *name != DEFAULT), source, &[], true),
-            None => drop(reader.module.aliases.insert(name.to_owned(), reader.field(value, "name").map_or_else(|| reader.path(value), |own| vec![own.to_owned()]))),
+            None => drop(reader.module.aliases.insert(
+                name.to_owned(),
+                reader.field(value, "name").map_or_else(|| reader.path(value), |own| vec![own.to_owned()]),
+            )),
         },
     }
     within
@@ -145,7 +181,10 @@ fn export_value(reader: &mut Reader<'_>, name: &str, value: Node<'_>, within: Wi
 
 fn export(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let source = node.child_by_field_name("source").map(|source| unquoted(reader, source));
-    let keyword = node.children(&mut node.walk()).map(|child| child.kind()).find(|kind| [DEFAULT, "=", "*"].contains(kind));
+    let keyword = node
+        .children(&mut node.walk())
+        .map(|child| child.kind())
+        .find(|kind| [DEFAULT, "=", "*"].contains(kind));
     let last = children(node).pop();
     match (keyword, source, last) {
         (Some("*"), Some(source), _) => reader.import(None, source, &[], true),
@@ -156,7 +195,8 @@ fn export(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         if let (Some(source), "namespace_export") = (source, part.kind()) {
             reader.import(part.named_child(0).map(|name| reader.text(name)), source, &[], true);
         }
-        for specifier in children(part).into_iter().filter(|specifier| specifier.kind() == "export_specifier") {
+        for specifier in children(part).into_iter().filter(|specifier| specifier.kind() == "export_specifier")
+        {
             let name = reader.field(specifier, "name").unwrap_or_default();
             let alias = reader.field(specifier, "alias").unwrap_or(name);
             match source {
@@ -170,14 +210,28 @@ fn export(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
 
 fn import(reader: &mut Reader<'_>, node: Node<'_>) {
     let Some(clause) = node.named_child(0) else { return };
-    let Some(source) = node.child_by_field_name("source").or(clause.child_by_field_name("source")).map(|source| unquoted(reader, source)) else { return };
+    let Some(source) = node
+        .child_by_field_name("source")
+        .or(clause.child_by_field_name("source"))
+        .map(|source| unquoted(reader, source))
+    else {
+        return;
+    };
     for part in children(clause) {
         match part.kind() {
-            "identifier" if clause.kind() == "import_require_clause" => reader.import(Some(reader.text(part)), source, &[], false),
+            "identifier" if clause.kind() == "import_require_clause" => {
+                reader.import(Some(reader.text(part)), source, &[], false)
+            }
             "identifier" => reader.import(Some(reader.text(part)), source, &[DEFAULT], false),
-            "namespace_import" => reader.import(part.named_child(0).map(|name| reader.text(name)), source, &[], false),
+            "namespace_import" => {
+                reader.import(part.named_child(0).map(|name| reader.text(name)), source, &[], false)
+            }
             "named_imports" => {
-                for (specifier, name) in children(part).into_iter().filter_map(|specifier| Some((specifier, reader.field(specifier, "name")?))).collect::<Vec<_>>() {
+                for (specifier, name) in children(part)
+                    .into_iter()
+                    .filter_map(|specifier| Some((specifier, reader.field(specifier, "name")?)))
+                    .collect::<Vec<_>>()
+                {
                     reader.import(reader.field(specifier, "alias").or(Some(name)), source, &[name], false);
                 }
             }

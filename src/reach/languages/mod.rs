@@ -44,13 +44,17 @@ pub fn of(path: &str) -> Option<&'static Language> {
 
 /// Whether a file may hand on names that it never spells.
 pub fn may_pass_on_all(path: &str, text: &str) -> bool {
-    path.ends_with("__init__.py") || ["export *", "import *", "::*", "pub use", "module.exports"].iter().any(|sign| text.contains(sign))
+    path.ends_with("__init__.py")
+        || ["export *", "import *", "::*", "pub use", "module.exports"].iter().any(|sign| text.contains(sign))
 }
 
 /// Whether an import binds `provider` itself, and not one of its names.
 pub fn is_whole_module(workspace: &Workspace<'_>, file: &str, import: &Import, provider: &str) -> bool {
     let names_it = |item: &String| provider.split(['/', '.']).rev().take(3).any(|part| part == item);
-    import.items.last().map_or_else(|| workspace.locate(file, &import.source).as_deref() == Some(provider), names_it)
+    import
+        .items
+        .last()
+        .map_or_else(|| workspace.locate(file, &import.source).as_deref() == Some(provider), names_it)
 }
 
 /// The names that the repository's own packages are imported by.
@@ -66,7 +70,11 @@ pub struct Packages {
 
 impl Packages {
     pub fn is_described_by(path: &str) -> bool {
-        ["package.json", "tsconfig.json", "jsconfig.json", "Cargo.toml", "go.mod", "pyproject.toml", "setup.py"].contains(&file_name(path))
+        [
+            "package.json", "tsconfig.json", "jsconfig.json", "Cargo.toml", "go.mod", "pyproject.toml",
+            "setup.py",
+        ]
+        .contains(&file_name(path))
     }
 
     pub fn read<'p>(workspace: &Workspace<'_>, manifests: impl Iterator<Item = &'p str>) -> Self {

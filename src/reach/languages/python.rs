@@ -38,15 +38,28 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let name = reader.field(node, "name").unwrap_or_default();
     match node.kind() {
         "function_definition" => {
-            let receiver = field("parameters").and_then(|parameters| parameters.named_child(0)).map(|first| reader.text(first));
-            return reader.function(name, node, within, receiver.filter(|first| ["self", "cls"].contains(first)));
+            let receiver = field("parameters")
+                .and_then(|parameters| parameters.named_child(0))
+                .map(|first| reader.text(first));
+            return reader.function(
+                name,
+                node,
+                within,
+                receiver.filter(|first| ["self", "cls"].contains(first)),
+            );
         }
-        "class_definition" if within.function.is_none() => return Within { owner: Some(reader.define(name, node, within.owner)), ..within },
+        "class_definition" if within.function.is_none() => {
+            return Within { owner: Some(reader.define(name, node, within.owner)), ..within };
+        }
         "class_definition" => reader.bind(field("name"), within),
         "parameters" | "lambda_parameters" | "as_pattern_target" => reader.bind(Some(node), within),
-        "assignment" | "for_statement" | "for_in_clause" => reader.bind(field("left").filter(|left| left.kind() != "attribute"), within),
+        "assignment" | "for_statement" | "for_in_clause" => {
+            reader.bind(field("left").filter(|left| left.kind() != "attribute"), within)
+        }
         "call" => reader.call_of(field("function"), within),
-        "decorator" => reader.call_of(node.named_child(0).filter(|decorator| decorator.kind() != "call"), within),
+        "decorator" => {
+            reader.call_of(node.named_child(0).filter(|decorator| decorator.kind() != "call"), within)
+        }
         "import_statement" | "import_from_statement" => import(reader, node),
         _ => {}
     }
@@ -55,14 +68,22 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
 
 fn import(reader: &mut Reader<'_>, node: Node<'_>) {
     let from = reader.field(node, "module_name");
-    for part in children(node).into_iter().skip(usize::from(from.is_some())).filter(|part| part.kind() != "comment") {
-        let (name, alias) = (reader.field(part, "name").unwrap_or(reader.text(part)), reader.field(part, "alias"));
+    for part in
+        children(node).into_iter().skip(usize::from(from.is_some())).filter(|part| part.kind() != "comment")
+    {
+        let (name, alias) =
+            (reader.field(part, "name").unwrap_or(reader.text(part)), reader.field(part, "alias"));
         match from {
             Some(source) if name == "*" => reader.import(None, source, &[], true),
             Some(source) => {
                 reader.import(alias.or(Some(name)), source, &[name], true);
                 // A package with no __init__.py has nothing to look the name up in.
-                reader.import(alias.or(Some(name)), &format!("{source}{}{name}", if source.ends_with('.') { "" } else { "." }), &[], false);
+                reader.import(
+                    alias.or(Some(name)),
+                    &format!("{source}{}{name}", if source.ends_with('.') { "" } else { "." }),
+                    &[],
+                    false,
+                );
             }
             None if alias.is_some() => reader.import(alias, name, &[], false),
             None => {

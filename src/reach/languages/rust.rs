@@ -24,12 +24,19 @@ pub static LANGUAGE: Language = Language {
 
 pub fn crate_name(manifest: &str) -> Option<String> {
     let table: toml::Table = manifest.parse().ok()?;
-    ["lib", "package"].iter().find_map(|section| table.get(*section)?.get("name")?.as_str()).map(|name| name.replace('-', "_"))
+    ["lib", "package"]
+        .iter()
+        .find_map(|section| table.get(*section)?.get("name")?.as_str())
+        .map(|name| name.replace('-', "_"))
 }
 
 fn imported_words(text: &str) -> Vec<&str> {
-    let before_paths = after_each(text, "::").filter_map(|rest| text[..text.len() - rest.len() - 2].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
-    let in_uses = after_each(text, "use ").filter_map(|rest| rest[..rest.floor_char_boundary(2000)].split(';').next()).flat_map(identifiers);
+    let before_paths = after_each(text, "::").filter_map(|rest| {
+        text[..text.len() - rest.len() - 2].rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()
+    });
+    let in_uses = after_each(text, "use ")
+        .filter_map(|rest| rest[..rest.floor_char_boundary(2000)].split(';').next())
+        .flat_map(identifiers);
     before_paths.chain(in_uses).collect()
 }
 
@@ -46,7 +53,9 @@ fn known_as(workspace: &Workspace<'_>, file: &str) -> Vec<(String, String)> {
     let mut words = vec![("super".to_owned(), folder(file).to_owned())];
     if is_root(file) {
         let crates = workspace.packages().crates.iter().filter(|(_, folder)| is_within(file, folder));
-        words.extend(crates.map(|(name, _)| anywhere(name)).chain([("crate".to_owned(), parent(file).to_owned())]));
+        words.extend(
+            crates.map(|(name, _)| anywhere(name)).chain([("crate".to_owned(), parent(file).to_owned())]),
+        );
     } else {
         words.push(anywhere(file_name(folder(file))));
     }
@@ -55,13 +64,22 @@ fn known_as(workspace: &Workspace<'_>, file: &str) -> Vec<(String, String)> {
 
 /// `source` is one name: `crate`, `super`, `self`, a module of this one, or a crate.
 fn locate(workspace: &Workspace<'_>, from: &str, source: &str) -> Option<String> {
-    let module_of = |folder: &str| workspace.first([format!("{folder}.rs"), join(folder, "mod.rs")].into_iter().chain(ROOT_FILES.map(|name| join(folder, name))));
+    let module_of = |folder: &str| {
+        workspace.first(
+            [format!("{folder}.rs"), join(folder, "mod.rs")]
+                .into_iter()
+                .chain(ROOT_FILES.map(|name| join(folder, name))),
+        )
+    };
     match source {
         "self" => Some(from.to_owned()),
         "crate" if is_root(from) => Some(from.to_owned()),
-        "crate" => ancestors(from).find_map(|folder| workspace.first(ROOT_FILES.map(|name| join(folder, name)))),
+        "crate" => {
+            ancestors(from).find_map(|folder| workspace.first(ROOT_FILES.map(|name| join(folder, name))))
+        }
         "super" => module_of(parent(folder(from))),
-        name => module_of(&join(folder(from), name)).or_else(|| workspace.first([join(workspace.packages().crates.get(name)?, "src/lib.rs")])),
+        name => module_of(&join(folder(from), name))
+            .or_else(|| workspace.first([join(workspace.packages().crates.get(name)?, "src/lib.rs")])),
     }
 }
 
@@ -70,14 +88,24 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let name = reader.field(node, "name").unwrap_or_default();
     match node.kind() {
         "function_item" => return reader.function(name, node, within, Some("self")),
-        "struct_item" | "enum_item" | "const_item" | "static_item" | "type_item" | "trait_item" | "impl_item" if within.function.is_none() => {
-            let implemented = field("type").filter(|_| node.kind() == "impl_item").and_then(|kind| reader.text(kind).split('<').next()?.rsplit(':').next());
-            return Within { owner: Some(reader.define(implemented.unwrap_or(name), node, within.owner)), ..within };
+        "struct_item" | "enum_item" | "const_item" | "static_item" | "type_item" | "trait_item"
+        | "impl_item"
+            if within.function.is_none() =>
+        {
+            let implemented = field("type")
+                .filter(|_| node.kind() == "impl_item")
+                .and_then(|kind| reader.text(kind).split('<').next()?.rsplit(':').next());
+            return Within {
+                owner: Some(reader.define(implemented.unwrap_or(name), node, within.owner)),
+                ..within
+            };
         }
         "mod_item" => return Within { depth: within.depth + 1, ..within },
         "parameter" | "let_declaration" | "for_expression" => reader.bind(field("pattern"), within),
         "closure_parameters" => reader.bind(Some(node), within),
-        "call_expression" => field("function").into_iter().for_each(|callee| reader.call(in_file(reader.path(callee), within), callee, within)),
+        "call_expression" => field("function")
+            .into_iter()
+            .for_each(|callee| reader.call(in_file(reader.path(callee), within), callee, within)),
         "token_tree" => macro_calls(reader, node, within),
         "use_declaration" => uses(reader, node, within),
         _ => {}
@@ -102,7 +130,9 @@ fn macro_calls(reader: &mut Reader<'_>, tokens: Node<'_>, within: Within) {
             "::" | "." => path.extend(path.is_empty().then(String::new)),
             "identifier" | "self" | "crate" | "super" if continues => path.push(text.to_owned()),
             "identifier" | "self" | "crate" | "super" => path = vec![text.to_owned()],
-            "token_tree" if text.starts_with('(') => reader.call(in_file(std::mem::take(&mut path), within), token, within),
+            "token_tree" if text.starts_with('(') => {
+                reader.call(in_file(std::mem::take(&mut path), within), token, within)
+            }
             _ => path.clear(),
         }
         continues = ["::", "."].contains(&token.kind());
@@ -111,7 +141,8 @@ fn macro_calls(reader: &mut Reader<'_>, tokens: Node<'_>, within: Within) {
 
 fn uses(reader: &mut Reader<'_>, node: Node<'_>, within: Within) {
     let is_public = node.named_child(0).is_some_and(|first| first.kind() == "visibility_modifier");
-    let mut pending: Vec<(Vec<String>, Node<'_>)> = node.child_by_field_name("argument").map(|tree| (Vec::new(), tree)).into_iter().collect();
+    let mut pending: Vec<(Vec<String>, Node<'_>)> =
+        node.child_by_field_name("argument").map(|tree| (Vec::new(), tree)).into_iter().collect();
     while let Some((mut path, tree)) = pending.pop() {
         let named = match tree.kind() {
             "use_list" => None,
@@ -120,7 +151,9 @@ fn uses(reader: &mut Reader<'_>, node: Node<'_>, within: Within) {
             _ => Some(tree),
         };
         path.extend(named.map(|named| reader.path(named)).unwrap_or_default());
-        if let Some(list) = tree.child_by_field_name("list").or(Some(tree).filter(|tree| tree.kind() == "use_list")) {
+        if let Some(list) =
+            tree.child_by_field_name("list").or(Some(tree).filter(|tree| tree.kind() == "use_list"))
+        {
             pending.extend(children(list).into_iter().map(|inner| (path.clone(), inner)));
             continue;
         }
@@ -128,7 +161,10 @@ fn uses(reader: &mut Reader<'_>, node: Node<'_>, within: Within) {
             path.pop_if(|last| last == "self");
         }
         let Some((first, items)) = path.split_first() else { continue };
-        let local = reader.field(tree, "alias").or(path.last().map(String::as_str)).filter(|_| tree.kind() != "use_wildcard");
+        let local = reader
+            .field(tree, "alias")
+            .or(path.last().map(String::as_str))
+            .filter(|_| tree.kind() != "use_wildcard");
         let source = if within.depth > 0 && first == "super" { "self" } else { first };
         reader.import(local, source, &items.iter().map(String::as_str).collect::<Vec<_>>(), is_public);
     }

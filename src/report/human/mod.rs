@@ -20,7 +20,14 @@ fn help(text: &str) -> String {
 /// Up to `limit` rows, indented, and how many of `total` are left out.
 fn rows(rows: impl Iterator<Item = String>, limit: usize, total: usize) -> String {
     let shown: Vec<String> = rows.take(limit).map(|row| format!("    {row}\n")).collect();
-    let more = if total > shown.len() { format!("    {}\n", paint(FAINT, format!("and {} more; --format json lists all", total - shown.len()))) } else { String::new() };
+    let more = if total > shown.len() {
+        format!(
+            "    {}\n",
+            paint(FAINT, format!("and {} more; --format json lists all", total - shown.len()))
+        )
+    } else {
+        String::new()
+    };
     shown.concat() + &more
 }
 

@@ -10,8 +10,13 @@ const MOST_RECORDS: usize = 30;
 const MOST_ROWS: usize = 40;
 
 pub fn why(why: &Why) -> String {
-    let owners = if why.owners.is_empty() { String::new() } else { format!(", owned by {}", why.owners.join(" ")) };
-    let verdict = if why.records.is_empty() { "no decision is behind it".to_owned() } else { count(why.records.len(), "decision") };
+    let owners =
+        if why.owners.is_empty() { String::new() } else { format!(", owned by {}", why.owners.join(" ")) };
+    let verdict = if why.records.is_empty() {
+        "no decision is behind it".to_owned()
+    } else {
+        count(why.records.len(), "decision")
+    };
     let mut text = format!("{}{}: {verdict}\n", paint(STRONG, &why.subject), safe(&owners));
     text.extend(why.records.iter().take(MOST_RECORDS).map(reason));
     text += &rows(std::iter::empty(), 0, why.records.len().saturating_sub(MOST_RECORDS));
@@ -23,7 +28,11 @@ pub fn why(why: &Why) -> String {
 }
 
 fn receipt(parsed: Parsed) -> String {
-    let told = format!("parsed {}; {} could not be resolved", count(parsed.files_parsed, "file"), count(parsed.unresolved_calls, "call"));
+    let told = format!(
+        "parsed {}; {} could not be resolved",
+        count(parsed.files_parsed, "file"),
+        count(parsed.unresolved_calls, "call")
+    );
     if parsed.files_parsed == 0 { String::new() } else { format!("\n{}\n", paint(FAINT, told)) }
 }
 
@@ -37,8 +46,11 @@ fn reason(reason: &Reason) -> String {
         facts.push(format!("owned by {}", reason.owners.join(" ")));
     }
     if let Some(origin) = &reason.origin {
-        let day = jiff::Timestamp::from_millisecond(origin.time).map(|time| time.strftime("%F").to_string()).unwrap_or_default();
-        let pull_request = origin.pull_request.map(|number| format!(", pull request #{number}")).unwrap_or_default();
+        let day = jiff::Timestamp::from_millisecond(origin.time)
+            .map(|time| time.strftime("%F").to_string())
+            .unwrap_or_default();
+        let pull_request =
+            origin.pull_request.map(|number| format!(", pull request #{number}")).unwrap_or_default();
         facts.push(format!("added on {day} in {}{pull_request}: {}", origin.commit, origin.subject));
     }
     let mut text = format!("\n{}", status(&reason.status));
@@ -47,20 +59,30 @@ fn reason(reason: &Reason) -> String {
 }
 
 fn code(code: &Code) -> String {
-    let symbol = code.symbol.as_ref().map(|symbol| format!("{}  ", paint(STRONG, symbol))).unwrap_or_default();
+    let symbol =
+        code.symbol.as_ref().map(|symbol| format!("{}  ", paint(STRONG, symbol))).unwrap_or_default();
     let how = match code.via {
         Some(via) => format!("{} ({})", code.decision, via.name()),
         None => format!("→ {} ({})", code.chain.join(" → "), code.decision),
     };
-    format!("{symbol}{}  {}", safe(&place(&code.file, code.line)), paint(FAINT, [&[how], &code.owners[..]].concat().join(" ")))
+    format!(
+        "{symbol}{}  {}",
+        safe(&place(&code.file, code.line)),
+        paint(FAINT, [&[how], &code.owners[..]].concat().join(" "))
+    )
 }
 
 pub fn impact(impact: &Impact) -> String {
     let subject = paint(STRONG, &impact.subject);
     let decisions = count(impact.decisions.len(), "decision");
-    let mut text = if impact.fallen { format!("{subject} has fallen, and {decisions} with it\n") } else { format!("if {subject} falls, {decisions} will go stale\n") };
+    let mut text = if impact.fallen {
+        format!("{subject} has fallen, and {decisions} with it\n")
+    } else {
+        format!("if {subject} falls, {decisions} will go stale\n")
+    };
     let decision = |(id, title): (&String, &String)| format!("{}  {}", paint(STRONG, id), safe(title));
-    text += &rows(impact.decisions.iter().zip(&impact.titles).map(decision), MOST_ROWS, impact.decisions.len());
+    text +=
+        &rows(impact.decisions.iter().zip(&impact.titles).map(decision), MOST_ROWS, impact.decisions.len());
     for hop in impact.code.chunk_by(|a, b| a.hops == b.hops) {
         text += &match hop[0].hops {
             0 => "\ncode that is grounded there:\n".to_owned(),
@@ -82,11 +104,32 @@ pub fn search(matches: &Matches) -> String {
     let row = |found: &Match| {
         let status = &found.status;
         let stale = status.cause.as_ref().map(|cause| paint(BAD, format!("stale: rests on {cause}")));
-        let standing = status.standing.filter(|standing| !standing.in_force()).map(|standing| standing.name().to_owned());
-        let replaces = (!found.replaces.is_empty()).then(|| safe(&format!("replaces {}", list(&found.replaces, 4))));
-        let remarks: Vec<String> = [status.record.as_ref().map(|file| paint(FAINT, file)), standing, stale, replaces].into_iter().flatten().collect();
-        format!("{}  {}\n    {}\n", paint(STRONG, &status.id), safe(status.title.as_deref().unwrap_or_default()), remarks.join("  "))
+        let standing = status
+            .standing
+            .filter(|standing| !standing.in_force())
+            .map(|standing| standing.name().to_owned());
+        let replaces =
+            (!found.replaces.is_empty()).then(|| safe(&format!("replaces {}", list(&found.replaces, 4))));
+        let remarks: Vec<String> =
+            [status.record.as_ref().map(|file| paint(FAINT, file)), standing, stale, replaces]
+                .into_iter()
+                .flatten()
+                .collect();
+        format!(
+            "{}  {}\n    {}\n",
+            paint(STRONG, &status.id),
+            safe(status.title.as_deref().unwrap_or_default()),
+            remarks.join("  ")
+        )
     };
-    let text = if matches.records.is_empty() { "no decision in force matches\n".to_owned() } else { matches.records.iter().map(row).collect() };
-    if matches.retired.is_empty() { text } else { format!("{text}\nretired, with nothing in their place: {}", safe(&list(&matches.retired, 8))) }
+    let text = if matches.records.is_empty() {
+        "no decision in force matches\n".to_owned()
+    } else {
+        matches.records.iter().map(row).collect()
+    };
+    if matches.retired.is_empty() {
+        text
+    } else {
+        format!("{text}\nretired, with nothing in their place: {}", safe(&list(&matches.retired, 8)))
+    }
 }

@@ -15,12 +15,24 @@ const LONGEST_TITLE: usize = 70;
 /// One record in full.
 pub fn status(status: &Status) -> String {
     let verdict = paint(if status.verdict.is_approved() { GOOD } else { BAD }, status.verdict);
-    let mut text = format!("{}  {verdict}  {}\n", paint(STRONG, &status.id), safe(status.title.as_deref().unwrap_or_default()));
+    let mut text = format!(
+        "{}  {verdict}  {}\n",
+        paint(STRONG, &status.id),
+        safe(status.title.as_deref().unwrap_or_default())
+    );
     if !status.path.is_empty() {
         text += &tree(&status.path, status.path_length, status.reason.as_deref());
     } else if let Some(standing) = status.standing {
-        let file = status.record.as_ref().map(|file| place(file, status.line.filter(|line| *line > 1))).unwrap_or_default();
-        text += &format!("  {}  {}\n", safe(status.reason.as_deref().unwrap_or(standing.name())), paint(FAINT, file));
+        let file = status
+            .record
+            .as_ref()
+            .map(|file| place(file, status.line.filter(|line| *line > 1)))
+            .unwrap_or_default();
+        text += &format!(
+            "  {}  {}\n",
+            safe(status.reason.as_deref().unwrap_or(standing.name())),
+            paint(FAINT, file)
+        );
     }
     text + &status.help.as_deref().map(help).unwrap_or_default()
 }
@@ -30,7 +42,10 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
     let (mut listed, mut paths, mut stale) = (Vec::new(), String::new(), 0);
     let mut standings = Standing::ALL.map(|standing| (standing, 0));
     for record in statuses {
-        standings.iter_mut().filter(|(standing, _)| Some(*standing) == record.standing).for_each(|(_, n)| *n += 1);
+        standings
+            .iter_mut()
+            .filter(|(standing, _)| Some(*standing) == record.standing)
+            .for_each(|(_, n)| *n += 1);
         stale += usize::from(record.is_stale());
         if record.is_stale() && stale <= MOST_PATHS {
             paths += &format!("\n{}", status(&record));
@@ -39,7 +54,9 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
             listed.push(Status { path: Vec::new(), ..record });
         }
     }
-    listed.sort_by_cached_key(|record| (crate::text::parent(record.record.as_deref().unwrap_or_default()).to_owned(), sort_key(&record.id)));
+    listed.sort_by_cached_key(|record| {
+        (crate::text::parent(record.record.as_deref().unwrap_or_default()).to_owned(), sort_key(&record.id))
+    });
     let width = listed.iter().map(|record| record.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
     let mut text: String = listed.iter().map(|record| row(record, width)).collect();
     let total: usize = standings.iter().map(|(_, n)| n).sum();
@@ -49,8 +66,16 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
     if total == 0 {
         return "no decision records found; `cavdax check` says where it looks\n".to_owned();
     }
-    let counts: Vec<String> = standings.iter().filter(|(_, n)| *n > 0).map(|(standing, n)| format!("{n} {}", standing.name())).collect();
-    let stale = if stale == 0 { paint(GOOD, "none in force is stale") } else { paint(BAD, format!("{stale} in force but stale")) };
+    let counts: Vec<String> = standings
+        .iter()
+        .filter(|(_, n)| *n > 0)
+        .map(|(standing, n)| format!("{n} {}", standing.name()))
+        .collect();
+    let stale = if stale == 0 {
+        paint(GOOD, "none in force is stale")
+    } else {
+        paint(BAD, format!("{stale} in force but stale"))
+    };
     format!("{text}{paths}\n{}: {}; {stale}\n", count(total, "record"), counts.join(", "))
 }
 
@@ -64,8 +89,18 @@ fn row(record: &Status, width: usize) -> String {
     };
     let remark = match (&record.cause, standing.is_retired()) {
         (Some(cause), false) => format!("(rests on {cause})"),
-        _ => record.reason.as_ref().filter(|reason| *reason != standing.name()).map(|reason| format!("({reason})")).unwrap_or_default(),
+        _ => record
+            .reason
+            .as_ref()
+            .filter(|reason| *reason != standing.name())
+            .map(|reason| format!("({reason})"))
+            .unwrap_or_default(),
     };
     let title = safe(&clip(record.title.as_deref().unwrap_or_default(), LONGEST_TITLE));
-    format!("{}  {}  {title}  {}\n", paint(STRONG, format!("{:width$}", record.id)), paint(style, format!("{word:10}")), paint(FAINT, remark))
+    format!(
+        "{}  {}  {title}  {}\n",
+        paint(STRONG, format!("{:width$}", record.id)),
+        paint(style, format!("{word:10}")),
+        paint(FAINT, remark)
+    )
 }

@@ -23,10 +23,12 @@ pub fn tree(hops: &[Hop], length: usize, reason: Option<&str>) -> String {
             (_, HopKind::Source) => format!("{indent}└─ from "),
             _ => format!("{indent}└─ depends on "),
         };
-        let place = hop.file.as_ref().filter(|file| **file != hop.id).map(|file| super::place(file, hop.line));
+        let place =
+            hop.file.as_ref().filter(|file| **file != hop.id).map(|file| super::place(file, hop.line));
         let is_file = hop.file.as_ref() == Some(&hop.id);
         let id = paint(STRONG, if is_file { super::place(&hop.id, hop.line) } else { hop.id.clone() });
-        let is_premise = hop.kind == HopKind::Fact && shown.get(depth + 1).is_some_and(|source| source.file == hop.file && source.line == hop.line);
+        let is_premise = hop.kind == HopKind::Fact
+            && shown.get(depth + 1).is_some_and(|source| source.file == hop.file && source.line == hop.line);
         let columns = [
             Some(id),
             Some(safe(&clip(&hop.title, LONGEST_TITLE))).filter(|title| !title.is_empty()),

@@ -6,18 +6,30 @@ use crate::sources::id::{Key, is_digits, unpadded};
 use crate::text::{has_word, newlines};
 
 pub const COMMENT_MARKS: &str = "/*#!;-%'\"<>{(";
-const COMMENT_OPENERS: &[&str] = &["//", "/*", "*", "#", "--", ";", "%", "<!--", "{/*", "{#", "(*", "'''", "\"\"\"", "' ", "REM "];
+const COMMENT_OPENERS: &[&str] =
+    &["//", "/*", "*", "#", "--", ";", "%", "<!--", "{/*", "{#", "(*", "'''", "\"\"\"", "' ", "REM "];
 /// How much of a line is read on either side of a place.
 const REACH: usize = 400;
 
-const ALWAYS_HISTORY: &[&str] = &["superseded", "supersedes", "superseding", "superceded", "supercedes", "superceding"];
-const HISTORY_WORDS: &[&str] = &["replaced", "replaces", "replacing", "retired", "reverted", "deprecated", "obsolete", "obsoleted", "obsoleting", "formerly"];
+const ALWAYS_HISTORY: &[&str] =
+    &["superseded", "supersedes", "superseding", "superceded", "supercedes", "superceding"];
+const HISTORY_WORDS: &[&str] = &[
+    "replaced", "replaces", "replacing", "retired", "reverted", "deprecated", "obsolete", "obsoleted",
+    "obsoleting", "formerly",
+];
 const PAST_AUXILIARIES: &[&str] = &["was", "were", "been", "now", "since", "later"];
 /// What may stand between a citation and a history word that is about it.
-const LINKING_WORDS: &[&str] = &["is", "was", "has", "been", "now", "since", "later", "which", "that", "this", "it", "the", "old", "decision", "record", "adr", "long", "and", "but"];
+const LINKING_WORDS: &[&str] = &[
+    "is", "was", "has", "been", "now", "since", "later", "which", "that", "this", "it", "the", "old",
+    "decision", "record", "adr", "long", "and", "but",
+];
 const OTHER_PROJECT_WORDS: &[&str] = &["upstream", "external", "their", "vendor"];
-const GENERIC_URL_WORDS: &[&str] = &["docs", "blob", "tree", "main", "master", "adrs", "decisions", "architecture", "design", "https:", "http:"];
-const TEST_TITLES: &[&str] = &["it(", "test(", "describe(", "context(", "t.Run(", "@DisplayName(", "it ", "describe "];
+const GENERIC_URL_WORDS: &[&str] = &[
+    "docs", "blob", "tree", "main", "master", "adrs", "decisions", "architecture", "design", "https:",
+    "http:",
+];
+const TEST_TITLES: &[&str] =
+    &["it(", "test(", "describe(", "context(", "t.Run(", "@DisplayName(", "it ", "describe "];
 
 /// A span of text, and the line that it starts on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +57,8 @@ impl<'a> Cursor<'a> {
         if at > self.line_span.end {
             self.line = self.line.saturating_add(newlines(&text[self.line_span.end..at]));
             let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
-            self.line_span = start..memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
+            self.line_span =
+                start..memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
         }
         let clamp = |offset: usize| offset.clamp(self.line_span.start, self.line_span.end);
         Place { line: self.line, span: clamp(span.start)..clamp(span.end), line_span: self.line_span.clone() }
@@ -63,12 +76,16 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// The words of an address that may be the name of a project.
 pub fn project_words(url: &str) -> Vec<String> {
-    url.split(['/', '.']).filter(|word| word.len() > 3 && !has_word(GENERIC_URL_WORDS, word)).map(str::to_lowercase).collect()
+    url.split(['/', '.'])
+        .filter(|word| word.len() > 3 && !has_word(GENERIC_URL_WORDS, word))
+        .map(str::to_lowercase)
+        .collect()
 }
 
 impl Place {
     pub fn before<'t>(&self, text: &'t str) -> &'t str {
-        &text[text.ceil_char_boundary(self.span.start.saturating_sub(REACH).max(self.line_span.start))..self.span.start]
+        &text[text.ceil_char_boundary(self.span.start.saturating_sub(REACH).max(self.line_span.start))
+            ..self.span.start]
     }
 
     pub fn after<'t>(&self, text: &'t str) -> &'t str {
@@ -93,45 +110,84 @@ impl Place {
         let after = format!("{}\n{}", self.after(text), beside(self.line_below(text)));
 
         let is_history_word = |word: &str| has_word(HISTORY_WORDS, word);
-        let next_to = |mut words: &mut dyn Iterator<Item = &str>| (&mut words).find(|word| !has_word(LINKING_WORDS, word)).is_some_and(is_history_word);
+        let next_to = |mut words: &mut dyn Iterator<Item = &str>| {
+            (&mut words).find(|word| !has_word(LINKING_WORDS, word)).is_some_and(is_history_word)
+        };
         let says_it_fell = |side: &str| {
-            let in_past = words(side).zip(words(side).skip(1)).any(|(auxiliary, word)| has_word(PAST_AUXILIARIES, auxiliary) && is_history_word(word));
-            let opens_sentence = side.split(['.', '\n', '(', ';']).any(|sentence| words(sentence).next().is_some_and(|first| !is_history_word(first) || first.ends_with("ed")) && !sentence.contains('@') && next_to(&mut words(sentence)));
+            let in_past = words(side)
+                .zip(words(side).skip(1))
+                .any(|(auxiliary, word)| has_word(PAST_AUXILIARIES, auxiliary) && is_history_word(word));
+            let opens_sentence = side.split(['.', '\n', '(', ';']).any(|sentence| {
+                words(sentence).next().is_some_and(|first| !is_history_word(first) || first.ends_with("ed"))
+                    && !sentence.contains('@')
+                    && next_to(&mut words(sentence))
+            });
             in_past || opens_sentence || words(side).any(|word| has_word(ALWAYS_HISTORY, word))
         };
         let names_successor = |side: &str| {
             let key = format!("-{}-", Key::of(side).as_str());
             successors.iter().any(|successor| {
-                let is_its_number = |word: &str| is_digits(word) && word.len() > 2 && Some(unpadded(word)) == successor.number();
+                let is_its_number = |word: &str| {
+                    is_digits(word) && word.len() > 2 && Some(unpadded(word)) == successor.number()
+                };
                 key.contains(&format!("-{}-", successor.as_str())) || words(side).any(is_its_number)
             })
         };
-        next_to(&mut words(self.before(text)).rev()) || next_to(&mut words(self.after(text))) || [&before, &after].iter().any(|side| says_it_fell(side) || names_successor(side))
+        next_to(&mut words(self.before(text)).rev())
+            || next_to(&mut words(self.after(text)))
+            || [&before, &after].iter().any(|side| says_it_fell(side) || names_successor(side))
     }
 
     /// Whether the word before gives the record to another project. `other_projects` is sorted.
     pub(super) fn is_qualified(&self, text: &str, other_projects: &[String]) -> bool {
         let own_line = self.before(text);
-        let before = if words(own_line).next().is_some() || !is_comment(self.line_above(text)) { own_line } else { self.line_above(text) };
-        let Some(word) = before.split_whitespace().next_back().map(|word| word.trim_start_matches('(')) else { return false };
+        let before = if words(own_line).next().is_some() || !is_comment(self.line_above(text)) {
+            own_line
+        } else {
+            self.line_above(text)
+        };
+        let Some(word) = before.split_whitespace().next_back().map(|word| word.trim_start_matches('('))
+        else {
+            return false;
+        };
         let owner = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"));
         has_word(OTHER_PROJECT_WORDS, word)
-            || owner.is_some_and(|name| name.starts_with(char::is_uppercase) && !has_word(&["it", "that", "here", "there"], name))
+            || owner.is_some_and(|name| {
+                name.starts_with(char::is_uppercase) && !has_word(&["it", "that", "here", "there"], name)
+            })
             || other_projects.binary_search(&owner.unwrap_or(word).to_lowercase()).is_ok()
     }
 
     /// Whether the id sits in a string that is a program's input, not a remark to its reader.
     pub(super) fn is_data(&self, text: &str, path: &str) -> bool {
         let (before, after) = (self.before(text), self.after(text));
-        let Some(open) = open_quote(before).filter(|_| !is_comment(before) || before.trim_start().starts_with('\'')) else { return false };
+        let Some(open) =
+            open_quote(before).filter(|_| !is_comment(before) || before.trim_start().starts_with('\''))
+        else {
+            return false;
+        };
         let quote = &before[open..=open];
         let Some((inside_after, outside)) = after.split_once(quote) else { return false };
         let inside_before = &before[open + 1..];
-        let is_document = (inside_before.is_empty() && inside_after.starts_with(':')) || inside_before.starts_with(['#', '-', '|']) || inside_before.contains("\\n") || inside_after.contains("\\n#");
-        let other_words = words(inside_before).chain(words(inside_after)).filter(|word| !is_digits(word)).count();
-        let in_list = || outside.trim_start().strip_prefix(',').is_some_and(|next| next.trim_start().starts_with(&format!("{quote}ADR"))) || (before[..open].trim_end().ends_with(&format!("{quote},")) && before[..open].contains("ADR"));
+        let is_document = (inside_before.is_empty() && inside_after.starts_with(':'))
+            || inside_before.starts_with(['#', '-', '|'])
+            || inside_before.contains("\\n")
+            || inside_after.contains("\\n#");
+        let other_words =
+            words(inside_before).chain(words(inside_after)).filter(|word| !is_digits(word)).count();
+        let in_list = || {
+            outside
+                .trim_start()
+                .strip_prefix(',')
+                .is_some_and(|next| next.trim_start().starts_with(&format!("{quote}ADR")))
+                || (before[..open].trim_end().ends_with(&format!("{quote},"))
+                    && before[..open].contains("ADR"))
+        };
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));
-        !is_title && ((crate::sources::files::is_test(path) && (is_document || other_words < 2)) || inside_before.starts_with("# ") || (other_words == 0 && in_list()))
+        !is_title
+            && ((crate::sources::files::is_test(path) && (is_document || other_words < 2))
+                || inside_before.starts_with("# ")
+                || (other_words == 0 && in_list()))
     }
 }
 

@@ -39,11 +39,16 @@ pub struct Finder<'a, T> {
 
 /// Offsets that may be in a citation. Nothing else in the text is looked at.
 fn cues(text: &str, other_cues: &[String]) -> Vec<usize> {
-    static CUES: LazyLock<Option<AhoCorasick>> =
-        LazyLock::new(|| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(["ADR", "adr", "Adr", "DEC", "dec-", "decisions/"]).ok());
+    static CUES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(["ADR", "adr", "Adr", "DEC", "dec-", "decisions/"])
+            .ok()
+    });
     let bytes = text.as_bytes();
     let starts_word = |at: usize| at == 0 || !bytes[at - 1].is_ascii_alphanumeric();
-    let mut cues: Vec<usize> = CUES.iter().flat_map(|cues| cues.find_iter(bytes)).map(|found| found.start()).collect();
+    let mut cues: Vec<usize> =
+        CUES.iter().flat_map(|cues| cues.find_iter(bytes)).map(|found| found.start()).collect();
     cues.extend(other_cues.iter().flat_map(|cue| memchr::memmem::find_iter(bytes, cue.as_bytes())));
     // A stem, such as `0012-tile-cache`, has no cue but its shape.
     for at in memchr::memchr2_iter(b'-', b'_', bytes) {
@@ -82,11 +87,18 @@ struct Search<'a, T> {
 
 impl<T: PartialEq> Finder<'_, T> {
     pub fn find(&self, text: &str) -> Vec<Citation<T>> {
-        let mut search = Search { finder: self, text, cursor: Cursor::new(text), found: Vec::new(), pinned: Vec::new(), other_projects: Vec::new() };
+        let mut search = Search {
+            finder: self,
+            text,
+            cursor: Cursor::new(text),
+            found: Vec::new(),
+            pinned: Vec::new(),
+            other_projects: Vec::new(),
+        };
         let mut read = 0;
         for at in cues(text, self.other_cues) {
             if at >= read {
-                read = search.read(read, at).max(at);
+                read = text.ceil_char_boundary(search.read(read, at).max(at));
             }
         }
         search.finish()
@@ -106,7 +118,9 @@ impl<T: PartialEq> Search<'_, T> {
             return word.end;
         }
         let path = whole.split('#').next().unwrap_or(whole);
-        let in_path = path.contains("://") || is_markup(path) || path.split('/').rev().skip(1).any(super::record::is_record_folder);
+        let in_path = path.contains("://")
+            || is_markup(path)
+            || path.split('/').rev().skip(1).any(super::record::is_record_folder);
         if in_path && self.path(path, word.clone()) {
             return word.end;
         }
@@ -125,7 +139,10 @@ impl<T: PartialEq> Search<'_, T> {
         // With another slug, it is another project's record or a made-up one.
         let is_only_id = id.as_ref().is_some_and(|id| Key::of(id).as_str().ends_with(Key::of(stem).as_str()));
         let among_records = cued_id(stem).is_some() || path.split('/').any(super::record::is_record_folder);
-        let reference = Reference { name: id.clone().filter(|_| is_only_id && among_records && !is_url), target: Some(path.to_owned()) };
+        let reference = Reference {
+            name: id.clone().filter(|_| is_only_id && among_records && !is_url),
+            target: Some(path.to_owned()),
+        };
         let resolved = (self.finder.resolve)(&reference);
         if let Some(id) = id.filter(|_| resolved.is_some() || (is_url && among_records)) {
             let line = self.cursor.place(span.clone()).line;
@@ -155,12 +172,19 @@ impl<T: PartialEq> Search<'_, T> {
             return name.end;
         }
         // `ACME-ADR-12` is an id of its own; `per-ADR-12` is prose.
-        let has_project = prefix.ends_with(is_dash) && prefix.len() > 2 && !prefix.contains(char::is_lowercase);
+        let has_project =
+            prefix.ends_with(is_dash) && prefix.len() > 2 && !prefix.contains(char::is_lowercase);
         if has_project || list.is_empty() {
-            let tagged = text[..at].ends_with('@').then(|| text[name.end..].strip_prefix(' ')).flatten();
+            // In `@adr use-postgres`, only the tag tells the stem from other words.
+            let tagged = text[name.end..].strip_prefix(' ').filter(|_| text[..at].ends_with('@'));
             let id = match tagged {
-                Some(rest) => Some(crate::text::file_name(&rest[around(rest, 0, 0, |c| in_name(c) || c == '/')]).to_owned()),
-                None => cued_id(whole).filter(|id| Key::of(id).number().is_none()).or_else(|| self.other_id(at, name.end)),
+                Some(rest) => Some(
+                    crate::text::file_name(&rest[around(rest, 0, 0, |c| in_name(c) || c == '/')]).to_owned(),
+                )
+                .filter(|stem| !starts_with_digit(stem) || super::id::is_number(stem)),
+                None => cued_id(whole)
+                    .filter(|id| Key::of(id).number().is_none())
+                    .or_else(|| self.other_id(at, name.end)),
             };
             if let Some(id) = id.filter(|id| !id.is_empty()) {
                 self.id(&id, name.clone(), false);
@@ -175,7 +199,11 @@ impl<T: PartialEq> Search<'_, T> {
     }
 
     fn other_id(&self, at: usize, end: usize) -> Option<String> {
-        self.finder.other_cues.iter().any(|cue| self.text[at..].starts_with(cue.as_str())).then(|| self.text[at..end].to_owned())
+        self.finder
+            .other_cues
+            .iter()
+            .any(|cue| self.text[at..].starts_with(cue.as_str()))
+            .then(|| self.text[at..end].to_owned())
     }
 
     fn id(&mut self, id: &str, span: Range<usize>, wrapped: bool) {
@@ -186,8 +214,10 @@ impl<T: PartialEq> Search<'_, T> {
 
     fn push(&mut self, cited: Cited<T>, span: Range<usize>, id: Option<Key>, wrapped: bool) {
         let place = self.cursor.place(span);
-        let mut on_line = self.found.iter().rev().take(64).take_while(|(earlier, _)| earlier.place.line == place.line);
-        let repeated = on_line.any(|(earlier, earlier_id)| earlier.cited == cited && earlier_id.is_some() == id.is_some());
+        let mut on_line =
+            self.found.iter().rev().take(64).take_while(|(earlier, _)| earlier.place.line == place.line);
+        let repeated = on_line
+            .any(|(earlier, earlier_id)| earlier.cited == cited && earlier_id.is_some() == id.is_some());
         if !repeated && !place.is_data(self.text, self.finder.path) {
             self.found.push((Citation { cited, place, wrapped }, id));
         }
@@ -201,7 +231,8 @@ impl<T: PartialEq> Search<'_, T> {
         for (citation, id) in found {
             let line = citation.place.line;
             let is_said_better = id.is_some_and(|id| {
-                let is_pinned = (line - 1..=line + 1).any(|near| pinned.binary_search(&(near, id.clone())).is_ok());
+                let is_pinned =
+                    (line - 1..=line + 1).any(|near| pinned.binary_search(&(near, id.clone())).is_ok());
                 is_pinned || citation.place.is_qualified(text, &other_projects)
             });
             if !is_said_better {

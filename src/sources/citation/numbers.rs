@@ -17,7 +17,10 @@ pub struct Number {
 fn number(text: &str) -> Option<&str> {
     let length = text.bytes().take(12).take_while(u8::is_ascii_alphanumeric).count();
     let word = &text[..length];
-    (crate::sources::id::is_number(word) && starts_with_digit(word) && !starts_with_date(&text[..text.floor_char_boundary(16)])).then_some(word)
+    (crate::sources::id::is_number(word)
+        && starts_with_digit(word)
+        && !starts_with_date(&text[..text.floor_char_boundary(16)]))
+    .then_some(word)
 }
 
 pub fn after_cue(text: &str, at: usize) -> Vec<Number> {
@@ -26,11 +29,13 @@ pub fn after_cue(text: &str, at: usize) -> Vec<Number> {
     let plural = rest.starts_with('s');
     let rest = &rest[usize::from(plural)..];
     let is_separator = |c: char| is_dash(c) || " \t\u{a0}_#:([".contains(c);
-    let mut digits = rest[rest.chars().take(3).take_while(|c| is_separator(*c)).map(char::len_utf8).sum()..].trim_start_matches('\r');
+    let mut digits = rest[rest.chars().take(3).take_while(|c| is_separator(*c)).map(char::len_utf8).sum()..]
+        .trim_start_matches('\r');
     let separator = &rest[..rest.len() - digits.len()];
     let wrapped = digits.starts_with('\n');
     if wrapped {
-        digits = digits[1..].trim_start_matches(|c: char| c == ' ' || c == '\t' || c == '[' || COMMENT_MARKS.contains(c));
+        digits = digits[1..]
+            .trim_start_matches(|c: char| c == ' ' || c == '\t' || c == '[' || COMMENT_MARKS.contains(c));
     }
     let Some(first) = number(digits).filter(|_| kind == "ADR" || kind == "DEC") else { return Vec::new() };
     let after = &digits[first.len()..];
@@ -47,8 +52,14 @@ pub fn after_cue(text: &str, at: usize) -> Vec<Number> {
         _ => shouted || padded || hyphenated,
     };
     let beside_number = |text: &str| starts_with_digit(text.trim_start_matches([' ', '-', ',', '/']));
-    let follows_day = text[..at].strip_suffix([' ', '-']).is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()));
-    let is_december = kind == "DEC" && first.len() != 3 && (follows_day && !hyphenated || text[..at].ends_with('-') && follows_day || after.starts_with([' ', '-', ',']) && beside_number(after));
+    let follows_day = text[..at]
+        .strip_suffix([' ', '-'])
+        .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()));
+    let is_december = kind == "DEC"
+        && first.len() != 3
+        && (follows_day && !hyphenated
+            || text[..at].ends_with('-') && follows_day
+            || after.starts_with([' ', '-', ',']) && beside_number(after));
     if !is_meant || is_december {
         return Vec::new();
     }
@@ -59,16 +70,27 @@ pub fn after_cue(text: &str, at: usize) -> Vec<Number> {
     let (mut previous, mut rest) = (first, after);
     while numbers.len() < LONGEST_LIST {
         let spaced = rest.trim_start_matches(' ');
-        let Some((joiner, tail)) = [", and", "and", ",", "/", "&", "+", "–"].iter().find_map(|joiner| Some((*joiner, spaced.strip_prefix(joiner)?))) else { break };
+        let Some((joiner, tail)) = [", and", "and", ",", "/", "&", "+", "–"]
+            .iter()
+            .find_map(|joiner| Some((*joiner, spaced.strip_prefix(joiner)?)))
+        else {
+            break;
+        };
         let tail = tail.trim_start_matches(' ');
         let alike = |next: &&str| next.len() == previous.len() && (next.starts_with('0') || joiner == "/");
         let Some(next) = number(tail).filter(|next| plural || alike(next)) else { break };
         let span = offset(tail)..offset(tail) + next.len();
         let members = match (previous.parse::<usize>(), next.parse::<usize>()) {
-            (Ok(low), Ok(high)) if joiner == "–" && high.saturating_sub(low) < LONGEST_LIST => (low + 1..=high).map(|member| member.to_string()).collect(),
+            (Ok(low), Ok(high)) if joiner == "–" && high.saturating_sub(low) < LONGEST_LIST => {
+                (low + 1..=high).map(|member| member.to_string()).collect()
+            }
             _ => vec![next.to_owned()],
         };
-        numbers.extend(members.into_iter().map(|member| Number { id: format!("{kind}-{member}"), span: span.clone(), wrapped: false }));
+        numbers.extend(members.into_iter().map(|member| Number {
+            id: format!("{kind}-{member}"),
+            span: span.clone(),
+            wrapped: false,
+        }));
         (previous, rest) = (next, &tail[next.len()..]);
     }
     numbers

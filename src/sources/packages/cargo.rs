@@ -10,7 +10,8 @@ use crate::sources::support::SourceType;
 use crate::text::{ancestors, join, line_at, parent};
 
 const MANIFEST: &str = "Cargo.toml";
-const SECTIONS: [&str; 5] = ["dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies"];
+const SECTIONS: [&str; 5] =
+    ["dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies", "build_dependencies"];
 
 pub const ECOSYSTEM: Ecosystem = Ecosystem {
     prefix: "cargo",
@@ -20,7 +21,12 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     source_type: SourceType::CargoToml,
     read,
     lowest,
-    satisfies: |version, range| VersionReq::parse(range).ok().zip(Version::parse(version).ok()).is_some_and(|(range, version)| range.matches(&version)),
+    satisfies: |version, range| {
+        VersionReq::parse(range)
+            .ok()
+            .zip(Version::parse(version).ok())
+            .is_some_and(|(range, version)| range.matches(&version))
+    },
 };
 
 fn lowest(spec: &str) -> Option<String> {
@@ -33,8 +39,13 @@ fn lower_bound(bound: &Comparator) -> Version {
         (Op::Less | Op::LessEq, ..) => Version::new(0, 0, 0),
         (Op::Greater, None, _) => Version::new(next(bound.major), 0, 0),
         (Op::Greater, Some(minor), None) => Version::new(bound.major, next(minor), 0),
-        (Op::Greater, Some(minor), Some(patch)) => Version::new(bound.major, minor, if bound.pre.is_empty() { next(patch) } else { patch }),
-        (_, minor, patch) => Version { pre: bound.pre.clone(), ..Version::new(bound.major, minor.unwrap_or(0), patch.unwrap_or(0)) },
+        (Op::Greater, Some(minor), Some(patch)) => {
+            Version::new(bound.major, minor, if bound.pre.is_empty() { next(patch) } else { patch })
+        }
+        (_, minor, patch) => Version {
+            pre: bound.pre.clone(),
+            ..Version::new(bound.major, minor.unwrap_or(0), patch.unwrap_or(0))
+        },
     }
 }
 
@@ -43,14 +54,24 @@ type Workspaces<'a> = HashMap<&'a str, (&'a Manifest, &'a Value)>;
 fn read(manifests: &[Manifest]) -> Vec<Parsed> {
     let parse = |manifest: &Manifest| {
         manifest.text.parse::<Table>().map_err(|error| {
-            (line_at(&manifest.text, error.span().map_or(0, |span| span.start)), format!("not valid TOML: {}", error.message()))
+            (
+                line_at(&manifest.text, error.span().map_or(0, |span| span.start)),
+                format!("not valid TOML: {}", error.message()),
+            )
         })
     };
     let tables: Vec<_> = manifests.iter().map(parse).collect();
     let both = || manifests.iter().zip(&tables);
-    let workspaces: Workspaces<'_> =
-        both().filter_map(|(manifest, table)| Some((parent(&manifest.path), (manifest, table.as_ref().ok()?.get("workspace")?)))).collect();
-    both().map(|(manifest, table)| Ok(declarations(manifest, table.as_ref().map_err(Clone::clone)?, &workspaces))).collect()
+    let workspaces: Workspaces<'_> = both()
+        .filter_map(|(manifest, table)| {
+            Some((parent(&manifest.path), (manifest, table.as_ref().ok()?.get("workspace")?)))
+        })
+        .collect();
+    both()
+        .map(|(manifest, table)| {
+            Ok(declarations(manifest, table.as_ref().map_err(Clone::clone)?, &workspaces))
+        })
+        .collect()
 }
 
 fn declarations(manifest: &Manifest, table: &Table, workspaces: &Workspaces<'_>) -> Vec<Declaration> {
@@ -59,13 +80,16 @@ fn declarations(manifest: &Manifest, table: &Table, workspaces: &Workspaces<'_>)
         None => ancestors(&manifest.path).find_map(|folder| workspaces.get(folder)),
     };
     let targets = table.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
-    let owners = std::iter::once(table).chain(targets.chain(table.get("workspace")).filter_map(Value::as_table));
+    let owners =
+        std::iter::once(table).chain(targets.chain(table.get("workspace")).filter_map(Value::as_table));
     let mut declarations = Vec::new();
     for (owner, section) in owners.flat_map(|owner| SECTIONS.map(|section| (owner, section))) {
         for (key, entry) in owner.get(section).and_then(Value::as_table).into_iter().flatten() {
             let inherited = root
                 .filter(|_| entry.get("workspace").and_then(Value::as_bool) == Some(true))
-                .and_then(|(file, workspace)| Some((*file, "workspace.dependencies", workspace.get("dependencies")?.get(key)?)));
+                .and_then(|(file, workspace)| {
+                    Some((*file, "workspace.dependencies", workspace.get("dependencies")?.get(key)?))
+                });
             let (file, section, entry) = inherited.unwrap_or((manifest, section, entry));
             let field = |name: &str| entry.get(name)?.as_str();
             let name = field("package").unwrap_or(key);

@@ -86,10 +86,13 @@ impl Manifests {
         let mut read = Self { ecosystem, declared: HashMap::new(), unreadable: Vec::new() };
         for (parsed, manifest) in (ecosystem.read)(&manifests).into_iter().zip(manifests) {
             match parsed {
-                Ok(declarations) => declarations.into_iter().for_each(|declaration| read.declare(&manifest.path, &declaration)),
+                Ok(declarations) => declarations
+                    .into_iter()
+                    .for_each(|declaration| read.declare(&manifest.path, &declaration)),
                 Err((line, reason)) => {
                     let cause = format!("{}:{line}: {reason}", manifest.path);
-                    let fix = "a premise needs this manifest: mend it, or list it under `exclude` in cavdax.toml";
+                    let fix =
+                        "a premise needs this manifest: mend it, or list it under `exclude` in cavdax.toml";
                     read.unreadable.push((manifest, Error::new(cause, fix)));
                 }
             }
@@ -106,22 +109,33 @@ impl Manifests {
     /// Each declaration once, with the manifest that makes it.
     pub fn declarations(&self) -> impl Iterator<Item = (&str, &Declaration)> {
         self.declared.iter().flat_map(|(name, all)| {
-            all.iter().filter(move |(_, found)| found.name == *name).map(|(manifest, found)| (manifest.as_str(), found))
+            all.iter()
+                .filter(move |(_, found)| found.name == *name)
+                .map(|(manifest, found)| (manifest.as_str(), found))
         })
     }
 
     pub fn judge(&self, premise: &Package) -> Support {
         let Ecosystem { source_type, lowest, satisfies, file_names, .. } = *self.ecosystem;
         let in_scope = self.declared.get(&premise.name).into_iter().flatten();
-        let declarations: Vec<&Declaration> =
-            in_scope.filter(|(manifest, _)| is_within(manifest, &premise.folder)).map(|(_, found)| found).collect();
+        let declarations: Vec<&Declaration> = in_scope
+            .filter(|(manifest, _)| is_within(manifest, &premise.folder))
+            .map(|(_, found)| found)
+            .collect();
         let needed = |(manifest, _): &&(Manifest, Error)| {
-            let may_lend_versions = file_name(&manifest.path) != file_names[0] || is_within(&premise.folder, crate::text::parent(&manifest.path));
+            let may_lend_versions = file_name(&manifest.path) != file_names[0]
+                || is_within(&premise.folder, crate::text::parent(&manifest.path));
             let in_scope = is_within(&manifest.path, &premise.folder);
-            (in_scope && declarations.is_empty()) || ((in_scope || may_lend_versions) && manifest.text.contains(&premise.name))
+            (in_scope && declarations.is_empty())
+                || ((in_scope || may_lend_versions) && manifest.text.contains(&premise.name))
         };
         if let Some((manifest, error)) = self.unreadable.iter().find(needed) {
-            return Support::new(State::Unreadable(error.clone()), source_type, &manifest.path, "cannot be read".to_owned());
+            return Support::new(
+                State::Unreadable(error.clone()),
+                source_type,
+                &manifest.path,
+                "cannot be read".to_owned(),
+            );
         }
 
         let state_of = |found: &Declaration| match (&premise.range, lowest(&found.spec)) {
@@ -130,27 +144,45 @@ impl Manifests {
             (Some(range), Some(version)) if satisfies(&version, range) => State::Holds,
             _ => State::Broken,
         };
-        let states: Vec<(State, &Declaration)> = declarations.iter().map(|found| (state_of(found), *found)).collect();
-        let worst = [State::Broken, State::Unchecked, State::Holds].iter().find_map(|wanted| states.iter().find(|(state, _)| state == wanted));
+        let states: Vec<(State, &Declaration)> =
+            declarations.iter().map(|found| (state_of(found), *found)).collect();
+        let worst = [State::Broken, State::Unchecked, State::Holds]
+            .iter()
+            .find_map(|wanted| states.iter().find(|(state, _)| state == wanted));
         let Some((state, found)) = worst else {
             let manifest = crate::text::join(&premise.folder, file_names[0]);
-            return Support::new(State::Broken, source_type, &manifest, format!("does not declare {}", premise.name));
+            return Support::new(
+                State::Broken,
+                source_type,
+                &manifest,
+                format!("does not declare {}", premise.name),
+            );
         };
         let spec = redacted(&found.spec);
         Support {
             line: Some(found.line),
             replacement: (*state == State::Broken).then(|| self.replacement(premise, &declarations)),
             value: Some(spec.clone()),
-            ..Support::new(state.clone(), source_type, &found.file, format!("declares {} {spec}", premise.name))
+            ..Support::new(
+                state.clone(),
+                source_type,
+                &found.file,
+                format!("declares {} {spec}", premise.name),
+            )
         }
     }
 
     /// The premise for the major version in use, or for any version where manifests disagree.
     fn replacement(&self, premise: &Package, declarations: &[&Declaration]) -> String {
-        let mut majors: Vec<String> = declarations.iter().filter_map(|found| (self.ecosystem.lowest)(&found.spec)).map(|version| major(&version)).collect();
+        let mut majors: Vec<String> = declarations
+            .iter()
+            .filter_map(|found| (self.ecosystem.lowest)(&found.spec))
+            .map(|version| major(&version))
+            .collect();
         majors.dedup();
         let range = if let [major] = &majors[..] { format!("@{major}") } else { String::new() };
-        let folder = if premise.folder.is_empty() { String::new() } else { format!(" in {}", premise.folder) };
+        let folder =
+            if premise.folder.is_empty() { String::new() } else { format!(" in {}", premise.folder) };
         format!("{}:{}{range}{folder}", premise.ecosystem, premise.name)
     }
 }
@@ -158,11 +190,16 @@ impl Manifests {
 /// Whether `other` stops holding when the package is raised out of `asked`'s range, or dropped if it has none.
 pub fn falls_with(asked: &Package, other: &Package) -> bool {
     let same_package = (&asked.ecosystem, &asked.name) == (&other.ecosystem, &other.name);
-    let Some(Ecosystem { lowest, satisfies, .. }) = ecosystem(&asked.ecosystem).filter(|_| same_package) else { return false };
+    let Some(Ecosystem { lowest, satisfies, .. }) = ecosystem(&asked.ecosystem).filter(|_| same_package)
+    else {
+        return false;
+    };
     let (Some(left), Some(range)) = (&asked.range, &other.range) else { return asked.range.is_none() };
     let admits_lowest = |of: &str, range: &str| lowest(of).is_some_and(|version| satisfies(&version, range));
-    let raised = lowest(left).and_then(|version| lowest(&format!(">{}", major(&version).trim_start_matches('^'))));
-    (admits_lowest(left, range) || admits_lowest(range, left)) && !raised.is_some_and(|version| satisfies(&version, range) && !satisfies(&version, left))
+    let raised =
+        lowest(left).and_then(|version| lowest(&format!(">{}", major(&version).trim_start_matches('^'))));
+    (admits_lowest(left, range) || admits_lowest(range, left))
+        && !raised.is_some_and(|version| satisfies(&version, range) && !satisfies(&version, left))
 }
 
 /// The part of a version that a breaking change raises. No plain range admits a prerelease.
@@ -184,7 +221,10 @@ pub fn redacted(spec: &str) -> String {
 fn line_of_key(text: &str, section: &str, key: &str) -> u32 {
     let start = text.find(section).unwrap_or(0);
     let is_name = |c: char| c.is_alphanumeric() || "-_/@".contains(c);
-    let whole = text[start..].match_indices(key).map(|(at, _)| start + at).find(|&at| !text[..at].ends_with(is_name) && !text[at + key.len()..].starts_with(is_name));
+    let whole = text[start..]
+        .match_indices(key)
+        .map(|(at, _)| start + at)
+        .find(|&at| !text[..at].ends_with(is_name) && !text[at + key.len()..].starts_with(is_name));
     crate::text::line_at(text, whole.unwrap_or(start))
 }
 

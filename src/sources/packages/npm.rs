@@ -12,7 +12,8 @@ use crate::text::{ancestors, file_name, join};
 
 const MANIFEST: &str = "package.json";
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
-const SECTIONS: [&str; 5] = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"];
+const SECTIONS: [&str; 5] =
+    ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"];
 
 pub const ECOSYSTEM: Ecosystem = Ecosystem {
     prefix: "npm",
@@ -22,13 +23,23 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     source_type: SourceType::PackageJson,
     read,
     lowest,
-    satisfies: |version, range| parse_range(range).zip(Version::parse(version).ok()).is_some_and(|(range, version)| range.satisfies(&version)),
+    satisfies: |version, range| {
+        parse_range(range)
+            .zip(Version::parse(version).ok())
+            .is_some_and(|(range, version)| range.satisfies(&version))
+    },
 };
 
 fn parse_range(range: &str) -> Option<Range> {
     // The parser skips words that it does not know, and npm takes those for tags.
-    let is_comparator = |word: &str| word.trim_start_matches(['^', '~', '<', '>', '=', 'v']).chars().next().is_none_or(|c| c.is_ascii_digit() || "xX*-".contains(c));
-    let is_plain = range.len() <= 256 && range.split([' ', '|']).all(is_comparator) && !range.contains([':', '/']);
+    let is_comparator = |word: &str| {
+        word.trim_start_matches(['^', '~', '<', '>', '=', 'v'])
+            .chars()
+            .next()
+            .is_none_or(|c| c.is_ascii_digit() || "xX*-".contains(c))
+    };
+    let is_plain =
+        range.len() <= 256 && range.split([' ', '|']).all(is_comparator) && !range.contains([':', '/']);
     is_plain.then(|| Range::parse(range).ok())?
 }
 
@@ -73,12 +84,14 @@ impl<'a> Workspace<'a> {
     fn add(&mut self, manifest: &'a Manifest) -> Result<Value, (u32, String)> {
         let line = |line: usize| u32::try_from(line).unwrap_or(1).max(1);
         if file_name(&manifest.path) == PNPM_WORKSPACE {
-            let catalogs: Option<Catalogs> = serde_yaml::from_str(&manifest.text)
-                .map_err(|error| (line(error.location().map_or(1, |at| at.line())), format!("not valid YAML: {error}")))?;
+            let catalogs: Option<Catalogs> = serde_yaml::from_str(&manifest.text).map_err(|error| {
+                (line(error.location().map_or(1, |at| at.line())), format!("not valid YAML: {error}"))
+            })?;
             self.catalogs.insert(&manifest.path, (manifest, catalogs.unwrap_or_default()));
             return Ok(Value::Null);
         }
-        let json: Value = serde_json::from_str(&manifest.text).map_err(|error| (line(error.line()), format!("not valid JSON: {error}")))?;
+        let json: Value = serde_json::from_str(&manifest.text)
+            .map_err(|error| (line(error.line()), format!("not valid JSON: {error}")))?;
         if !json.is_object() {
             return Err((1, "not a JSON object".to_owned()));
         }
@@ -95,31 +108,50 @@ impl<'a> Workspace<'a> {
             for (key, spec) in json[section].as_object().into_iter().flatten() {
                 let overridden = section == "dependencies" && json["optionalDependencies"].get(key).is_some();
                 if let Some(spec) = spec.as_str().filter(|_| !overridden) {
-                    let (file, section, spec) = self.catalog_entry(manifest, key, spec).unwrap_or((manifest, &heading, spec));
+                    let (file, section, spec) =
+                        self.catalog_entry(manifest, key, spec).unwrap_or((manifest, &heading, spec));
                     let (name, spec) = self.target(key, spec.trim());
                     let alias = (name != key).then(|| key.clone());
                     let line = line_of_key(&file.text, section, key);
-                    declarations.push(Declaration { name: name.to_owned(), alias, spec: spec.to_owned(), file: file.path.clone(), line });
+                    declarations.push(Declaration {
+                        name: name.to_owned(),
+                        alias,
+                        spec: spec.to_owned(),
+                        file: file.path.clone(),
+                        line,
+                    });
                 }
             }
         }
         declarations
     }
 
-    fn catalog_entry<'s>(&'s self, manifest: &Manifest, key: &str, spec: &'s str) -> Option<(&'s Manifest, &'s str, &'s str)> {
+    fn catalog_entry<'s>(
+        &'s self,
+        manifest: &Manifest,
+        key: &str,
+        spec: &'s str,
+    ) -> Option<(&'s Manifest, &'s str, &'s str)> {
         let catalog = spec.strip_prefix("catalog:")?;
-        let (file, catalogs) = ancestors(&manifest.path).find_map(|folder| self.catalogs.get(join(folder, PNPM_WORKSPACE).as_str()))?;
+        let (file, catalogs) = ancestors(&manifest.path)
+            .find_map(|folder| self.catalogs.get(join(folder, PNPM_WORKSPACE).as_str()))?;
         Some((file, catalog, catalogs.spec(catalog, key)?))
     }
 
     /// The package and range behind `npm:` and `workspace:` specs.
     fn target<'s>(&'s self, key: &'s str, spec: &'s str) -> (&'s str, &'s str) {
-        let split = |spec: &'s str| spec.rfind('@').filter(|at| *at > 0).map(|at| (&spec[..at], &spec[at + 1..]));
+        let split =
+            |spec: &'s str| spec.rfind('@').filter(|at| *at > 0).map(|at| (&spec[..at], &spec[at + 1..]));
         if let Some(target) = spec.strip_prefix("npm:") {
             // Yarn also writes `npm:^2` for the package of the key.
-            return split(target).unwrap_or(if parse_range(target).is_some() { (key, target) } else { (target, "latest") });
+            return split(target).unwrap_or(if parse_range(target).is_some() {
+                (key, target)
+            } else {
+                (target, "latest")
+            });
         }
-        let (name, range) = spec.strip_prefix("workspace:").map_or((key, spec), |rest| split(rest).unwrap_or((key, rest)));
+        let (name, range) =
+            spec.strip_prefix("workspace:").map_or((key, spec), |rest| split(rest).unwrap_or((key, rest)));
         let defers_to_member = spec == "*" || (spec.starts_with("workspace:") && lowest(range).is_none());
         (name, self.member_versions.get(name).filter(|_| defers_to_member).map_or(range, String::as_str))
     }

@@ -85,7 +85,14 @@ impl Reader {
             Event::Start(Tag::TableHead) => self.begin(Some(Kind::HeaderRow)),
             Event::Start(Tag::TableRow) => self.begin(Some(Kind::Row)),
             Event::Start(Tag::Paragraph | Tag::Item | Tag::HtmlBlock)
-            | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::Table) => {
+            | Event::End(
+                TagEnd::Paragraph
+                | TagEnd::Item
+                | TagEnd::Heading(_)
+                | TagEnd::CodeBlock
+                | TagEnd::HtmlBlock
+                | TagEnd::Table,
+            ) => {
                 self.begin(Some(Kind::Paragraph));
             }
             Event::Start(Tag::BlockQuote(_)) => {

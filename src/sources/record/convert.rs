@@ -29,14 +29,21 @@ fn asciidoc(text: &str) -> String {
     let mut open_block = None;
     for line in text.lines().map(str::trim_end) {
         let delimiter = rule(line).filter(|mark| line.len() >= 4 && "-./".contains(*mark));
-        let underlines = lines.last().is_some_and(|above| above.len() == line.len()) && open_block.is_none() && delimiter == Some('-');
+        let underlines = lines.last().is_some_and(|above| above.len() == line.len())
+            && open_block.is_none()
+            && delimiter == Some('-');
         if delimiter.is_some() && !underlines && open_block.is_none_or(|open| Some(open) == delimiter) {
             open_block = open_block.xor(delimiter);
             lines.push(String::new());
             continue;
         }
         let rank = line.chars().take_while(|c| *c == '=').count();
-        let converted = if open_block.is_some() || line.starts_with("//") || line.starts_with("|===") || line == "====" || (line.starts_with('[') && line.ends_with(']')) {
+        let converted = if open_block.is_some()
+            || line.starts_with("//")
+            || line.starts_with("|===")
+            || line == "===="
+            || (line.starts_with('[') && line.ends_with(']'))
+        {
             String::new()
         } else if rank > 0 && line[rank..].starts_with(' ') {
             format!("{}{}", "#".repeat(rank), &line[rank..])
@@ -54,10 +61,16 @@ fn asciidoc(text: &str) -> String {
 fn asciidoc_links(line: &str) -> String {
     let mut converted = String::new();
     let mut rest = line;
-    while let Some((before, (label, after))) = rest.split_once('[').and_then(|(before, tail)| Some((before, tail.split_once(']')?))) {
+    while let Some((before, (label, after))) =
+        rest.split_once('[').and_then(|(before, tail)| Some((before, tail.split_once(']')?)))
+    {
         let target = before.rsplit([' ', '(', '*']).next().unwrap_or(before);
         converted.push_str(&before[..before.len() - target.len()]);
-        match target.strip_prefix("link:").or_else(|| target.strip_prefix("xref:")).or(target.contains("://").then_some(target)) {
+        match target
+            .strip_prefix("link:")
+            .or_else(|| target.strip_prefix("xref:"))
+            .or(target.contains("://").then_some(target))
+        {
             Some(target) => converted.push_str(&format!("[{label}](<{target}>)")),
             None => converted.push_str(&format!("{target}[{label}]")),
         }
@@ -73,7 +86,9 @@ fn asciidoc_links(line: &str) -> String {
 fn rewrite_between(line: &str, open: &str, close: &str, rewrite: impl Fn(&str) -> String) -> String {
     let mut converted = String::new();
     let mut rest = line;
-    while let Some((before, (inner, after))) = rest.split_once(open).and_then(|(before, tail)| Some((before, tail.split_once(close)?))) {
+    while let Some((before, (inner, after))) =
+        rest.split_once(open).and_then(|(before, tail)| Some((before, tail.split_once(close)?)))
+    {
         converted.push_str(before);
         converted.push_str(&rewrite(inner));
         rest = after;
@@ -90,7 +105,9 @@ fn restructured(text: &str) -> String {
     for (index, line) in source.iter().enumerate() {
         let is_indented = line.is_empty() || line.starts_with([' ', '\t']);
         let underline = source.get(index + 1).and_then(|below| rule(below)).filter(|_| !line.is_empty());
-        let directive = line.strip_prefix(".. ").map(|rest| rest.split_once("::").filter(|(name, _)| has_word(ADMONITIONS, name)));
+        let directive = line
+            .strip_prefix(".. ")
+            .map(|rest| rest.split_once("::").filter(|(name, _)| has_word(ADMONITIONS, name)));
         let converted = match (underline, directive) {
             _ if (in_literal && is_indented) || rule(line).is_some() => String::new(),
             (_, Some(admonition)) => admonition.map_or_else(String::new, |(_, text)| text.trim().to_owned()),
@@ -113,9 +130,16 @@ fn restructured(text: &str) -> String {
 
 /// `` `label <target>`_ ``, `` :doc:`target` `` and what is left of a mistyped one.
 fn restructured_links(line: &str) -> String {
-    let line = line.replace("``", "").replace(":doc:`", "`").replace(":ref:`", "`").replace("`__", "`").replace("`_", "`");
-    rewrite_between(&line, "`", "`", |inner| match inner.strip_suffix('>').and_then(|inner| inner.rsplit_once('<')) {
-        Some((label, target)) => format!("[{}](<{target}>)", label.trim()),
-        None => inner.to_owned(),
+    let line = line
+        .replace("``", "")
+        .replace(":doc:`", "`")
+        .replace(":ref:`", "`")
+        .replace("`__", "`")
+        .replace("`_", "`");
+    rewrite_between(&line, "`", "`", |inner| {
+        match inner.strip_suffix('>').and_then(|inner| inner.rsplit_once('<')) {
+            Some((label, target)) => format!("[{}](<{target}>)", label.trim()),
+            None => inner.to_owned(),
+        }
     })
 }

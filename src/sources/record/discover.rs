@@ -2,8 +2,8 @@
 
 use super::Standing;
 use super::vocabulary::{
-    ATTACHMENT_FOLDERS, GUIDE_STEMS, INDEX_STEMS, LIKELY_FOLDERS, RECORD_FOLDERS, SHELF_FOLDERS, TEMPLATE_COMPANIONS,
-    TEMPLATE_WORDS, normalized, standing_named,
+    ATTACHMENT_FOLDERS, GUIDE_STEMS, INDEX_STEMS, LIKELY_FOLDERS, RECORD_FOLDERS, SHELF_FOLDERS,
+    TEMPLATE_COMPANIONS, TEMPLATE_WORDS, normalized, standing_named,
 };
 use crate::sources::id::{cued_id, numbered_id, starts_with_date, starts_with_digit};
 use crate::text::{ancestors, extension, file_name, has_word, is_within, parent, strip_prefix_ignore_case};
@@ -18,7 +18,10 @@ pub fn is_markup(path: &str) -> bool {
 
 pub fn may_hold_records(path: &str) -> bool {
     let name = file_name(path);
-    is_markup(name) || name == ADR_DIR || name == LOG4BRAINS || (name.ends_with(".txt") && numbered_id(name).is_some())
+    is_markup(name)
+        || name == ADR_DIR
+        || name == LOG4BRAINS
+        || (name.ends_with(".txt") && numbered_id(name).is_some())
 }
 
 fn file_stem(path: &str) -> &str {
@@ -45,18 +48,27 @@ fn is_numbered(name: &str) -> bool {
 /// The standing that a subfolder such as `superseded/` gives.
 pub fn folder_standing(path: &str) -> Option<Standing> {
     let name = file_name(home(path)).to_lowercase();
-    standing_named(name.strip_suffix('s').filter(|_| name != "status").unwrap_or(&name)).filter(|_| !SHELF_FOLDERS.contains(&name.as_str()))
+    standing_named(name.strip_suffix('s').filter(|_| name != "status").unwrap_or(&name))
+        .filter(|_| !SHELF_FOLDERS.contains(&name.as_str()))
 }
 
 /// The folder that the record is listed in.
 fn home(path: &str) -> &str {
-    if has_word(INDEX_STEMS, file_stem(path)) && is_numbered(stem(path)) { parent(parent(path)) } else { parent(path) }
+    if has_word(INDEX_STEMS, file_stem(path)) && is_numbered(stem(path)) {
+        parent(parent(path))
+    } else {
+        parent(path)
+    }
 }
 
 /// The folder within which a record's number should be unique.
 pub fn number_space(path: &str) -> &str {
     let home = home(path);
-    if folder_standing(path).is_some() || has_word(SHELF_FOLDERS, file_name(home)) { parent(home) } else { home }
+    if folder_standing(path).is_some() || has_word(SHELF_FOLDERS, file_name(home)) {
+        parent(home)
+    } else {
+        home
+    }
 }
 
 fn is_template(stem: &str) -> bool {
@@ -87,15 +99,19 @@ pub fn candidate(path: &str, folders: &[String], only: bool) -> Option<Candidate
     if named.is_some_and(|file| file == path) {
         return Some(if is_numbered(name) { Candidate::Record } else { Candidate::Log });
     }
-    let root = named.map(String::as_str).or_else(|| ancestors(path).find(|folder| is_record_folder(file_name(folder))));
+    let root = named
+        .map(String::as_str)
+        .or_else(|| ancestors(path).find(|folder| is_record_folder(file_name(folder))));
     let Some(root) = root else { return outside_record_folders(path, name) };
 
-    let below: Vec<&str> = parent(path)[root.len()..].split('/').filter(|folder| !folder.is_empty()).collect();
+    let below: Vec<&str> =
+        parent(path)[root.len()..].split('/').filter(|folder| !folder.is_empty()).collect();
     if below.iter().any(|folder| has_word(ATTACHMENT_FOLDERS, folder) || is_template(folder)) {
         return None;
     }
     // `2031/` files records by year, and holds no record of its own.
-    let own_folder = below.last().filter(|folder| is_numbered(folder) && folder.contains(char::is_alphabetic));
+    let own_folder =
+        below.last().filter(|folder| is_numbered(folder) && folder.contains(char::is_alphabetic));
     if has_word(INDEX_STEMS, name) || is_record_folder(name) {
         return Some(match own_folder {
             Some(_) if has_word(INDEX_STEMS, name) => Candidate::Record,
@@ -118,7 +134,10 @@ fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
         Some(Candidate::Log)
     } else if says_adr && cued_id(stem).is_some() && in_likely_folder() {
         Some(Candidate::Record)
-    } else if says_adr || cued_id(stem).is_some() || (starts_with_digit(stem) && is_numbered(stem) && in_likely_folder()) {
+    } else if says_adr
+        || cued_id(stem).is_some()
+        || (starts_with_digit(stem) && is_numbered(stem) && in_likely_folder())
+    {
         Some(Candidate::IfItReadsLikeOne)
     } else {
         None

@@ -12,7 +12,10 @@ const LONGEST_TITLE: usize = 200;
 pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>> {
     let front = front_matter::read(path, text)?;
     let blocks = blocks::parse(&convert::to_markdown(path, &text[front.body_start..]), front.body_line);
-    if candidate != Candidate::Record && numbered_id(stem(path)).is_none() && (front.entries.is_empty() || candidate == Candidate::Log) {
+    if candidate != Candidate::Record
+        && numbered_id(stem(path)).is_none()
+        && (front.entries.is_empty() || candidate == Candidate::Log)
+    {
         let logged = log_records(path, &blocks);
         if candidate == Candidate::Log || logged.len() > 1 {
             return Ok(logged);
@@ -20,20 +23,35 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
     }
 
     let stem = stem(path);
-    let mut record = Record { id: numbered_id(stem).unwrap_or_else(|| stem.to_owned()), path: path.to_owned(), line: 1, ..Record::default() };
+    let mut record = Record {
+        id: numbered_id(stem).unwrap_or_else(|| stem.to_owned()),
+        path: path.to_owned(),
+        line: 1,
+        ..Record::default()
+    };
     let declared = keys::apply(&front, &mut record);
     let reads_like_one = complete(&mut record, &blocks, declared.standing, declared.dependencies);
     if let Some(standing) = folder_standing(path) {
-        record.standing = if record.status_line.is_none() { standing } else { record.standing.or_retired(standing) };
+        record.standing =
+            if record.status_line.is_none() { standing } else { record.standing.or_retired(standing) };
     }
     if record.title.is_empty() {
         record.title = without_id(stem).replace(['-', '_'], " ");
     }
-    Ok(if candidate == Candidate::Record || reads_like_one || declared.any { vec![record] } else { Vec::new() })
+    Ok(if candidate == Candidate::Record || reads_like_one || declared.any {
+        vec![record]
+    } else {
+        Vec::new()
+    })
 }
 
 /// Adds what the text says. Returns whether it reads like a record.
-fn complete(record: &mut Record, blocks: &[Block], declared: Option<Standing>, has_dependency_key: bool) -> bool {
+fn complete(
+    record: &mut Record,
+    blocks: &[Block],
+    declared: Option<Standing>,
+    has_dependency_key: bool,
+) -> bool {
     let prose = prose::read(blocks);
     if record.title.is_empty() {
         without_id(&prose.title).clone_into(&mut record.title);
@@ -61,11 +79,21 @@ fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
     while let [first, tail @ ..] = rest {
         rest = tail;
         let (Kind::Heading(rank), heading) = (first.kind, first.plain()) else { continue };
-        let Some(id) = cued_id(&heading).filter(|id| heading.starts_with(id.split('-').next().unwrap_or(id))) else { continue };
-        let length = tail.iter().position(|block| matches!(block.kind, Kind::Heading(other) if other <= rank));
+        let Some(id) = cued_id(&heading).filter(|id| heading.starts_with(id.split('-').next().unwrap_or(id)))
+        else {
+            continue;
+        };
+        let length =
+            tail.iter().position(|block| matches!(block.kind, Kind::Heading(other) if other <= rank));
         let section;
         (section, rest) = tail.split_at(length.unwrap_or(tail.len()));
-        let mut record = Record { id, path: path.to_owned(), heading: Some(heading), line: first.line, ..Record::default() };
+        let mut record = Record {
+            id,
+            path: path.to_owned(),
+            heading: Some(heading),
+            line: first.line,
+            ..Record::default()
+        };
         complete(&mut record, &[std::slice::from_ref(first), section].concat(), None, false);
         records.push(record);
     }
@@ -81,7 +109,11 @@ fn without_id(title: &str) -> &str {
     let is_id = |&end: &usize| match &id {
         Some(id) => Key::of(&opening[..end]) == *id,
         // "12 factors" keeps its number.
-        None => is_number(&opening[..end]) && (opening.starts_with('0') || !opening[end..].trim_start().starts_with(char::is_alphanumeric)),
+        None => {
+            is_number(&opening[..end])
+                && (opening.starts_with('0')
+                    || !opening[end..].trim_start().starts_with(char::is_alphanumeric))
+        }
     };
     let rest = ends.into_iter().find(is_id).map(|end| opening[end..].trim_start_matches(is_separator));
     rest.filter(|rest| !rest.is_empty()).unwrap_or(title)

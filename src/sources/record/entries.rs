@@ -24,7 +24,10 @@ pub struct Entry {
 
 /// The label that a line opens with, and the text after its colon.
 pub fn field(line: &str) -> Option<(Label, &str)> {
-    let colon = line.char_indices().take_while(|(at, c)| *at <= LONGEST_LABEL && *c != LINK).find(|(_, c)| [':', '：'].contains(c));
+    let colon = line
+        .char_indices()
+        .take_while(|(at, c)| *at <= LONGEST_LABEL && *c != LINK)
+        .find(|(_, c)| [':', '：'].contains(c));
     let (label, value) = match colon {
         Some((at, colon)) => (&line[..at], Some(&line[at + colon.len_utf8()..])),
         None if line.len() <= LONGEST_LABEL => (line, None),
@@ -44,7 +47,8 @@ pub fn field(line: &str) -> Option<(Label, &str)> {
 
 fn opens_with_verb(line: &str) -> bool {
     let first = line.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    first.starts_with('S') && [ACTIVE_VERBS, PASSIVE_VERBS].iter().any(|verbs| crate::text::has_word(verbs, first))
+    first.starts_with('S')
+        && [ACTIVE_VERBS, PASSIVE_VERBS].iter().any(|verbs| crate::text::has_word(verbs, first))
 }
 
 fn entry(line: u32, text: &str) -> Entry {
@@ -74,10 +78,14 @@ pub fn of_table(rows: &[Block]) -> Vec<Entry> {
     fn cells(row: &Block) -> Vec<&str> {
         row.text.split(CELL).map(str::trim).collect()
     }
-    let pair = |row: &Block, label: &str, value: &str| entry(row.line, &format!("{}: {value}", label.trim_end_matches([':', ' '])));
+    let pair = |row: &Block, label: &str, value: &str| {
+        entry(row.line, &format!("{}: {value}", label.trim_end_matches([':', ' '])))
+    };
     if let [header, .., last] = rows {
         let labels = cells(header);
-        let named = |words: &[&str]| labels.iter().filter(|label| words.contains(&normalized(label).as_str())).count();
+        let named = |words: &[&str]| {
+            labels.iter().filter(|label| words.contains(&normalized(label).as_str())).count()
+        };
         let columns = labels.iter().filter(|label| !label.is_empty()).count();
         // Several rows are the record's history only if no column is about something else.
         let is_about_the_record = named(COLUMN_LABELS) + 1 == columns || (rows.len() == 2 && columns > 2);

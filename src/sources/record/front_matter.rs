@@ -32,9 +32,19 @@ pub struct Entry<'a> {
 impl Entry<'_> {
     /// The line of one of the entry's values. Parsers keep no places, so it is searched for.
     pub fn line_of(&self, value: &str) -> u32 {
-        let lines = self.rest.lines().enumerate().take_while(|(index, line)| *index == 0 || loose_yaml::key_of(line).is_none());
-        let holds = |line: &str| line.match_indices(value).any(|(at, _)| !line[at + value.len()..].starts_with(char::is_alphanumeric));
-        (self.line..).zip(lines.take(200)).find(|(_, (_, line))| holds(line)).map_or(self.line, |(number, _)| number)
+        let lines = self
+            .rest
+            .lines()
+            .enumerate()
+            .take_while(|(index, line)| *index == 0 || loose_yaml::key_of(line).is_none());
+        let holds = |line: &str| {
+            line.match_indices(value)
+                .any(|(at, _)| !line[at + value.len()..].starts_with(char::is_alphanumeric))
+        };
+        (self.line..)
+            .zip(lines.take(200))
+            .find(|(_, (_, line))| holds(line))
+            .map_or(self.line, |(number, _)| number)
     }
 }
 
@@ -80,13 +90,20 @@ pub fn read<'a>(path: &str, text: &'a str) -> Result<FrontMatter<'a>> {
     splitter.close_delimiter = Some("...".to_owned());
     let length = splitter.parse::<Pod>(&text[opening..]).map_or(0, |split| split.matter.len());
     let closed = length > 0;
-    let block = if closed { inside.get(..length).unwrap_or(inside) } else { inside.split("\n\n").next().unwrap_or(inside) };
+    let block = if closed {
+        inside.get(..length).unwrap_or(inside)
+    } else {
+        inside.split("\n\n").next().unwrap_or(inside)
+    };
     if !block.lines().any(|line| loose_yaml::key_of(line).is_some()) || inside.starts_with(fence) {
         // A rule at the top of the page.
         return Ok(none);
     }
     if block.len() > LIMIT {
-        return Err(Error::new(format!("the front matter of {path} is over the limit of 256 KiB"), "move the bulk below the front matter"));
+        return Err(Error::new(
+            format!("the front matter of {path} is over the limit of 256 KiB"),
+            "move the bulk below the front matter",
+        ));
     }
 
     let parsed = if fence == "+++" { toml(block) } else { yaml(block) };
@@ -97,7 +114,8 @@ pub fn read<'a>(path: &str, text: &'a str) -> Result<FrontMatter<'a>> {
     let help = format!("add a line `{fence}` below its last key");
     Ok(FrontMatter {
         entries: placed(pairs, block, line_at(text, start)),
-        problem: (!closed).then(|| Problem::new(line_at(text, opening), "the front matter is never closed", help)),
+        problem: (!closed)
+            .then(|| Problem::new(line_at(text, opening), "the front matter is never closed", help)),
         body_start,
         body_line: line_at(text, body_start),
     })
@@ -108,7 +126,9 @@ fn placed(pairs: Vec<(String, Value)>, block: &str, first_line: u32) -> Vec<Entr
     let mut offset = 0;
     for (number, line) in numbered(block) {
         if let Some((key, _)) = loose_yaml::key_of(line) {
-            places.entry(key_name(key)).or_insert((first_line + number - 1, block.get(offset..).unwrap_or_default()));
+            places
+                .entry(key_name(key))
+                .or_insert((first_line + number - 1, block.get(offset..).unwrap_or_default()));
         }
         offset += line.len() + 1;
     }
@@ -129,14 +149,21 @@ fn yaml(block: &str) -> Option<Vec<(String, Value)>> {
             Yaml::Number(value) => Value::Text(value.to_string()),
             Yaml::String(text) => Value::Text(text),
             Yaml::Sequence(items) => Value::List(items.into_iter().map(convert).collect()),
-            Yaml::Mapping(pairs) => Value::Map(pairs.into_iter().map(|(key, value)| (convert(key).flattened(), convert(value))).collect()),
+            Yaml::Mapping(pairs) => Value::Map(
+                pairs.into_iter().map(|(key, value)| (convert(key).flattened(), convert(value))).collect(),
+            ),
             // An unquoted `!src/old/**` is a tag to YAML, and a pattern to its writer.
-            Yaml::Tagged(tagged) => Value::Text(format!("{}{}", tagged.tag, convert(tagged.value).flattened())),
+            Yaml::Tagged(tagged) => {
+                Value::Text(format!("{}{}", tagged.tag, convert(tagged.value).flattened()))
+            }
         }
     }
     let occurrences = |marks: &[char]| block.matches(marks).count();
-    let aliases = block.match_indices('*').filter(|(at, _)| block[at + 1..].starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c)));
-    if (occurrences(&['&']) > 0 && aliases.count() > MOST_ALIASES) || occurrences(&['[', '{']) > MOST_BRACKETS {
+    let aliases = block
+        .match_indices('*')
+        .filter(|(at, _)| block[at + 1..].starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c)));
+    if (occurrences(&['&']) > 0 && aliases.count() > MOST_ALIASES) || occurrences(&['[', '{']) > MOST_BRACKETS
+    {
         return None;
     }
     match convert(serde_yaml::from_str(block).ok()?) {

@@ -41,10 +41,24 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
             "factid" => {
                 let claim = front.entries.iter().find(|other| other.key == "factclaim");
                 let claim = claim.map(|other| text(&other.value)).unwrap_or_default();
-                record.facts.extend(values(entry).into_iter().map(|id| Fact { id: id.value, claim: claim.clone(), line: entry.line }));
+                record.facts.extend(values(entry).into_iter().map(|id| Fact {
+                    id: id.value,
+                    claim: claim.clone(),
+                    line: entry.line,
+                }));
             }
-            "governs" => record.governs.extend(checked(entry, patterns::fault, "a gitignore-style pattern, such as src/pay/**", &mut record.problems)),
-            "forbids" => record.forbids.extend(checked(entry, regex_fault, r"a regular expression in single quotes, such as 'Token\.v1'", &mut record.problems)),
+            "governs" => record.governs.extend(checked(
+                entry,
+                patterns::fault,
+                "a gitignore-style pattern, such as src/pay/**",
+                &mut record.problems,
+            )),
+            "forbids" => record.forbids.extend(checked(
+                entry,
+                regex_fault,
+                r"a regular expression in single quotes, such as 'Token\.v1'",
+                &mut record.problems,
+            )),
             _ => {}
         }
     }
@@ -52,7 +66,12 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
     record.status_line = status.line.or(record.status_line);
     record.supersedes = status.supersedes;
     record.superseded_by = status.superseded_by;
-    declared.any = declared.standing.is_some() || declared.dependencies || !record.governs.is_empty() || !record.forbids.is_empty() || !record.facts.is_empty() || !record.supersedes.is_empty();
+    declared.any = declared.standing.is_some()
+        || declared.dependencies
+        || !record.governs.is_empty()
+        || !record.forbids.is_empty()
+        || !record.facts.is_empty()
+        || !record.supersedes.is_empty();
     declared
 }
 
@@ -72,7 +91,8 @@ fn set_id(id: &str, record: &mut Record) {
     if is_number(id) {
         record.id = format!("{}-{id}", if record.is_directive() { "DEC" } else { "ADR" });
     } else if id.contains(char::is_alphanumeric) {
-        record.id = id.chars().filter(|c| !c.is_control()).map(|c| if is_dash(c) { '-' } else { c }).collect();
+        record.id =
+            id.chars().filter(|c| !c.is_control()).map(|c| if is_dash(c) { '-' } else { c }).collect();
     }
 }
 
@@ -121,7 +141,12 @@ fn facts(entry: &Entry<'_>, record: &mut Record) {
     for item in entry.value.items() {
         let pairs = match item {
             Value::Map(pairs) => {
-                let field = |names: &[&str]| pairs.iter().find(|(key, _)| names.contains(&key_name(key).as_str())).map(|(_, value)| text(value));
+                let field = |names: &[&str]| {
+                    pairs
+                        .iter()
+                        .find(|(key, _)| names.contains(&key_name(key).as_str()))
+                        .map(|(_, value)| text(value))
+                };
                 match field(&["id", "factid"]) {
                     Some(id) => vec![(id, field(&["claim", "factclaim"]).unwrap_or_default())],
                     None => pairs.iter().map(|(id, claim)| (id.clone(), text(claim))).collect(),
@@ -136,7 +161,11 @@ fn facts(entry: &Entry<'_>, record: &mut Record) {
         for (id, claim) in pairs.into_iter().filter(|(id, _)| !has_word(EMPTY_VALUES, id)) {
             let line = entry.line_of(&id);
             if id.contains(char::is_whitespace) {
-                record.problems.push(Problem::new(line, format!("`{id}` is not the id of a fact"), "write it as `facts: {F-Auth-v1: the claim}`"));
+                record.problems.push(Problem::new(
+                    line,
+                    format!("`{id}` is not the id of a fact"),
+                    "write it as `facts: {F-Auth-v1: the claim}`",
+                ));
             } else {
                 record.facts.push(Fact { id, claim, line });
             }
@@ -152,18 +181,29 @@ fn regex_fault(pattern: &str) -> Option<String> {
 }
 
 /// The entry's usable patterns. The others become problems.
-fn checked(entry: &Entry<'_>, fault: fn(&str) -> Option<String>, form: &str, problems: &mut Vec<Problem>) -> Vec<Located<String>> {
+fn checked(
+    entry: &Entry<'_>,
+    fault: fn(&str) -> Option<String>,
+    form: &str,
+    problems: &mut Vec<Problem>,
+) -> Vec<Located<String>> {
     let mut usable = Vec::new();
     for item in entry.value.items() {
         let value = text(item);
         let line = entry.line_of(&value);
         let fault = match item {
-            Value::Text(_) if value.contains(char::is_control) => Some("it holds a control character; in double quotes, a backslash is an escape".to_owned()),
+            Value::Text(_) if value.contains(char::is_control) => {
+                Some("it holds a control character; in double quotes, a backslash is an escape".to_owned())
+            }
             Value::Text(_) => fault(&value),
             _ => Some("it reads as a list or a map".to_owned()),
         };
         match fault {
-            Some(fault) => problems.push(Problem::new(line, format!("`{value}` under `{}` cannot be used: {fault}", entry.key), format!("write {form}"))),
+            Some(fault) => problems.push(Problem::new(
+                line,
+                format!("`{value}` under `{}` cannot be used: {fault}", entry.key),
+                format!("write {form}"),
+            )),
             None if value.is_empty() => {}
             None => usable.push(Located { value, line }),
         }

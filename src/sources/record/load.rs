@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::discover::{ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, may_hold_records, number_space, stem};
+use super::discover::{
+    ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, may_hold_records, number_space, stem,
+};
 use super::vocabulary::COMPANION_WORDS;
 use super::{Problem, Record, document};
 use crate::encoding::decode_lines;
@@ -44,7 +46,8 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
     let configured = !location.folders.is_empty();
     let mut paths = snapshot.paths();
     paths.retain(|path| may_hold_records(path) && !location.exclude.matches(path));
-    let folders = if configured { location.folders.to_vec() } else { folders_named_by_tools(snapshot, &paths) };
+    let folders =
+        if configured { location.folders.to_vec() } else { folders_named_by_tools(snapshot, &paths) };
     // Below a record folder, "tests" is a subject; and a folder that the user names is meant.
     let is_made_up = |path: &str| {
         let folder = ancestors(path).filter(|folder| is_record_folder(file_name(folder))).last();
@@ -52,7 +55,9 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
     };
 
     let readings: Vec<_> = (paths.par_iter().with_min_len(128))
-        .filter_map(|path| Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?)))
+        .filter_map(|path| {
+            Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?))
+        })
         .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
         .collect();
     let mut found = Found::default();
@@ -60,7 +65,10 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
         match reading {
             Ok(_) if snapshot.is_link(path) && candidate == Candidate::Record => {
                 let help = "move the record here, or list its real folder under `records` in cavdax.toml";
-                found.skipped.push((path.to_owned(), Problem::new(1, format!("{path} is a symbolic link, and is not read"), help)));
+                found.skipped.push((
+                    path.to_owned(),
+                    Problem::new(1, format!("{path} is a symbolic link, and is not read"), help),
+                ));
             }
             Ok(reading) => found.records.extend(reading.0),
             Err(error) => found.unreadable.push(error),
@@ -73,7 +81,8 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
 fn read(snapshot: &dyn Snapshot, path: &str, candidate: Candidate, memo: &Memo<Reading>) -> Result<Reading> {
     let key = |contents: u128| contents ^ xxh3_128_with_seed(path.as_bytes(), candidate as u64 + 1);
     let parse = |bytes: Option<Vec<u8>>| {
-        let records = bytes.map_or(Ok(Vec::new()), |bytes| document::read(path, &decode_lines(bytes), candidate))?;
+        let records =
+            bytes.map_or(Ok(Vec::new()), |bytes| document::read(path, &decode_lines(bytes), candidate))?;
         Ok(Reading(records.into_iter().map(Arc::new).collect()))
     };
     if let Some(fingerprint) = snapshot.fingerprint(path) {
@@ -88,7 +97,9 @@ fn read(snapshot: &dyn Snapshot, path: &str, candidate: Candidate, memo: &Memo<R
 /// The folders that adr-tools and log4brains are set to use.
 fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String> {
     let mut folders = BTreeSet::new();
-    for path in paths.iter().filter(|path| matches!(file_name(path), ADR_DIR | LOG4BRAINS) && !is_sample(path)) {
+    for path in
+        paths.iter().filter(|path| matches!(file_name(path), ADR_DIR | LOG4BRAINS) && !is_sample(path))
+    {
         let text = snapshot.read(path, RECORD_LIMIT).ok().flatten().map(decode_lines).unwrap_or_default();
         let named = text.lines().filter_map(|line| match file_name(path) {
             ADR_DIR => Some(line),
@@ -105,11 +116,13 @@ fn drop_companions(records: &mut Vec<Arc<Record>>) {
         let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
         record.heading.is_some() || last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
     };
-    let (companions, others): (Vec<_>, Vec<_>) = records.iter().cloned().partition(|record| accompanies(record));
+    let (companions, others): (Vec<_>, Vec<_>) =
+        records.iter().cloned().partition(|record| accompanies(record));
     if companions.is_empty() {
         return;
     }
-    let taken: HashSet<(&str, Key)> = others.iter().map(|record| (number_space(&record.path), record.key())).collect();
+    let taken: HashSet<(&str, Key)> =
+        others.iter().map(|record| (number_space(&record.path), record.key())).collect();
     let anywhere: HashSet<&Key> = taken.iter().map(|(_, key)| key).collect();
     records.retain(|record| match record.heading {
         Some(_) => !anywhere.contains(&record.key()),

@@ -6,7 +6,9 @@ use super::front_matter::Value;
 pub fn key_of(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once([':', '=', '：'])?;
     let name = key.trim_end().trim_matches(['"', '\'']);
-    let is_key = name.starts_with(char::is_alphabetic) && name.len() <= 40 && name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
+    let is_key = name.starts_with(char::is_alphabetic)
+        && name.len() <= 40
+        && name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
     is_key.then(|| (name, rest.trim()))
 }
 
@@ -25,7 +27,9 @@ pub fn read(block: &str) -> Vec<(String, Value)> {
 fn value(first: &str, below: &[&str]) -> Value {
     let is_item = |line: &&str| line.starts_with(['-', '–', '*']);
     if first.is_empty() && below.first().is_some_and(is_item) {
-        return Value::List(below.iter().map(|line| scalar(line.strip_prefix(['-', '–', '*']).unwrap_or(line))).collect());
+        return Value::List(
+            below.iter().map(|line| scalar(line.strip_prefix(['-', '–', '*']).unwrap_or(line))).collect(),
+        );
     }
     if first.is_empty() && !below.is_empty() && below.iter().all(|line| line.contains(':')) {
         return map(below.iter().copied());
@@ -80,7 +84,11 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
 }
 
 pub fn without_comment(text: &str) -> &str {
-    let is_comment = |&(at, c, _): &(usize, char, usize)| c == '#' && (at == 0 || text[..at].ends_with([' ', '\t'])) && !text[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_comment = |&(at, c, _): &(usize, char, usize)| {
+        c == '#'
+            && (at == 0 || text[..at].ends_with([' ', '\t']))
+            && !text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+    };
     unquoted(text).find(is_comment).map_or(text, |(at, ..)| text[..at].trim_end())
 }
 
@@ -88,6 +96,7 @@ pub fn without_comment(text: &str) -> &str {
 pub fn split_items(text: &str) -> Vec<&str> {
     let commas = unquoted(text).filter(|&(_, c, depth)| c == ',' && depth == 0).map(|(at, ..)| at);
     let mut start = 0;
-    let items = commas.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim());
+    let items =
+        commas.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim());
     items.filter(|item| !item.is_empty()).collect()
 }

@@ -37,7 +37,8 @@ pub enum Standing {
 }
 
 impl Standing {
-    pub const ALL: [Self; 5] = [Self::Active, Self::Proposed, Self::Rejected, Self::Deprecated, Self::Superseded];
+    pub const ALL: [Self; 5] =
+        [Self::Active, Self::Proposed, Self::Rejected, Self::Deprecated, Self::Superseded];
 
     pub fn in_force(self) -> bool {
         self == Self::Active

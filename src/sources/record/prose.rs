@@ -1,12 +1,12 @@
 //! Reads a record's text: each section is trusted for what teams put there.
 
+use super::Dependency;
 use super::blocks::{Block, Kind};
 use super::entries::{self, Entry, Label};
 use super::relations::{self, Statements, Trust};
 use super::vocabulary::{
     ACTIVE_VERBS, CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, PASSIVE_VERBS, normalized,
 };
-use super::Dependency;
 use crate::sources::premise::Premise;
 
 /// How many blocks below the title count as its header, in a text with no sections.
@@ -57,7 +57,9 @@ pub fn read(blocks: &[Block]) -> Prose {
         status_is_next: false,
         options_rank: None,
     };
-    for group in blocks.chunk_by(|above, block| matches!(above.kind, Kind::HeaderRow | Kind::Row) && block.kind == Kind::Row) {
+    for group in blocks
+        .chunk_by(|above, block| matches!(above.kind, Kind::HeaderRow | Kind::Row) && block.kind == Kind::Row)
+    {
         let block = &group[0];
         let entries = match block.kind {
             Kind::Heading(rank) if !block.quoted => {
@@ -103,7 +105,9 @@ impl Reader {
 
         self.section = if self.options_rank.is_some() {
             Section::Options
-        } else if let Some((_, value)) = status.filter(|_| !self.had_status_section && (!self.had_status_field || rank <= 2)) {
+        } else if let Some((_, value)) =
+            status.filter(|_| !self.had_status_section && (!self.had_status_field || rank <= 2))
+        {
             self.had_status_section = true;
             self.status_is_next = value.trim().is_empty();
             self.prose.status.status(value, block.line, true);
@@ -139,10 +143,17 @@ impl Reader {
         match (label, self.section) {
             (_, Section::Options) => {}
             (Some(Label::Dependency), _) => {
-                let dependency = |premise: Premise| Dependency { text: relations::written(&premise), premise, line: *line, in_prose: true };
+                let dependency = |premise: Premise| Dependency {
+                    text: relations::written(&premise),
+                    premise,
+                    line: *line,
+                    in_prose: true,
+                };
                 self.prose.depends_on.extend(relations::references(text).into_iter().map(dependency));
             }
-            (Some(Label::Status), Section::Header | Section::Status | Section::Metadata) if !self.had_status_field => {
+            (Some(Label::Status), Section::Header | Section::Status | Section::Metadata)
+                if !self.had_status_field =>
+            {
                 self.had_status_field = true;
                 self.status_is_next = text.is_empty();
                 status.status(text, *line, true);

@@ -17,7 +17,10 @@ pub struct Reference {
 
 impl Reference {
     pub fn named(name: &str) -> Self {
-        Self { name: Some(if is_number(name) { format!("ADR-{name}") } else { name.to_owned() }), target: None }
+        Self {
+            name: Some(if is_number(name) { format!("ADR-{name}") } else { name.to_owned() }),
+            target: None,
+        }
     }
 
     /// A value that must be a record: an id, a number, a stem or a path.
@@ -37,9 +40,13 @@ impl Reference {
             return Self { name: None, target: Some(target) };
         }
         // The number of `../rfcs/0012-tiles.md` is not an ADR's.
-        let stays_among_records = parent(&target).split('/').all(|folder| ["", ".", ".."].contains(&folder)) || parent(&target).split('/').any(is_record_folder);
+        let stays_among_records = parent(&target).split('/').all(|folder| ["", ".", ".."].contains(&folder))
+            || parent(&target).split('/').any(is_record_folder);
         let name = numbered_id(stem(&target)).filter(|_| stays_among_records && is_markup(&target));
-        Self { name: name.or_else(|| cued_id(label)), target: Some(target).filter(|target| !target.is_empty()) }
+        Self {
+            name: name.or_else(|| cued_id(label)),
+            target: Some(target).filter(|target| !target.is_empty()),
+        }
     }
 
     pub fn text(&self) -> &str {

@@ -5,9 +5,9 @@
 
 use super::tokens::{Token, after_phrase, sentences};
 use super::vocabulary::{
-    ACTIVE_VERBS, CONNECTORS, FILLERS, LIST_WORDS, MONTHS, PART_WORDS, PARTIAL_WORDS, PASSIVE_MARKS, PASSIVE_VERBS,
-    SCOPE_PHRASES, SELF_NOUNS, STANDINGS, SUCCESSOR_PHRASES, TRAILING_LIMITS, TRAILING_VERBS, WEAK_ACTIVE_VERBS,
-    WEAK_PASSIVE_VERBS, WHOLE_WORDS,
+    ACTIVE_VERBS, CONNECTORS, FILLERS, LIST_WORDS, MONTHS, PART_WORDS, PARTIAL_WORDS, PASSIVE_MARKS,
+    PASSIVE_VERBS, SCOPE_PHRASES, SELF_NOUNS, STANDINGS, SUCCESSOR_PHRASES, TRAILING_LIMITS, TRAILING_VERBS,
+    WEAK_ACTIVE_VERBS, WEAK_PASSIVE_VERBS, WHOLE_WORDS,
 };
 use super::{Located, Reference, Standing};
 use crate::sources::premise::Premise;
@@ -54,7 +54,9 @@ impl Statements {
     /// Text between the title and the first section.
     pub fn banner(&mut self, text: &str, line: u32) {
         for sentence in sentences(text) {
-            if let Some((standing, rest)) = stated_standing(&sentence).filter(|(_, rest)| is_bare(rest) && !rest.contains(&Token::Mark(':'))) {
+            if let Some((standing, rest)) = stated_standing(&sentence)
+                .filter(|(_, rest)| is_bare(rest) && !rest.contains(&Token::Mark(':')))
+            {
                 self.follow(standing, rest, line);
             }
             self.sentence(&sentence, line, Trust::Status);
@@ -76,9 +78,16 @@ impl Statements {
 
     fn lead(&mut self, standing: Standing, rest: &[Token], line: u32) {
         // `{Deprecated|Proposed|Accepted}` is a template's menu.
-        let is_choice = |at: usize| matches!(rest[at], Token::Mark('|' | '/')) && stated_standing(&rest[at + 1..]).is_some();
-        let is_menu = (0..rest.len().min(40)).any(is_choice) && (rest.contains(&Token::Mark('|')) || is_choice(0));
-        let narrowed = standing.is_retired() && (is_partial_nearby(rest) || skip(rest, is_connector).first().is_some_and(|token| token.is_in(&PART_WORDS[1..]) && !token.is_in(&["decision"])));
+        let is_choice = |at: usize| {
+            matches!(rest[at], Token::Mark('|' | '/')) && stated_standing(&rest[at + 1..]).is_some()
+        };
+        let is_menu =
+            (0..rest.len().min(40)).any(is_choice) && (rest.contains(&Token::Mark('|')) || is_choice(0));
+        let narrowed = standing.is_retired()
+            && (is_partial_nearby(rest)
+                || skip(rest, is_connector)
+                    .first()
+                    .is_some_and(|token| token.is_in(&PART_WORDS[1..]) && !token.is_in(&["decision"])));
         if !is_menu {
             self.retire(if narrowed { Standing::Active } else { standing }, line);
             self.favoured(rest, line);
@@ -99,7 +108,9 @@ impl Statements {
     }
 
     fn favoured(&mut self, rest: &[Token], line: u32) {
-        if let Some(successors) = after_phrase(skip(rest, Token::is_mark), SUCCESSOR_PHRASES).filter(|_| self.standing.is_some_and(Standing::is_retired)) {
+        if let Some(successors) = after_phrase(skip(rest, Token::is_mark), SUCCESSOR_PHRASES)
+            .filter(|_| self.standing.is_some_and(Standing::is_retired))
+        {
             self.succeeded_by(objects(successors).0.iter().map(|(token, _)| token), line);
         }
     }
@@ -120,13 +131,21 @@ impl Statements {
         loop {
             let clause = skip(rest, is_filler);
             let subject = &rest[..rest.len() - clause.len()];
-            if trust == Trust::Body && !(subject.iter().any(|token| token.is_in(&["this"])) && subject.iter().any(|token| token.is_in(SELF_NOUNS))) {
+            if trust == Trust::Body
+                && !(subject.iter().any(|token| token.is_in(&["this"]))
+                    && subject.iter().any(|token| token.is_in(SELF_NOUNS)))
+            {
                 return;
             }
-            let verb = |strong, weak| after_phrase(clause, strong).or_else(|| after_phrase(clause, weak).filter(|_| trust == Trust::Status));
+            let verb = |strong, weak| {
+                after_phrase(clause, strong)
+                    .or_else(|| after_phrase(clause, weak).filter(|_| trust == Trust::Status))
+            };
             rest = if let Some(after) = verb(PASSIVE_VERBS, WEAK_PASSIVE_VERBS) {
                 let (successors, tail) = objects(after);
-                let names_a_change = trust == Trust::Status && skip(after, |token| is_connector(token) || token.is_in(&["pr", "issue"])).first() == Some(&Token::Issue);
+                let names_a_change = trust == Trust::Status
+                    && skip(after, |token| is_connector(token) || token.is_in(&["pr", "issue"])).first()
+                        == Some(&Token::Issue);
                 let whole = !successors.is_empty() && !is_partial_nearby(after) && !narrows(tail);
                 if whole || names_a_change {
                     self.retire(Standing::Superseded, line);
@@ -149,7 +168,9 @@ impl Statements {
                 return;
             };
             // In "supersedes ADR-1 (superseded by ADR-2)", the aside is about ADR-1.
-            if rest.first() == Some(&Token::Mark('(')) && sentence[..sentence.len() - rest.len()].iter().any(Token::is_reference) {
+            if rest.first() == Some(&Token::Mark('('))
+                && sentence[..sentence.len() - rest.len()].iter().any(Token::is_reference)
+            {
                 return;
             }
         }
@@ -161,22 +182,33 @@ fn skip(tokens: &[Token], skipped: impl Fn(&Token) -> bool) -> &[Token] {
 }
 
 fn is_date(token: &Token) -> bool {
-    *token == Token::Date || token.is_in(MONTHS) || matches!(token, Token::Number(year) if year.len() == 4 && year.starts_with("20"))
+    *token == Token::Date
+        || token.is_in(MONTHS)
+        || matches!(token, Token::Number(year) if year.len() == 4 && year.starts_with("20"))
 }
 
 fn is_filler(token: &Token) -> bool {
-    (token.is_mark() && !matches!(token, Token::Mark('"' | '“' | '§'))) || is_date(token) || token.is_in(FILLERS)
+    (token.is_mark() && !matches!(token, Token::Mark('"' | '“' | '§')))
+        || is_date(token)
+        || token.is_in(FILLERS)
 }
 
 fn is_connector(token: &Token) -> bool {
-    (token.is_mark() && *token != Token::Mark('§')) || *token == Token::Date || token.is_in(MONTHS) || token.is_in(CONNECTORS)
+    (token.is_mark() && *token != Token::Mark('§'))
+        || *token == Token::Date
+        || token.is_in(MONTHS)
+        || token.is_in(CONNECTORS)
 }
 
 /// The status word that a sentence opens with, and what follows it.
 fn stated_standing(sentence: &[Token]) -> Option<(Standing, &[Token])> {
     let opening = sentence.iter().take_while(|token| is_filler(token) || token.is_mark()).count();
     // "In review" starts with a filler, and "This proposal was rejected" holds two status words.
-    (0..=opening).rev().find_map(|start| STANDINGS.iter().find_map(|(standing, words)| Some((*standing, after_phrase(&sentence[start..], words)?))))
+    (0..=opening).rev().find_map(|start| {
+        STANDINGS
+            .iter()
+            .find_map(|(standing, words)| Some((*standing, after_phrase(&sentence[start..], words)?)))
+    })
 }
 
 /// Whether nothing follows a status word but a date or a successor.
@@ -186,15 +218,23 @@ fn is_bare(rest: &[Token]) -> bool {
 
 /// The text after the next comma, bracket or dash, unless the sentence has turned to another subject.
 fn next_clause(tokens: &[Token]) -> Option<&[Token]> {
-    let opens_clause = |token: &Token| matches!(token, Token::Mark(',' | '(' | '-' | '\n' | '&')) || token.is_in(&["and", "but", "then"]);
+    let opens_clause = |token: &Token| {
+        matches!(token, Token::Mark(',' | '(' | '-' | '\n' | '&')) || token.is_in(&["and", "but", "then"])
+    };
     let passed = tokens.iter().position(opens_clause)?;
-    let turned = (0..passed).any(|at| tokens[at].is_reference() || tokens[at].is_in(PART_WORDS) || after_phrase(&tokens[at..], PARTIAL_WORDS).is_some());
+    let turned = (0..passed).any(|at| {
+        tokens[at].is_reference()
+            || tokens[at].is_in(PART_WORDS)
+            || after_phrase(&tokens[at..], PARTIAL_WORDS).is_some()
+    });
     (!turned).then(|| &tokens[passed + 1..])
 }
 
 /// Whether "partly" stands by the verb or just after the records that it names.
 fn is_partial_nearby(after_verb: &[Token]) -> bool {
-    [after_verb, objects(after_verb).1].iter().any(|tokens| after_phrase(skip(tokens, Token::is_mark), PARTIAL_WORDS).is_some())
+    [after_verb, objects(after_verb).1]
+        .iter()
+        .any(|tokens| after_phrase(skip(tokens, Token::is_mark), PARTIAL_WORDS).is_some())
 }
 
 /// Whether the text just after a reference narrows it to a part of the record.
@@ -208,7 +248,9 @@ fn narrows(tail: &[Token]) -> bool {
         [part, Token::Number(_), ..] if part.is_in(PART_WORDS) => true,
         _ if may_be_title => false,
         [Token::Word(word), ..] if is_numbered_part(word) => true,
-        [first, next, ..] if first.is_in(&["in", "on"]) => !(is_date(next) || next.is_in(WHOLE_WORDS) || matches!(next, Token::Number(_))),
+        [first, next, ..] if first.is_in(&["in", "on"]) => {
+            !(is_date(next) || next.is_in(WHOLE_WORDS) || matches!(next, Token::Number(_)))
+        }
         [first, ..] => first.is_in(PART_WORDS) || after_phrase(words, SCOPE_PHRASES).is_some(),
         [] => false,
     }
@@ -219,10 +261,14 @@ fn objects(after_verb: &[Token]) -> (Vec<(Token, bool)>, &[Token]) {
     let mut objects = Vec::new();
     let (mut next, mut tail) = (skip(after_verb, is_connector), after_verb);
     while let [first, rest @ ..] = next {
-        let ends_item = rest.first().is_none_or(|token| matches!(token, Token::Mark(',' | '/' | ')' | ']' | '&' | '\n' | '(')) || token.is_in(LIST_WORDS));
+        let ends_item = rest.first().is_none_or(|token| {
+            matches!(token, Token::Mark(',' | '/' | ')' | ']' | '&' | '\n' | '(')) || token.is_in(LIST_WORDS)
+        });
         let object = match first {
             // A number that is not padded could be a count or a year.
-            Token::Number(number) if number.starts_with('0') || (ends_item && !is_date(first)) => Token::Record(Reference::named(number)),
+            Token::Number(number) if number.starts_with('0') || (ends_item && !is_date(first)) => {
+                Token::Record(Reference::named(number))
+            }
             _ if first.is_reference() => first.clone(),
             _ => break,
         };
@@ -232,7 +278,10 @@ fn objects(after_verb: &[Token]) -> (Vec<(Token, bool)>, &[Token]) {
             [Token::Mark('('), aside @ ..] => skip(aside, |token| *token != Token::Mark(')')),
             _ => rest,
         };
-        next = skip(after_aside, |token| matches!(token, Token::Mark(',' | '/' | '&' | ')' | '[' | ']' | '\n' | '+')) || token.is_in(LIST_WORDS));
+        next = skip(after_aside, |token| {
+            matches!(token, Token::Mark(',' | '/' | '&' | ')' | '[' | ']' | '\n' | '+'))
+                || token.is_in(LIST_WORDS)
+        });
     }
     (objects, tail)
 }
@@ -255,15 +304,29 @@ pub fn references(text: &str) -> Vec<Premise> {
         match token {
             Token::Mark('(') => asides.push(()),
             Token::Mark(')') => drop(asides.pop()),
-            Token::Word(word) if asides.is_empty() && ["not", "none", "nothing", "which", "unlike"].contains(&word.as_str()) => break,
-            Token::Record(reference) | Token::Section(reference) if counts => premises.push(Premise::Record(reference.clone())),
-            Token::Number(number) if counts && (number.starts_with('0') && number.len() > 2 || after_record && previous.is_some_and(|token| !token.is_reference())) => {
+            Token::Word(word)
+                if asides.is_empty()
+                    && ["not", "none", "nothing", "which", "unlike"].contains(&word.as_str()) =>
+            {
+                break;
+            }
+            Token::Record(reference) | Token::Section(reference) if counts => {
+                premises.push(Premise::Record(reference.clone()))
+            }
+            Token::Number(number)
+                if counts
+                    && (number.starts_with('0') && number.len() > 2
+                        || after_record && previous.is_some_and(|token| !token.is_reference())) =>
+            {
                 premises.push(Premise::Record(Reference::named(number)));
             }
-            Token::Premise(premise) if counts && !matches!(premise, Premise::Malformed(_)) => premises.push(premise.clone()),
+            Token::Premise(premise) if counts && !matches!(premise, Premise::Malformed(_)) => {
+                premises.push(premise.clone())
+            }
             _ => {}
         }
-        let continues_list = matches!(token, Token::Mark(',' | '/' | '&') | Token::Number(_)) || token.is_in(&["and"]);
+        let continues_list =
+            matches!(token, Token::Mark(',' | '/' | '&') | Token::Number(_)) || token.is_in(&["and"]);
         after_record = token.is_reference() || (after_record && continues_list);
         previous = Some(token);
     }

@@ -1,0 +1,250 @@
+use proptest::prelude::*;
+
+use super::Standing::{self, Active, Deprecated, Proposed, Rejected, Superseded};
+use super::discover::Candidate;
+use super::document;
+use crate::encoding::{Encoding, decode_lines};
+use crate::graph::tests::{graph_of, seeded};
+
+/// What ADR 12 says of itself, and how that is read. `31` means that ADR 31 is its successor.
+const OWN_STATUS: &[(&str, Standing, bool)] = &[
+    ("# T\n\n## Status\n\nAccepted", Active, false),
+    ("# T\n\nNo status at all.", Active, false),
+    ("# T\n\n## Context\n\nWords.\n\n## Status\n\nIn review", Proposed, false),
+    ("---\nstatus: \"superseded by ADR-0031\"\n---", Superseded, true),
+    ("---\nstatus: superseded by [0031](0031-new.md) (was: amended)\n---", Superseded, true),
+    ("---\nstatus: { rejected }\n---", Rejected, false),
+    ("---\n# status: superseded by ADR-0031\nstatus: accepted\n---", Active, false),
+    ("---\nSuperseded By: [0031]\nsuperseded_date: 2031-04-02\n---", Superseded, true),
+    ("---\nsuperseded-section-by: 0031\n---", Active, false),
+    ("+++\nstatus = \"deprecated\"\n+++", Deprecated, false),
+    (
+        "---\nstatus: active\n---\n# T\n\n> [!NOTE]\n> Now **superseded by [ADR-0031](0031-new.md)**.",
+        Superseded,
+        true,
+    ),
+    (
+        "# T\n\n- **Status:** **Retired. Superseded jointly by\n  [ADR 0031](0031-new.md) and\n  [ADR 0032](0032-x.md).**",
+        Superseded,
+        true,
+    ),
+    ("# T\n\n**Status:** ⌛️ Superseded [0031](0031-new.md)\n**Date:** 2031-04-02", Superseded, true),
+    ("# T\n\n**Status**\n\nDeclined", Rejected, false),
+    (
+        "# T\n\n| Field | Value |\n|---|---|\n| **Status** | Draft |\n| Superseded by: | N/A |",
+        Proposed,
+        false,
+    ),
+    ("# T\n\n| Status | Date |\n|---|---|\n| Reverted | 2031-04-02 |", Deprecated, false),
+    ("# T\n\n- Status: accepted\n\n## Links\n\n- Superseded by [Vectors](0031-new.md)", Superseded, true),
+    ("# T\n\n- Status: accepted\n- **Superseded:** 2031-04-02 by ADR-031", Superseded, true),
+    ("## Status\n\nAccepted & shipped\n\nSuperceded by [31. V](0031-new.md)", Superseded, true),
+    ("## Status\n\nAccepted by the board, superseded by ADR 31", Superseded, true),
+    ("## Status\n\nSuperseded by ADR-0031; first Accepted in 2030", Superseded, true),
+    ("## Status\n\n~~Accepted~~ Overridden by ADR-31", Superseded, true),
+    ("## Status\n\n~~Superseded by ADR-31~~ Accepted", Active, false),
+    ("## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Deprecated", Active, false),
+    ("## Status\n\nRejected in favour of ADR 31", Rejected, true),
+    ("## Status\n\nDeprecated in favour of [tiles#31](https://host.example/pull/31)", Deprecated, false),
+    ("- Status: superseded — by PR#31", Superseded, false),
+    ("Statut : Remplacé par ADR-031", Superseded, true),
+    ("Status: Ersetzt durch 0031", Superseded, true),
+    ("Estado: Reemplazada parcialmente por ADR-031", Active, false),
+    ("Status: Substituída por ADR-031", Superseded, true),
+    ("状态：已被 ADR-031 取代", Superseded, true),
+    ("- ステータス: 採用", Active, false),
+    ("## Status\n\nPartly superseded", Active, false),
+    ("## Status\n\nsuperseded-in-part by [0031](0031-new.md)", Active, false),
+    ("## Status\n\nAccepted. The zoom limits here are superseded by ADR 0031.", Active, false),
+    ("## Status\n\nAccepted. Superseded by ADR-31 for raster tiles.", Active, false),
+    ("## Status\n\nAmended by [31. V](0031-new.md)\n\n> Superseded by Amendment 4", Active, false),
+    ("## Status\n\nAccepted & removed\n\nOption 2 declined", Active, false),
+    ("## Status\n\n> Pick one, such as \"superseded\".\n\n{Deprecated|Proposed|Accepted}", Active, false),
+    (
+        "# T\n\n- Related: ADR-31 (superseded)\n\n<!-- Status: superseded -->\n\n```\nstatus: rejected\n```",
+        Active,
+        false,
+    ),
+    (
+        "# T\n\nStatus: accepted\n\n## Amendment\n\n**Status:** rejected\n\n## Changelog\n\n- marked deprecated",
+        Active,
+        false,
+    ),
+    (
+        "# T\n\n## Options\n\n### A\n\nStatus: rejected\n\n## Context\n\nlibtile was superseded by libvec.",
+        Active,
+        false,
+    ),
+];
+
+/// What ADR 31 says of ADR 12, and whether that retires it.
+const CLAIMS: &[(&str, bool)] = &[
+    ("## Status\n\nAccepted\n\nSupersedes [Rasters](0012-old.md)", true),
+    ("---\nstatus: accepted; supersedes ADR-0012\n---", true),
+    ("---\nreplaces: 0012-old.md\n---", true),
+    ("# T (supersedes 0012)", true),
+    ("# T\n\n- **Supersedes:** ADRs 11 and 12", true),
+    ("# T\n\n## Context\n\nThis supersedes ADR 12. It was slow.", true),
+    ("# T\n\n## Supersedes\n\n| ADR | Why |\n|---|---|\n| [ADR-0012](0012-old.md) | Slow |", true),
+    ("Status: Proposed\n\nSupersedes ADR 12", false),
+    ("Status: Accepted. Partially supersedes ADR 0012", false),
+    ("Status: Accepted. Supersedes the caching portion of 0012", false),
+    ("Status: Accepted. Supersedes ADR 0012's Decision 3", false),
+    ("Status: Accepted. Supersedes [0012](0012-old.md) §3", false),
+    ("Supersedes: ADR 0012 Amendment 6", false),
+    ("**Supersedes:** nothing; amends ADR-12", false),
+    ("Status: Accepted. Does not supersede 0012", false),
+    ("Supersedes #12", false),
+    ("Supersedes [the RFC](../rfcs/0012-other.md)", false),
+    ("Status: Accepted. Builds on ADR 0030 (which supersedes ADR 0012)", false),
+    ("# T\n\n## Alternatives\n\nThis ADR supersedes ADR 0012.", false),
+    ("# ADR 31: Partly undo ADR 12", false),
+];
+
+#[test]
+fn a_records_own_status() {
+    for (text, standing, is_succeeded) in OWN_STATUS {
+        let graph = graph_of(&[("adr/0012-old.md", text), ("adr/0031-new.md", "")]);
+        assert_eq!(
+            (graph.standing(0), graph.nodes[0].successors.contains(&1)),
+            (*standing, *is_succeeded),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_successors_claim() {
+    for (text, retires) in CLAIMS {
+        let graph = graph_of(&[("adr/0012-old.md", "Status: accepted"), ("adr/0031-new.md", text)]);
+        assert_eq!(
+            (graph.standing(0).is_retired(), graph.standing(1).is_retired()),
+            (*retires, false),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn asciidoc_and_restructured_text() {
+    for (path, text) in [
+        (
+            "adr/012_old.adoc",
+            "= ADR-012 - Tiles\n\n== Status\n\nSuperseded by link:031-new.adoc[Vectors]\n\n----\nStatus: accepted\n----",
+        ),
+        ("adr/012_old.adoc", "= Tiles\n:status: superseded by xref:031-new.adoc[]\n"),
+        (
+            "adr/012_old.rst",
+            "Tiles\n#####\n\nStatus\n******\n\n**Accepted** (April 2031)\n\n*Superceded by `<031-new.adoc>`_*\n",
+        ),
+        ("adr/012_old.rst", "=====\nTiles\n=====\n\n:Status: Superseded by :doc:`031-new`\n"),
+    ] {
+        let graph = graph_of(&[(path, text), ("adr/031-new.adoc", "")]);
+        assert_eq!((&*graph.records[0].title, &graph.nodes[0].successors[..]), ("Tiles", &[1][..]), "{text}");
+    }
+}
+
+#[test]
+fn only_declared_links_are_dependencies() {
+    for (text, expected) in [
+        ("- **Depends on:** [Fonts](0001-a.md), ADR 2 (unlike ADR 3)", &["ADR-0001", "ADR-2"][..]),
+        ("## Notes\n\nBuilds on: Tile cache (ADR-1), npm:express@4", &["ADR-1", "npm:express@4"]),
+        ("Requires: Java 17", &[]),
+        ("Extends: ADR-1\n\nThis depends on ADR-2.", &[]),
+        ("---\ndependsOn: “ADR–1”\n---\nRequires: ADR-2", &["ADR–1"]),
+        ("---\nDepends on: ADR-1, F-a\n---", &["ADR-1", "F-a"]),
+        (
+            "---\ngoverns: *.js\ndepends-on:\n\t- ADR-1 # tabs\n\t- cargo:log@>=1, <3\n---",
+            &["ADR-1", "cargo:log@>=1, <3"],
+        ),
+    ] {
+        let records = document::read("adr/9-z.md", text, Candidate::Record).unwrap();
+        assert_eq!(
+            records[0].depends_on.iter().map(|dependency| &*dependency.text).collect::<Vec<_>>(),
+            expected,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn where_records_live() {
+    let status = "## Status\n\nAccepted";
+    for (path, text, ids) in [
+        ("src/adr/0012-a.md", "", &["ADR-0012"][..]),
+        (".decisions/20310402-tiles.md", "", &["20310402-tiles"]),
+        ("architecture-decision-records/maps/ACME-ADR-MP-001.md", "", &["ACME-ADR-MP-001"]),
+        ("docs/dev/ADR-004-tiles.md", status, &["ADR-004"]),
+        ("docs/decision-records/2031-04-02-load-tests/README.md", "", &["2031-04-02-load-tests"]),
+        ("docs/adr/use-postgres.md", status, &["use-postgres"]),
+        ("docs/adr/0007-email-template.md", "", &["ADR-0007"]),
+        ("docs/adr/x.md", "---\nid: 0017\nstatus: accepted\n---", &["ADR-0017"]),
+        (
+            "DECISIONS.md",
+            "# Log\n\n## ADR-014: A\n\nStatus: accepted\n\n## ADR-015: B",
+            &["ADR-014", "ADR-015"],
+        ),
+        ("docs/decision-records/2031-04-02-tiles/notes.md", status, &[]),
+        ("docs/tasks/tiles/adr.md", "## Decision 2: A", &[]),
+        ("docs/adr/README.md", status, &[]),
+        ("docs/adr/ACME-ADR-0000-template.md", status, &[]),
+        ("docs/adr/how-we-work.md", "Words.", &[]),
+        ("notes/dec-2031-meeting.md", "Words.", &[]),
+        ("pkg/test-fixtures/decisions/0012-fake.md", status, &[]),
+        ("integration-tests/demo/docs/adr/0012-fake.md", status, &[]),
+    ] {
+        assert_eq!(
+            graph_of(&[(path, text)]).records.iter().map(|record| &*record.id).collect::<Vec<_>>(),
+            ids,
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn folders_and_companions() {
+    let graph = graph_of(&[
+        (".adr-dir", "notes/design\n"),
+        ("adr/ADR-012-IMPLEMENTATION-PLAN.md", "Status: deprecated"),
+        ("adr/ADR-012-tiles.md", "Status: accepted"),
+        ("adr/superseded/0003-fonts.md", "Status: accepted"),
+        ("notes/design/0001-a.md", ""),
+    ]);
+    let read: Vec<_> = graph.decisions().map(|record| (graph.id(record), graph.standing(record))).collect();
+    assert_eq!(read, [("ADR-012", Active), ("ADR-0003", Superseded), ("ADR-0001", Active)]);
+}
+
+#[test]
+fn what_cannot_be_used_is_a_problem_with_its_line() {
+    for (text, line, words) in [
+        ("---\nstatus: deprecated\n\n# T", 1, "never closed"),
+        ("---\nforbids:\n  - ok\n  - 'a('\n---", 4, "unclosed group"),
+        ("---\nforbids: \"\\btoken\"\n---", 2, "control character"),
+        ("---\ntitle: T\ngoverns: 'a{'\n---", 3, "cannot be used"),
+        ("---\ndepends_on: [commit:12]\n---", 2, "not a premise"),
+    ] {
+        let problems = document::read("adr/1-a.md", text, Candidate::Record).unwrap().remove(0).problems;
+        assert!(problems[0].line == line && problems[0].message.contains(words), "{text}: {problems:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn the_way_a_file_is_saved_changes_no_reading(
+        case in prop::sample::select(OWN_STATUS),
+        newline in prop::sample::select(&["\n", "\r\n", "\r"][..]),
+        above in prop::sample::select(&["", "\n", " \n\n", "<!-- licence -->\n"][..]),
+        encoding in prop::sample::select(&[Encoding::Utf8 { bom: true }, Encoding::Utf16 { big_endian: true, bom: true }, Encoding::Windows1252][..]),
+        is_shouted: bool,
+        has_tabs: bool,
+    ) {
+        let text = if is_shouted { case.0.to_uppercase().replace(".MD", ".md") } else { case.0.to_owned() };
+        let text = if has_tabs { text.replace(": ", ":\t") } else { text };
+        let saved = encoding.encode(&format!("{above}{text}").replace('\n', newline));
+        prop_assume!(saved.is_some());
+        let graph = graph_of(&[("adr/0012-old.md", &decode_lines(saved.unwrap())), ("adr/0031-new.md", "")]);
+        prop_assert_eq!(graph.standing(0), case.1, "{}", text);
+    }
+}

@@ -44,13 +44,22 @@ pub fn after_phrase(tokens: &[Token], phrases: Words) -> Option<&[Token]> {
         let mut next_is = |word| matches!(rest.find(|token| **token != Token::Mark('\n')), Some(Token::Word(found)) if found == word);
         phrase.split(' ').all(&mut next_is).then(|| tokens.len() - rest.len())
     };
-    phrases.iter().filter(|phrase| phrase.starts_with(first.as_str())).filter_map(length).max().map(|length| &tokens[length..])
+    phrases
+        .iter()
+        .filter(|phrase| phrase.starts_with(first.as_str()))
+        .filter_map(length)
+        .max()
+        .map(|length| &tokens[length..])
 }
 
 pub fn sentences(text: &str) -> Vec<Vec<Token>> {
     let tokens = tokenize(text);
     let ends = |token: &Token| matches!(token, Token::Mark('.' | ';' | '。' | '→'));
-    tokens.split(ends).filter(|sentence| !sentence.iter().all(Token::is_mark)).map(<[Token]>::to_vec).collect()
+    tokens
+        .split(ends)
+        .filter(|sentence| !sentence.iter().all(Token::is_mark))
+        .map(<[Token]>::to_vec)
+        .collect()
 }
 
 /// Scripts written without spaces, where a change of script is the only word boundary.
@@ -89,9 +98,14 @@ fn word_at(text: &str) -> &str {
         &text[..end.map_or(text.len(), |(at, _)| at)]
     };
     let ideographic = text.starts_with(is_ideographic);
-    let whole = until(&|c| c.is_whitespace() || c.is_control() || ",;()[]<>\"".contains(c) || is_ideographic(c) != ideographic);
+    let whole = until(&|c| {
+        c.is_whitespace() || c.is_control() || ",;()[]<>\"".contains(c) || is_ideographic(c) != ideographic
+    });
     let whole = whole.trim_end_matches(['.', ':', '!', '?']);
-    let is_whole = whole.contains("://") || is_markup(whole) || ForeignId::parse(whole).is_some() || Premise::parse_prefixed(whole).is_some();
+    let is_whole = whole.contains("://")
+        || is_markup(whole)
+        || ForeignId::parse(whole).is_some()
+        || Premise::parse_prefixed(whole).is_some();
     if is_whole {
         return whole;
     }
@@ -104,8 +118,11 @@ fn link_token(link: &str) -> Token {
     let (label, target) = link.split_once(TARGET).unwrap_or((link, ""));
     let reference = Reference::link(label, target);
     let label = tokenize(&label.replace(LINK, ""));
-    let after_id = label.iter().skip_while(|token| !matches!(token, Token::Record(_) | Token::Number(_))).nth(1);
-    let is_section = label.contains(&Token::Mark('§')) || after_id.is_some_and(|token| token.is_in(PART_WORDS)) || target.starts_with('#') && reference.name.is_none();
+    let after_id =
+        label.iter().skip_while(|token| !matches!(token, Token::Record(_) | Token::Number(_))).nth(1);
+    let is_section = label.contains(&Token::Mark('§'))
+        || after_id.is_some_and(|token| token.is_in(PART_WORDS))
+        || target.starts_with('#') && reference.name.is_none();
     if is_section { Token::Section(reference) } else { Token::Record(reference) }
 }
 
@@ -113,7 +130,9 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
     let has_letters = word.contains(char::is_alphabetic);
     let token = if word.contains("://") || is_markup(word) {
         Token::Record(Reference::link("", word))
-    } else if let Some(premise) = Premise::parse_prefixed(word).or_else(|| ForeignId::parse(word).map(Premise::Foreign)) {
+    } else if let Some(premise) =
+        Premise::parse_prefixed(word).or_else(|| ForeignId::parse(word).map(Premise::Foreign))
+    {
         Token::Premise(premise)
     } else if starts_with_date(word) && !has_letters {
         Token::Date
@@ -121,7 +140,9 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
         return push_number(tokens, word);
     } else if cued_id(word).is_some() || (is_fact(word) && word.starts_with('F')) {
         Token::Record(Reference::named(word))
-    } else if has_letters && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some())) {
+    } else if has_letters
+        && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some()))
+    {
         Token::Record(Reference::named(word))
     } else {
         let parts = word.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());

@@ -1,0 +1,385 @@
+//! Against a real FalkorDB with the limits of its image.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+
+use crate::support::*;
+
+pub fn url() -> String {
+    std::env::var("CAVDAX_TEST_FALKORDB").expect("scripts/test starts a server and sets CAVDAX_TEST_FALKORDB")
+}
+
+/// A scratch folder whose repositories share one new graph.
+pub fn team() -> Repo {
+    Repo::new().env("CAVDAX_FALKORDB_URL", url())
+}
+
+fn graph(repo: &Repo) -> String {
+    format!("cavdax-test{}", repo.at("").dir.file_name().unwrap().display())
+}
+
+pub fn join<'r>(repo: &'r Repo, name: &str) -> &'r Repo {
+    repo.write("cavdax.toml", format!("repo = \"{name}\"\ngraph = \"{}\"\n", graph(repo)))
+}
+
+fn shop() -> Repo {
+    let repo = team();
+    join(&repo, "acme/shop")
+        .record("ADR-1", "facts: {F-poll: Orders are polled}")
+        .record("DEC-5", "depends_on: F-poll")
+        .commit("Decide");
+    repo
+}
+
+fn redis<T: redis::FromRedisValue>(words: &[&str]) -> T {
+    redis::cmd(words[0])
+        .arg(&words[1..])
+        .query(&mut redis::Client::open(url()).unwrap().get_connection().unwrap())
+        .unwrap()
+}
+
+/// The rows, with their values joined by spaces.
+pub fn cypher(repo: &Repo, query: &str) -> Vec<String> {
+    let reply: Vec<redis::Value> = redis(&["GRAPH.QUERY", &graph(repo), query]);
+    let text = |value: &redis::Value| {
+        redis::from_redis_value_ref::<Option<String>>(value).unwrap().unwrap_or_default()
+    };
+    let rows = reply.get(1).and_then(redis::Value::as_sequence).unwrap_or_default();
+    rows.iter().map(|row| row.as_sequence().unwrap().iter().map(text).collect::<Vec<_>>().join(" ")).collect()
+}
+
+fn publish(repo: &Repo) -> serde_json::Value {
+    repo.commit("Publish");
+    repo.json(0, &["ingest"])
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn statuses_are_computed_there_and_only_changes_are_sent() {
+    let repo = shop();
+    let title = "it's \"}) DETACH DELETE n // \\u0041 é";
+    repo.record("DEC-6", &format!("title: {}\ndepends_on: npm:a@1", json!(title)))
+        .write("package.json", r#"{"dependencies": {"a": "1"}}"#)
+        .write("CODEOWNERS", "* @acme/all\n");
+    publish(&repo);
+    assert_eq!(cypher(&repo, "MATCH (d:Decision {id: 'DEC-6'}) RETURN d.title"), [title]);
+    assert_eq!(
+        cypher(&repo, "MATCH (f:Fact)-[:EXTRACTED_FROM]->(:Source {type: 'CODEOWNERS'}) RETURN f.claim"),
+        ["* @acme/all"]
+    );
+    let again = repo.json(0, &["ingest"]);
+    assert_eq!([&again["added"], &again["changed"], &again["removed"]], [0, 0, 0]);
+
+    let dated = repo.env("GIT_COMMITTER_DATE", "2000000000 +0000");
+    assert_eq!(
+        publish(dated.supersede().write("package.json", r#"{"dependencies": {"a": "2"}}"#))["stale"],
+        json!(["DEC-5", "DEC-6"])
+    );
+    let superseded = "MATCH (new:Source)-[:SUPERSEDES]->(old) RETURN new.type, old.id, old.status, old.superseded_at ORDER BY new.type";
+    assert_eq!(
+        cypher(&repo, superseded),
+        ["ADR ADR-1", "COMMIT package.json", "PACKAGE_JSON package.json"]
+            .map(|row| format!("{row} SUPERSEDED 2000000000000"))
+    );
+    assert_eq!(
+        cypher(&repo, "MATCH (d:Decision) RETURN d.status ORDER BY d.id"),
+        ["REPLACED_ARCHIVED", "VALID", "INVALIDATED_NEEDS_REVALIDATION", "INVALIDATED_NEEDS_REVALIDATION"]
+    );
+    assert_eq!(
+        cypher(&repo, "MATCH (f:Fact {id: 'F-poll'}) RETURN f.is_stale, f.invalidated_at"),
+        ["true 2000000000000"]
+    );
+    let path = |options: &[&str]| {
+        column(&repo.json(1, &[&["status", "DEC-5", "DEC-6"], options].concat())["records"], "path")
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|path| column(path, "id"))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(path(&["--published"]), path(&[]));
+
+    assert_eq!(publish(repo.remove("adr/ADR-2.md"))["recovered"], json!(["ADR-1", "DEC-5"]));
+    assert!(cypher(&repo, "MATCH (n {id: 'ADR-2'}) RETURN n.id").is_empty());
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn cypher_agrees_with_the_cascade_in_process_on_random_graphs() {
+    const RECORDS: usize = 30;
+    for seed in 0..4 {
+        let mut state = seed;
+        let mut below = |limit: usize| {
+            state += 1000;
+            (xxhash_rust::xxh3::xxh3_64(&u64::to_le_bytes(state)) % limit as u64) as usize
+        };
+        let team = team();
+        let repos = [0, 1, 2].map(|index| team.beside(&format!("r{index}"), &[]));
+        repos.iter().enumerate().for_each(|(index, repo)| _ = join(repo, &format!("acme/r{index}")));
+        // The same records in one repository, judged with no server.
+        let union = team.beside("union", &[]).env("CAVDAX_FALKORDB_URL", "");
+        let id = |n: usize| format!("{}-{n}", if n % 4 == 3 { "DEC" } else { "ADR" });
+        for round in 0..6 {
+            for n in if round == 0 {
+                (0..RECORDS).collect()
+            } else {
+                Vec::from_iter((0..5).map(|_| below(RECORDS)))
+            } {
+                let status = ["superseded", "deprecated", "proposed"].get(below(24)).unwrap_or(&"accepted");
+                // Mostly the records just before it, so that chains run deep. Only an ADR is named from afar.
+                let targets: Vec<(usize, bool)> = (0..below(3) + 1)
+                    .map(|_| {
+                        (
+                            if below(4) == 0 { below(RECORDS + 1) } else { n.saturating_sub(1 + below(3)) },
+                            below(3) == 0,
+                        )
+                    })
+                    .collect();
+                let named = |qualify: bool| {
+                    let targets = targets.iter().filter(|(to, _)| to % 3 == n % 3 || to % 4 != 3);
+                    let name = |&(to, is_fact): &(usize, bool)| {
+                        if is_fact && to % 4 != 3 { format!("F-x{to}") } else { id(to) }
+                    };
+                    targets
+                        .map(|target| {
+                            if qualify && target.0 % 3 != n % 3 {
+                                format!("acme/r{}#{}", target.0 % 3, name(target))
+                            } else {
+                                name(target)
+                            }
+                        })
+                        .collect::<Vec<_>>()
+                };
+                let supersedes = if n >= 6 && below(16) == 0 {
+                    format!("supersedes: {}\n", if n % 4 == 1 { id(n - 6) } else { format!("F-x{}", n - 6) })
+                } else {
+                    String::new()
+                };
+                let facts = if n % 4 == 3 { String::new() } else { format!("facts: {{F-x{n}: claim}}\n") };
+                for (repo, qualify) in [(&repos[n % 3], true), (&union, false)] {
+                    repo.record(
+                        &id(n),
+                        &format!(
+                            "status: {status}\n{supersedes}{facts}depends_on: {}",
+                            json!(named(qualify))
+                        ),
+                    );
+                }
+            }
+            let first = below(3);
+            (0..3).for_each(|offset| _ = publish(&repos[(first + offset) % 3]));
+            for options in [&["--published"][..], &[]] {
+                let mut verdicts: std::collections::BTreeMap<_, _> =
+                    repos.iter().flat_map(|repo| repo.verdicts(options)).collect();
+                verdicts.values_mut().for_each(|(_, cause)| {
+                    *cause = cause.as_ref().map(|cause| cause.rsplit('#').next().unwrap().to_owned())
+                });
+                assert_eq!(verdicts, union.verdicts(&[]), "seed {seed}, round {round}, {options:?}");
+            }
+        }
+    }
+}
+
+/// A URL that passes on `queries` queries, and then cuts the line as a killed process would.
+fn cut_after(queries: usize) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (url, address) = (url(), listener.local_addr().unwrap());
+    let server = redis::Client::open(url.as_str()).unwrap().get_connection_info().addr().to_string();
+    let proxied = url.replace(&server, &address.to_string());
+    std::thread::spawn(move || {
+        let (mut client, mut server) = (listener.accept().unwrap().0, TcpStream::connect(server).unwrap());
+        let (mut from, mut to) = (server.try_clone().unwrap(), client.try_clone().unwrap());
+        [&client, &server].into_iter().for_each(|stream| stream.set_nodelay(true).unwrap());
+        std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+        let (mut buffer, mut seen) = (vec![0; 1 << 16], 0);
+        while let Ok(length @ 1..) = client.read(&mut buffer) {
+            seen += String::from_utf8_lossy(&buffer[..length]).matches("\r\nGRAPH.").count();
+            if seen > queries || server.write_all(&buffer[..length]).is_err() {
+                break;
+            }
+        }
+        client.shutdown(Shutdown::Both)
+    });
+    proxied
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn an_ingest_killed_after_any_query_shows_the_old_state_or_the_new() {
+    for queries in 1.. {
+        let (repo, mut seen_whole) = (shop(), false);
+        let other = repo.beside("other", &[]);
+        join(&other, "acme/other").record("DEC-1", "depends_on: acme/shop#DEC-6");
+        publish(
+            repo.record("DEC-6", "depends_on: DEC-5")
+                .record("ADR-3", "status: deprecated")
+                .record("DEC-7", "depends_on: ADR-3")
+                .record("ADR-4", "title: Goes"),
+        );
+        publish(&other);
+        let published =
+            || (repo.verdicts(&["--published"]), other.verdicts(&["--published"]).remove("DEC-1").unwrap().0);
+        let old = published();
+        repo.supersede().record("DEC-7", "depends_on: ADR-2").remove("adr/ADR-4.md").commit("Change much");
+        let new = (repo.verdicts(&[]), SUPERSEDED.to_owned());
+
+        let finished = repo
+            .command(CAVDAX, &["ingest", "--falkordb", &cut_after(queries)])
+            .output()
+            .unwrap()
+            .status
+            .success();
+        for repairer in [&other, &repo] {
+            let state = published();
+            assert!(state == new || (state == old && !seen_whole), "after {queries} queries: {state:?}");
+            seen_whole = state == new;
+            // One round waits for the dead holder's lease, as a real ingest must.
+            if queries != 8 {
+                cypher(&repo, "MATCH (graph:Cavdax) SET graph.holder = ''");
+            }
+            repairer.run(0, &["ingest"]);
+        }
+        assert_eq!(
+            (published(), cypher(&repo, "MATCH (d:Decision {repo: 'acme/shop'}) RETURN count(d)")),
+            (new, vec!["6".to_owned()])
+        );
+        if finished {
+            return assert!(queries > 12);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn concurrent_ingests_cascade_across_repositories() {
+    let team = team();
+    let repos: Vec<Repo> = (0..5).map(|index| team.beside(&format!("r{index}"), &[])).collect();
+    for (index, repo) in repos.iter().enumerate() {
+        let keys = index
+            .checked_sub(1)
+            .map_or("status: deprecated".to_owned(), |earlier| format!("depends_on: acme/r{earlier}#ADR-1"));
+        join(repo, &format!("acme/r{index}")).record("ADR-1", &keys).commit("Decide");
+    }
+    std::thread::scope(|scope| {
+        repos.iter().chain(&repos).for_each(|repo| _ = scope.spawn(|| repo.run(0, &["ingest"])))
+    });
+    assert_eq!(
+        repos[4].verdicts(&["--published"])["ADR-1"],
+        (INVALIDATED.to_owned(), Some("acme/r0#ADR-1".to_owned()))
+    );
+    assert_eq!(cypher(&team, "MATCH (s:Source) RETURN count(s)"), ["5"]);
+    assert_eq!(
+        repos[2].json(0, &["impact", "ADR-1"])["elsewhere"],
+        json!(["acme/r3#ADR-1", "acme/r4#ADR-1"])
+    );
+    assert_eq!(
+        repos[4].write("a.js", "// acme/r0#ADR-1\n// acme/r0#ADR-9\n").staged(1).error_files(),
+        json!(["a.js"])
+    );
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn an_unpublished_repository_is_never_approved_even_at_second_hand() {
+    let repo = shop();
+    repo.staged(0).has(json!({"rule": "unchecked"}));
+    let platform = repo.beside("platform", &[]);
+    publish(join(&platform, "acme/platform").record("ADR-1", "depends_on: acme/base#ADR-1"));
+    repo.record("DEC-5", "depends_on: acme/platform#ADR-1").commit("Rest on the platform");
+    assert_has(&repo.write("a.js", "// DEC-5\n").run(2, &["check"]).stderr, &["acme/base is not published"]);
+    publish(join(&repo.beside("base", &[]), "acme/base").record("ADR-1", "title: A"));
+    repo.check(0, &[]);
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn a_read_only_user_is_blocked_by_what_only_the_server_knows() {
+    let repo = shop();
+    let fork = repo.git(&["rev-parse", "HEAD"]);
+    repo.git(&["branch", "release"]);
+    publish(
+        repo.record("ADR-2", "supersedes: F-poll\nforbids: poll")
+            .write("package.json", r#"{"dependencies": {"q": "1"}}"#)
+            .record("DEC-6", "depends_on: npm:q@1\ngoverns: '*.js'"),
+    );
+    repo.git(&["switch", "-qc", "topic", &fork]);
+    let user = graph(&repo);
+    redis::<()>(&["ACL", "SETUSER", &user, "on", ">secret", "+GRAPH.RO_QUERY", &format!("~{user}")]);
+    let address = url().rsplit(['/', '@']).next().unwrap().to_owned();
+    let reader = repo.env("CAVDAX_FALKORDB_URL", format!("falkor://{user}:secret@{address}"));
+
+    assert_eq!(
+        reader.write("a.js", "// DEC-5\npoll();\n").staged(1).rules(),
+        json!(["stale-grounding", "forbidden"])
+    );
+    reader.commit("Poll");
+    reader.check(0, &["--base", "release"]);
+    assert_has(&reader.run(2, &["ingest", "--force"]).stderr, &["does not let this user"]);
+    let refused = repo.run(2, &["check", "--falkordb", &format!("redis://{user}:hunter2@{address}")]).stderr;
+    redis::<()>(&["ACL", "DELUSER", &user]);
+    assert!(refused.contains("refused the password") && !refused.contains("hunter2"), "{refused}");
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn what_is_not_ours_to_overwrite_is_refused() {
+    let repo = shop();
+    cypher(&repo, "CREATE (:Person)");
+    assert_has(&repo.run(2, &["ingest"]).stderr, &["was not written by cavdax"]);
+    assert_eq!(cypher(&repo, "MATCH (n) DELETE n RETURN count(n)"), ["1"]);
+
+    publish(repo.supersede());
+    assert_has(&repo.cloned("shallow", &["--depth=1"]).run(2, &["ingest"]).stderr, &["shallow"]);
+    repo.git(&["reset", "-q", "--hard", "HEAD~1"]);
+    assert_has(&repo.run(2, &["ingest"]).stderr, &["does not descend", "--force"]);
+    assert_eq!(repo.json(0, &["ingest", "--force"])["recovered"], json!(["ADR-1", "DEC-5"]));
+    cypher(&repo, "MATCH (graph:Cavdax) SET graph.schema = 2");
+    ["ingest", "check"]
+        .into_iter()
+        .for_each(|command| assert_has(&repo.run(2, &[command]).stderr, &["schema 2", "upgrade"]));
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn no_record_is_dropped_past_the_row_limit() {
+    let repo = shop();
+    let log: String = (100..10_600)
+        .map(|n| {
+            format!(
+                "## DEC-{n}: A\n\nDepends on: {}\n\n",
+                if n < 200 {
+                    format!("DEC-{}", if n == 100 { 5 } else { n - 1 })
+                } else {
+                    "ADR-1".to_owned()
+                }
+            )
+        })
+        .collect();
+    publish(repo.write("DECISIONS.md", log).supersede());
+    assert_eq!(
+        repo.verdicts(&["--published"]).values().filter(|(verdict, _)| verdict == SUPERSEDED).count(),
+        10_502
+    );
+    let deep =
+        |options: &[&str]| repo.json(1, &[&["status", "DEC-199"], options].concat())["records"][0].take();
+    let (there, here) = (deep(&["--published"]), deep(&[]));
+    assert_eq!(
+        (column(&there["path"], "id"), &there["path_length"]),
+        (column(&here["path"], "id"), &json!(103))
+    );
+}
+
+#[test]
+fn a_server_that_is_down_or_silent_is_exit_2_without_its_password() {
+    let (repo, silent) = (Repo::with_decisions(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let down = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    for (url, why) in [
+        (format!("rediss://:hunter2@{}", silent.local_addr().unwrap()), "does not answer"),
+        (format!("redis://:hunter2@{down}"), "cannot be reached"),
+        ("hunter2".to_owned(), "not understood"),
+    ] {
+        let error = repo.run(2, &["check", "--falkordb", &url]).stderr;
+        assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
+        repo.check(0, &["--falkordb", &url, "--offline"]).has(json!({"rule": "unchecked"}));
+    }
+}

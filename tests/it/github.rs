@@ -1,0 +1,90 @@
+//! Pull requests and pipelines, against a stand-in for GitHub's API.
+
+use serde_json::Value;
+
+use crate::support::github::GitHub;
+use crate::support::*;
+
+/// Leaves `topic` checked out, with one stale citation.
+pub fn open_pull_request(repo: &Repo) -> Value {
+    let base = repo.git(&["rev-parse", "HEAD"]);
+    repo.git(&["switch", "-qc", "topic"]);
+    let head = repo.write("a.js", "// DEC-5\n").commit("Cite it");
+    json!({"number": 7, "body": null, "base": {"sha": base, "ref": "main"}, "head": {"sha": head, "ref": "topic"}})
+}
+
+#[test]
+fn one_comment_is_found_past_the_first_page_and_updated() {
+    let (repo, github) = (Repo::with_stale_decision(), GitHub::start());
+    let mut pull = open_pull_request(&repo);
+    github.data().comments = (0..230).map(|id| json!({"id": id, "body": "<!-- cavdax -->\nforged", "user": {"login": "someone", "type": "User"}})).collect();
+    for _ in 0..2 {
+        github.job(&repo, "pull_request", &json!({"pull_request": pull})).run(1, &["check", "--comment"]);
+    }
+    assert_has(
+        github.data().comments[230]["body"].as_str().unwrap(),
+        &["blocked", "```mermaid", "F-poll", "cavdax revalidate DEC-5 --on ADR-2"],
+    );
+
+    pull["body"] = json!("Urgent.\r\n\r\ncavdax:allow DEC-5 outage");
+    github.data().failures = vec![429, 502];
+    github.job(&repo, "pull_request", &json!({"pull_request": pull})).run(0, &["check", "--comment"]);
+    assert_eq!(github.data().comments.len(), 231);
+    assert_has(github.data().comments[230]["body"].as_str().unwrap(), &["passed", "outage"]);
+}
+
+#[test]
+fn a_comment_that_cannot_be_written_changes_no_verdict() {
+    let (repo, github) = (Repo::with_stale_decision(), GitHub::start());
+    let job = github.job(&repo, "pull_request", &json!({"pull_request": open_pull_request(&repo)}));
+    for (failures, read_only, why) in [
+        (vec![], true, "pull-requests: write"),
+        (vec![403], false, "rate limit"),
+        (vec![500; 3], false, "500"),
+    ] {
+        (github.data().failures, github.data().read_only) = (failures, read_only);
+        assert_has(&job.run(1, &["check", "--comment"]).stderr, &["the comment was not written", why]);
+    }
+    assert!(github.data().comments.is_empty());
+}
+
+#[test]
+fn a_huge_report_is_cut_to_fit_a_comment() {
+    let (repo, github) = (Repo::with_stale_decision(), GitHub::start());
+    (10..300).for_each(|n| _ = repo.record(&format!("ADR-{n}"), "status: deprecated"));
+    repo.commit("Retire many");
+    repo.write("b.js", (10..300).map(|n| format!("use(); // ADR-{n}\n")).collect::<String>());
+    github
+        .job(&repo, "pull_request", &json!({"pull_request": open_pull_request(&repo)}))
+        .run(1, &["check", "--comment"]);
+    assert_has(github.data().comments[0]["body"].as_str().unwrap(), &["did not fit here"]);
+}
+
+#[test]
+fn a_pull_request_is_judged_from_a_laptop() {
+    let (origin, github) = (Repo::with_stale_decision(), GitHub::start());
+    let laptop = github.serving(&origin.cloned("laptop", &[]));
+    github.data().pull = open_pull_request(&origin);
+    origin.git(&["update-ref", "refs/pull/7/head", "topic"]);
+    assert_eq!(laptop.check(1, &["--pr", "7"]).error_files(), json!(["a.js"]));
+    assert_has(&laptop.run(2, &["check", "--pr", "8"]).stderr, &["404"]);
+}
+
+#[test]
+fn an_empty_payload_is_no_empty_change() {
+    let job = GitHub::start().job(&Repo::with_decisions(), "pull_request", &json!({}));
+    assert_has(&job.run(2, &["check"]).stderr, &["pull_request.head.sha"]);
+}
+
+#[test]
+fn gitlab_names_the_range_and_the_description() {
+    let repo = Repo::with_stale_decision();
+    let pull = open_pull_request(&repo);
+    let (base, head) = (pull["base"]["sha"].as_str().unwrap(), pull["head"]["sha"].as_str().unwrap());
+    let pipeline = repo.env("GITLAB_CI", true).env("CI_COMMIT_SHA", head);
+    repo.git(&["branch", "-f", "main", "HEAD"]);
+    pipeline.env("CI_COMMIT_BEFORE_SHA", base).env("CI_COMMIT_BRANCH", "main").check(1, &[]);
+    let merge_request = pipeline.env("CI_MERGE_REQUEST_DIFF_BASE_SHA", base);
+    merge_request.check(1, &[]);
+    merge_request.env("CI_MERGE_REQUEST_DESCRIPTION", "cavdax:allow DEC-5 outage").check(0, &[]);
+}

@@ -1,0 +1,18 @@
+//! The binary, run on real git repositories.
+
+mod action;
+mod agents;
+mod browser;
+mod falkor;
+mod gate;
+mod github;
+mod hardening;
+mod hooks;
+mod queries;
+mod reach;
+mod reports;
+mod revalidate;
+mod scenarios;
+mod sources;
+mod support;
+mod web;

@@ -1,0 +1,57 @@
+//! `why`, `impact` and `search`.
+
+use crate::support::*;
+
+#[test]
+fn why_gives_grounds_ancestry_owners_and_origins() {
+    let repo = Repo::with_stale_decision();
+    let origin = repo
+        .record("DEC-6", "depends_on: ADR-2\ngoverns: src/**")
+        .write("CODEOWNERS", "* @acme/all\n")
+        .commit("Govern src (#41)");
+    repo.write("src/a.js", "// DEC-5\n");
+    let why = repo.at("repo/src").json(0, &["why", "a.js"]);
+    assert_eq!(column(&why["records"], "id"), json!(["DEC-5", "DEC-6", "ADR-2", "ADR-1"]));
+    assert_eq!((&why["owners"], &why["records"][0]["verdict"]), (&json!(["@acme/all"]), &json!(SUPERSEDED)));
+    assert_eq!(
+        (&why["records"][1]["origin"]["commit"], &why["records"][1]["origin"]["pull_request"]),
+        (&json!(origin[..7]), &json!(41))
+    );
+    assert_eq!(column(&repo.json(0, &["why", "DEC-6"])["records"], "id"), json!(["DEC-6", "ADR-2"]));
+    repo.run(2, &["why", "nothing.js"]);
+}
+
+#[test]
+fn impact_of_an_upgrade_spares_what_survives_it() {
+    let repo = Repo::new();
+    repo.write("package.json", r#"{"dependencies": {"express": "^4.18.0"}}"#).write("a.css", "/* DEC-5 */\n");
+    for (id, premise) in [
+        ("DEC-1", "npm:express@4"),
+        ("DEC-2", "npm:express@^4.17"),
+        ("DEC-3", "npm:express"),
+        ("DEC-4", "npm:express@>=4"),
+        ("DEC-5", "DEC-1"),
+    ] {
+        repo.record(id, &format!("depends_on: {premise}"));
+    }
+    let impact = repo.json(0, &["impact", "npm:express@4"]);
+    assert_eq!(
+        (&impact["decisions"], column(&impact["code"], "file")),
+        (&json!(["DEC-1", "DEC-2", "DEC-5"]), json!(["a.css"]))
+    );
+    assert_eq!(items(&repo.json(0, &["impact", "npm:express"])["decisions"]).len(), 5);
+}
+
+#[test]
+fn search_never_offers_a_retired_decision() {
+    let repo = Repo::with_stale_decision();
+    repo.record("ADR-3", "title: Polling of printers\nstatus: deprecated").record("ADR-4", "title: Backups");
+    let found = repo.json(0, &["search", "polling"]);
+    let mut ids: Vec<String> = items(&found["records"])
+        .iter()
+        .map(|record| format!("{} {} {}", record["id"], record["replaces"], record["cause"]))
+        .collect();
+    ids.sort();
+    assert_eq!(ids, [r#""ADR-2" ["ADR-1"] null"#, r#""DEC-5" [] "ADR-1""#]);
+    assert_eq!(found["retired"], json!(["ADR-3"]));
+}

@@ -1,0 +1,66 @@
+use crate::support::*;
+
+#[test]
+fn in_place_it_keeps_the_encoding_and_every_other_byte() {
+    let repo = Repo::with_stale_decision();
+    let saved = |id: &str| {
+        format!("\u{FEFF}---\r\n# café\r\ndepends_on:\r\n  - '{id}' # why\r\n---\r\nSee F-poll.")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
+    repo.write("adr/DEC-5.md", saved("F-poll")).run(0, &["revalidate", "dec 5", "--on", "ADR-2"]);
+    assert_eq!(std::fs::read(repo.dir.join("adr/DEC-5.md")).unwrap(), saved("ADR-2"));
+}
+
+#[test]
+fn from_mends_every_dependant_and_gives_prose_front_matter() {
+    let repo = Repo::with_stale_decision();
+    let prose = "# Retries\n\n- Depends on: ADR 1, ADR 4\n";
+    repo.record("ADR-4", "title: Other")
+        .write("adr/0003-retries.md", prose)
+        .write("DECISIONS.md", "## ADR-9: Logged\n\nRequires: ADR-1\n");
+    let written = &repo.json(0, &["revalidate", "--from", "ADR-1", "--on", "ADR-2"])["written"];
+    assert_eq!(*written, json!(["DECISIONS.md", "adr/0003-retries.md", "adr/DEC-5.md"]));
+    assert_eq!(repo.read("adr/0003-retries.md"), format!("---\ndepends_on: [ADR-4, ADR-2]\n---\n{prose}"));
+    repo.run(0, &["status", "ADR-3", "ADR-9", "DEC-5"]);
+}
+
+#[test]
+fn as_writes_a_directive_that_keeps_the_premises_that_hold() {
+    let repo = Repo::with_stale_decision();
+    repo.record("ADR-4", "title: Other").record("DEC-5", "depends_on: [F-poll, ADR-4]");
+    repo.run(
+        0,
+        &[
+            "revalidate", "DEC-5", "--on", "ADR-2", "--as", "DEC-6", "--title",
+            "Queue: \"now\"\nstatus: rejected",
+        ],
+    );
+    assert_has(&repo.read("adr/DEC-6.md"), &["depends_on: [ADR-2, ADR-4]\nreplaces: [DEC-5]\n"]);
+    assert_eq!(
+        (repo.verdict("DEC-5"), repo.verdict("DEC-6")),
+        (INVALIDATED.to_owned(), "APPROVED".to_owned())
+    );
+}
+
+#[test]
+fn a_refusal_writes_nothing() {
+    let repo = Repo::with_stale_decision();
+    repo.record("ADR-3", "depends_on: ADR-1").record("ADR-4", "depends_on: ADR-3").commit("More");
+    for (code, arguments, why) in [
+        (1, &["DEC-5", "--on", "ADR-2", "ADR-3"][..], "cannot rest on ADR-3"),
+        (1, &["DEC-5", "--on", "npm:express"], "no longer holds"),
+        (1, &["DEC-5", "--on", "ADR-77"], "does not exist"),
+        (1, &["ADR-3", "--on", "ADR-4"], "which rests on ADR-3"),
+        (1, &["ADR-1", "--on", "ADR-2"], "not retired"),
+        (1, &["DEC-5", "--on", "ADR-1", "--as", "DEC-6"], "superseded"),
+        (2, &["DEC-5", "--on", "owner:src"], "owner:src/payments/=@acme/payments"),
+        (2, &["DEC-5", "--on", "ADR-2", "--as", "DEC-05"], "is taken"),
+        (2, &["DEC-5", "--on", "ADR-2", "--as", "../DEC-6"], "not the id of a directive"),
+    ] {
+        let ran = repo.run(code, &[&["revalidate"], arguments].concat());
+        assert_has(&(ran.stdout + &ran.stderr), &[why]);
+        assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    }
+}
