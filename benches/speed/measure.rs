@@ -38,7 +38,6 @@ pub fn git(dir: &Path, arguments: &[&str]) -> String {
 
 pub fn run(dir: &Path, program: &str, arguments: &[&str]) -> Sample {
     let started = Instant::now();
-    #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
     let ended = command(dir, program, arguments)
         .stdout(Stdio::null())
         .stderr(Stdio::null())

@@ -70,12 +70,13 @@ impl Server {
                 .client
                 .get_connection_with_timeout(PATIENCE * 2)
                 .map_err(|error| server.explain(&error));
-            sender.send(link.and_then(|link| {
+            // Nobody is listening once the deadline has passed.
+            let _ = sender.send(link.and_then(|link| {
                 let mut connection = Connection { link, server, graph, query_limit: None };
                 connection.wait_up_to(PATIENCE)?;
                 let answer = first(&mut connection)?;
                 Ok((connection, answer))
-            }))
+            }));
         });
         receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| {
             Err(self.failure("does not answer", "check the address and that the server is up"))

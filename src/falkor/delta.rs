@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::lease::Lease;
@@ -35,7 +36,7 @@ pub struct Relink {
 
 impl<'g> Digested<'g> {
     pub fn new(projection: Projection<'g>) -> Self {
-        let items: Vec<i64> = projection.items.iter().map(|item| projection.digest(item)).collect();
+        let items: Vec<i64> = projection.items.par_iter().map(|item| projection.digest(item)).collect();
         let mut shards = vec![0; SHARDS];
         projection.items.iter().zip(&items).for_each(|(item, digest)| shards[item.shard()] ^= digest);
         Self { projection, items, shards }

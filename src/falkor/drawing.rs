@@ -29,7 +29,8 @@ impl Server {
     pub fn drawing(&self, graph: &str) -> Result<Drawing> {
         self.reading(graph, |reader| {
             let mut drawing = Drawing::default();
-            let (mut index, mut edges): (HashMap<i64, usize>, Vec<(i64, String, i64)>) = Default::default();
+            let mut index: HashMap<i64, usize> = HashMap::new();
+            let mut edges = Vec::new();
             let mut repos: Vec<&str> = reader.overview.repos().into_keys().collect();
             repos.sort_unstable();
             for repo in repos {

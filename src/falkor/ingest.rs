@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -207,7 +208,8 @@ impl Ingest<'_> {
                     );
                     Value::Object(properties)
                 };
-                let parameters = json!({"repo": projection.repo, "initial": status, "rows": batch.iter().map(row).collect::<Value>()});
+                let mut parameters = json!({"repo": projection.repo, "initial": status});
+                parameters["rows"] = Value::Array(batch.par_iter().map(row).collect());
                 delta.nodes.extend(batch.iter().copied().zip(lease.write::<Vec<i64>>(&query, parameters)?));
                 self.progress.inc(batch.len() as u64);
             }

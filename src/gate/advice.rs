@@ -60,7 +60,9 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
     let successors_hold =
         graph.live_successors(stale.cause).iter().all(|successor| graph.stale(*successor).is_none());
     match graph.nodes[stale.cause].judged().and_then(|judged| judged.support.replacement.clone()) {
-        Some(premise) => format!("if {id} still stands under {premise}: {}", revalidate(&[premise.clone()])),
+        Some(premise) => {
+            format!("if {id} still stands under {premise}: {}", revalidate(std::slice::from_ref(&premise)))
+        }
         None if is_foreign && Key::of(&cause.id) != Key::of(graph.id(stale.cause)) => {
             format!(
                 "its own repository must revalidate {}; or rest on something else: cavdax revalidate {id} --on <PREMISE>",

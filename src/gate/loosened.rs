@@ -82,7 +82,8 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     if Arc::ptr_eq(earlier, record) || !was.in_force() || !is.in_force() {
         return None;
     }
-    let lists: [(&str, fn(&Record) -> Vec<&str>); 4] = [
+    type Values = fn(&Record) -> Vec<&str>;
+    let lists: [(&str, Values); 4] = [
         ("depends_on", |record| {
             record.depends_on.iter().map(|dependency| dependency.text.as_str()).collect()
         }),

@@ -1,7 +1,5 @@
 //! Markdown for a pull request's comment and a job's summary.
 
-use std::fmt::Write;
-
 use super::groups::{self, Group};
 use super::terminal::{defused, plain, safe};
 use super::{Outcome, human};
@@ -19,9 +17,9 @@ fn text(text: &str) -> String {
     for c in safe(&clip(text, LONGEST_TEXT)).chars() {
         match c {
             // GitHub looks for these in the rendered text, where an escape no longer shows.
-            '@' | '#' | ':' => drop(write!(escaped, "&#{};&#8203;", u32::from(c))),
+            '@' | '#' | ':' => escaped += &format!("&#{};&#8203;", u32::from(c)),
             '<' | '>' | '&' | '[' | ']' | '`' | '*' | '_' | '~' | '|' | '\\' | '$' | '!' => {
-                drop(write!(escaped, "&#{};", u32::from(c)))
+                escaped += &format!("&#{};", u32::from(c));
             }
             c => escaped.push(c),
         }

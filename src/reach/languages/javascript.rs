@@ -67,7 +67,12 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
             return reader.function(name, node, within, Some("this"));
         }
         "pair" if within.function.is_none() && holds_function("value") => {
-            return reader.function(reader.field(node, "key").unwrap_or_default(), node, within, Some("this"));
+            return reader.function(
+                reader.field(node, "key").unwrap_or_default(),
+                node,
+                within,
+                Some("this"),
+            );
         }
         "class_declaration" | "abstract_class_declaration" | "class" if within.function.is_none() => {
             return Within { owner: Some(reader.define(name, node, within.owner)), ..within };

@@ -57,9 +57,8 @@ pub fn after_cue(text: &str, at: usize) -> Vec<Number> {
         .is_some_and(|before| before.ends_with(|c: char| c.is_ascii_digit()));
     let is_december = kind == "DEC"
         && first.len() != 3
-        && (follows_day && !hyphenated
-            || text[..at].ends_with('-') && follows_day
-            || after.starts_with([' ', '-', ',']) && beside_number(after));
+        && ((follows_day && (!hyphenated || text[..at].ends_with('-')))
+            || (after.starts_with([' ', '-', ',']) && beside_number(after)));
     if !is_meant || is_december {
         return Vec::new();
     }

@@ -128,6 +128,8 @@ fn link_token(link: &str) -> Token {
 
 fn push_word(tokens: &mut Vec<Token>, word: &str) {
     let has_letters = word.contains(char::is_alphabetic);
+    let is_stem =
+        has_letters && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some()));
     let token = if word.contains("://") || is_markup(word) {
         Token::Record(Reference::link("", word))
     } else if let Some(premise) =
@@ -138,11 +140,7 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
         Token::Date
     } else if is_number(word) {
         return push_number(tokens, word);
-    } else if cued_id(word).is_some() || (is_fact(word) && word.starts_with('F')) {
-        Token::Record(Reference::named(word))
-    } else if has_letters
-        && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some()))
-    {
+    } else if cued_id(word).is_some() || (is_fact(word) && word.starts_with('F')) || is_stem {
         Token::Record(Reference::named(word))
     } else {
         let parts = word.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
