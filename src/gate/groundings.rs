@@ -128,6 +128,8 @@ impl Grounded {
                 (Ground::Forbidden(position), Target::Node(node)) => {
                     self.findings.push(placed(advice::forbidden(graph, *node, position, &scan.path)))
                 }
+                // With no server to ask, it is only another project's record.
+                (Ground::Via(Via::Citation), Target::Foreign(_)) if !case.has_server => {}
                 (Ground::Via(via), target) => {
                     self.add(graph, target, via, |finding| excused(placed(finding), case, graph, hit))
                 }

@@ -51,6 +51,7 @@ pub struct Case<'a> {
     pub squashable: &'a [String],
     /// Every line counts as just added.
     pub whole_tree: bool,
+    pub has_server: bool,
     pub shallow: bool,
     pub strict: bool,
 }

@@ -2,10 +2,15 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use git2::{DiffOptions, Patch};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
 use crate::text::newlines;
+
+/// libgit2's index of the lines takes several times their size, so more than this is compared by hashes.
+const LARGEST_ALIGNED: usize = 16 << 20;
 
 /// A set of 1-based line numbers, as ordered ranges.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,8 +24,10 @@ impl Lines {
     }
 
     fn push(&mut self, start: u32, count: u32) {
-        if count > 0 {
-            self.0.push(start..start.saturating_add(count));
+        match self.0.last_mut() {
+            _ if count == 0 => {}
+            Some(last) if last.end == start => last.end = start.saturating_add(count),
+            _ => self.0.push(start..start.saturating_add(count)),
         }
     }
 
@@ -39,11 +46,15 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
     if old.is_empty() || new.is_empty() {
         return Ok((Lines::all_of(old), Lines::all_of(new)));
     }
-    // The diff indexes every line that it is given, which costs more memory than the text.
     let (old, new) = (old.as_bytes(), new.as_bytes());
     let shared = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let start = memchr::memrchr(b'\n', &old[..shared]).map_or(0, |newline| newline + 1);
     let skipped = newlines(&old[..start]);
+
+    if old.len() + new.len() - 2 * start > LARGEST_ALIGNED {
+        let (old, new) = (&old[start..], &new[start..]);
+        return Ok((lacking_in(new, old, skipped + 1), lacking_in(old, new, skipped + 1)));
+    }
 
     let failed = |error: git2::Error| {
         Error::new(
@@ -64,6 +75,24 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
     Ok((removed, added))
 }
 
+/// The lines of `text` that `other` has fewer of. A line that only moves is in neither answer.
+fn lacking_in(other: &[u8], text: &[u8], first_line: u32) -> Lines {
+    let hash = |line: &[u8]| xxh3_64(line.trim_ascii_end());
+    let mut available: Vec<u64> = other.lines().map(hash).collect();
+    available.sort_unstable();
+    // How many of each run of equal lines are spent, kept at the run's start.
+    let mut spent = vec![0_u32; available.len()];
+    let mut lacking = Lines::default();
+    for (number, line) in (first_line..).zip(text.lines().map(hash)) {
+        let run = available.partition_point(|known| *known < line);
+        match spent.get_mut(run).filter(|spent| available.get(run + **spent as usize) == Some(&line)) {
+            Some(spent) => *spent += 1,
+            None => lacking.push(number, 1),
+        }
+    }
+    lacking
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,6 +105,13 @@ mod tests {
     fn numbers_count_from_the_top_of_the_file() {
         let (removed, added) = changed_lines("a\nb\nc\nd\n", "a\nb\nX\nd\nY\n").unwrap();
         assert_eq!((numbers(&removed), numbers(&added)), (vec![3], vec![3, 5]));
+    }
+
+    #[test]
+    fn a_huge_file_is_compared_by_counting_its_lines() {
+        let filler = format!("{}\n", "x".repeat(LARGEST_ALIGNED / 2));
+        let (removed, added) = changed_lines(&format!("a\nb\n{filler}c\n"), &format!("a\nX\n{filler}c\r\nc\n")).unwrap();
+        assert_eq!((numbers(&removed), numbers(&added)), (vec![2], vec![2, 5]));
     }
 
     #[test]

@@ -204,6 +204,7 @@ fn run_gate(
         edited_settings,
         squashable: &comparison.squashable,
         whole_tree: matches!(request.scope, Scope::All),
+        has_server: loader.project.network.remote.is_some(),
         shallow: loader.project.repo.shallow,
         strict: request.strict,
     })

@@ -139,6 +139,13 @@ impl Picture {
                 Node::new(Status::of(graph, *node), matches!(graph.nodes[*node].kind, Kind::Fact { .. }))
             })
             .collect();
+        for (drawn, node) in nodes.iter_mut().zip(&shown) {
+            match &graph.nodes[*node].kind {
+                Kind::Premise(judged) => drawn.status.title = Some(judged.support.finding.clone()),
+                Kind::Shared => drawn.status.title = Some("any record of this number".to_owned()),
+                _ => {}
+            }
+        }
         for (node, site) in current.sites(&current.files, &shown)? {
             let node = &mut nodes[index[&node]];
             node.code_count += 1;

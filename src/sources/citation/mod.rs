@@ -10,7 +10,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 pub use context::{Cursor, Place, is_comment};
 
-use super::id::{ForeignId, Key, cued_id, is_dash, numbered_id, starts_with_digit};
+use super::id::{ForeignId, Key, cued_id, is_dash, numbered_id, starts_with_date, starts_with_digit};
 use super::record::{Reference, is_markup};
 
 /// How far a name or path is followed on either side of a cue.
@@ -113,7 +113,7 @@ impl<T: PartialEq> Search<'_, T> {
         let word = around(text, floor, at, |c| in_name(c) || "./:#%+~".contains(c));
         let whole = text[word.clone()].trim_start_matches(['#', ':', '/']).trim_end_matches(['.', ':']);
 
-        if let Some(foreign) = ForeignId::parse(whole).filter(|_| text[..name.start].ends_with('#')) {
+        if let Some(foreign) = ForeignId::parse(whole).filter(|foreign| text[..name.start].ends_with('#') && (cued_id(&foreign.id).is_some() || starts_with_date(&foreign.id))) {
             self.push(Cited::Foreign(foreign), word.clone(), None, false);
             return word.end;
         }

@@ -45,6 +45,7 @@ fn spellings_of_a_citation() {
         ("// acme/platform#ADR-12", "acme/platform#ADR-12"),
         ("// migration 0012, \"0012_add_tiles\", 0x0000_0012, #12", ""),
         ("BadRequest12; k0aDR12NG; io.github.adr:e-adr:12.0.0; adr12 = adr[12]", ""),
+        ("// new/idea/pre-#1700-flat-shape", ""),
         ("// 25-DEC-12, DEC 12 2030", ""),
         ("// ADR-12a, ADR-120, ADR-77", ""),
         ("// OTHER-ADR-12, upstream ADR 12, Tilespec's ADR-12", ""),

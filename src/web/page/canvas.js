@@ -15,8 +15,11 @@ const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("c
 /** As much of the text as fits in a box. @type {(text: string, weight: number) => string} */
 function fitted(text, weight) {
   ruler.font = `${weight} 12px system-ui, sans-serif`;
-  const share = (BOX_WIDTH - 22) / ruler.measureText(text).width;
-  return share >= 1 ? text : `${text.slice(0, text.length * share - 2)}…`;
+  const fits = (/** @type {string} */ shown) => ruler.measureText(shown).width <= BOX_WIDTH - 20;
+  if (fits(text)) return text;
+  const letters = [...text].slice(0, 50);
+  while (!fits(`${letters.join("")}…`)) letters.pop();
+  return `${letters.join("")}…`;
 }
 
 function drawGraph() {

@@ -18,7 +18,7 @@ function section(title, items, row, total = items.length) {
 /** @param {number} index */
 function boxRow(index) {
   const box = state.view.picture.nodes[index];
-  const why = box.reason && (box.cause === box.id ? box.reason : `rests on ${box.cause}, ${box.reason}`);
+  const why = box.reason !== box.label && box.reason && (box.cause === box.id ? box.reason : `rests on ${box.cause}, ${box.reason}`);
   const text = html("span", "", badge(box.state, box.label), html("b", "", box.id), ` ${box.title ?? ""}`, why && html("small", "", why));
   return html("li", "", button(text, () => select(index, true), "row"));
 }
