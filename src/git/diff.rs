@@ -110,7 +110,8 @@ mod tests {
     #[test]
     fn a_huge_file_is_compared_by_counting_its_lines() {
         let filler = format!("{}\n", "x".repeat(LARGEST_ALIGNED / 2));
-        let (removed, added) = changed_lines(&format!("a\nb\n{filler}c\n"), &format!("a\nX\n{filler}c\r\nc\n")).unwrap();
+        let (removed, added) =
+            changed_lines(&format!("a\nb\n{filler}c\n"), &format!("a\nX\n{filler}c\r\nc\n")).unwrap();
         assert_eq!((numbers(&removed), numbers(&added)), (vec![2], vec![2, 5]));
     }
 

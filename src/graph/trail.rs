@@ -207,8 +207,13 @@ impl Graph {
             .as_ref()
             .map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
         let reason = retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit);
-        let later: Vec<NodeId> = self.live_successors(node).iter().copied().filter(|end| !data.successors.contains(end)).collect();
-        Some(if later.is_empty() { reason } else { format!("{reason}, and now {}", list(&self.ids(&later), 4)) })
+        let later: Vec<NodeId> =
+            self.live_successors(node).iter().copied().filter(|end| !data.successors.contains(end)).collect();
+        Some(if later.is_empty() {
+            reason
+        } else {
+            format!("{reason}, and now {}", list(&self.ids(&later), 4))
+        })
     }
 }
 

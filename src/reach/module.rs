@@ -48,6 +48,8 @@ pub struct Module {
     pub calls: Vec<Call>,
     /// Exported names that stand for other names here.
     pub aliases: HashMap<String, Vec<String>>,
+    /// The types of variables, by function and name, where an annotation or a constructor gives one.
+    pub types: HashMap<(Option<usize>, String), Vec<String>>,
 }
 
 /// Where in the file a node lies.
@@ -161,6 +163,22 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes that a variable has the type that `written` starts with, as in `&mut a::B<C>` or `: a.B | None`.
+    pub fn typed(&mut self, variable: Option<Node<'_>>, written: Option<&str>, within: Within) {
+        let (Some(variable), Some(written)) = (variable.filter(|name| name.kind() == "identifier"), written)
+        else {
+            return;
+        };
+        let name = written.trim_start_matches([':', ' ', '&', '*', '"']).trim_start_matches("mut ");
+        let path =
+            name.split(|c: char| !c.is_alphanumeric() && !"_.:".contains(c)).next().unwrap_or_default();
+        let path: Vec<String> =
+            path.split(['.', ':']).filter(|part| !part.is_empty()).map(str::to_owned).collect();
+        if !path.is_empty() && (within.function.is_some() || within.owner.is_none()) {
+            self.module.types.insert((within.function, self.text(variable).to_owned()), path);
+        }
+    }
+
     /// The names of `a.b.c` or `a::b::c`.
     pub fn path(&self, node: Node<'_>) -> Vec<String> {
         let (mut names, mut rest) = (Vec::new(), Some(node));
@@ -183,6 +201,8 @@ impl<'a> Reader<'a> {
                 | "non_null_expression"
                 | "await_expression"
                 | "parenthesized_expression" => rest = node.named_child(0),
+                // `Type().method()` finds a definition only if the first call made an object.
+                "call" | "new_expression" if !names.is_empty() => rest = either(&["function", "constructor"]),
                 _ if node.named_child_count() == 0 => names.push(self.text(node).to_owned()),
                 _ => names.push(String::new()),
             }

@@ -114,6 +114,12 @@ impl<'a> Workspace<'a> {
             {
                 path.splice(..1, owner.split('.').map(str::to_owned));
             }
+            Some(_)
+                if let Some(kind) =
+                    module.types.get(&(call.caller, path[0].clone())).filter(|_| path.len() > 1) =>
+            {
+                path.splice(..1, kind.iter().cloned());
+            }
             Some(caller) if caller.locals.contains(&path[0]) => {
                 return if path.len() == 1 { Resolved::Elsewhere } else { Resolved::Unknown };
             }
@@ -168,6 +174,9 @@ impl<'a> Workspace<'a> {
             .or_else(|| (language.siblings)(self, file).into_iter().filter(may_define).find(defines))
         {
             return Some(Symbol { file: home.to_owned(), name: Some(name) });
+        }
+        if let Some(kind) = module.types.get(&(None, first.to_owned())).filter(|_| !rest.is_empty()) {
+            return self.lookup(file, &[kind, rest].concat(), true, seen);
         }
         let visible =
             || module.imports.iter().filter(|import| inside || import.passed_on || language.shares_imports);

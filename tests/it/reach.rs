@@ -138,6 +138,30 @@ fn go() {
 }
 
 #[test]
+fn a_method_is_found_through_a_variable_whose_type_is_written() {
+    let files = [
+        ("a.py", "class Till:\n    def ring(self): ...  # DEC-5\nshared = Till()\n"),
+        (
+            "b.py",
+            "import a\ndef typed(till: a.Till): till.ring()\ndef common(): a.shared.ring()\ndef decoy(bell): bell.ring()\n",
+        ),
+        (
+            "a.ts",
+            "export class Till {\n  ring() {} // DEC-5\n}\nfunction made() { const till = new Till(); till.ring(); }\n",
+        ),
+        ("a.rs", "impl Till {\n  fn ring(&self) {} // DEC-5\n}\nfn lent(till: &mut Till) { till.ring(); }\n"),
+        (
+            "a.go",
+            "package a\nfunc (t Till) Ring() {} // DEC-5\nfunc literal() { till := &Till{}; till.Ring() }\n",
+        ),
+    ];
+    assert_eq!(
+        reached(&files, &[])[4..],
+        ["1 a.go literal", "1 a.rs lent", "1 a.ts made", "1 b.py common", "1 b.py typed"]
+    );
+}
+
+#[test]
 fn only_what_is_needed_is_parsed_and_why_looks_the_other_way() {
     let repo = Repo::with_stale_decision();
     repo.write("auth.py", "# Grounded-in: DEC-5\n\ndef verify(): ...\n")

@@ -52,6 +52,16 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name");
     match node.kind() {
+        "parameter_declaration" | "var_spec" => {
+            reader.typed(field("name"), reader.field(node, "type"), within)
+        }
+        "short_var_declaration" => {
+            let literal = reader.field(node, "right").filter(|value| value.ends_with('}'));
+            reader.typed(field("left").and_then(|names| names.named_child(0)), literal, within);
+        }
+        _ => {}
+    }
+    match node.kind() {
         "function_declaration" => return reader.function(name.unwrap_or_default(), node, within, None),
         "method_declaration" => {
             let receiver = field("receiver").and_then(|list| list.named_child(0));

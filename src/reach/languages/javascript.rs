@@ -56,6 +56,10 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name").or(reader.field(node, "property")).unwrap_or(DEFAULT);
     let holds_function = |name| field(name).is_some_and(|value| FUNCTIONS.contains(&value.kind()));
+    if ["variable_declarator", "required_parameter", "optional_parameter"].contains(&node.kind()) {
+        let made_by = field("value").and_then(|value| reader.field(value, "constructor"));
+        reader.typed(field("name").or(field("pattern")), made_by.or(reader.field(node, "type")), within);
+    }
     match node.kind() {
         "function_declaration" | "generator_function_declaration" => {
             return reader.function(name, node, within, None);

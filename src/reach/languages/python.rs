@@ -36,6 +36,10 @@ fn imported_words(text: &str) -> Vec<&str> {
 fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name").unwrap_or_default();
+    if ["assignment", "typed_parameter", "typed_default_parameter"].contains(&node.kind()) {
+        let made_by = field("right").and_then(|value| reader.field(value, "function"));
+        reader.typed(node.named_child(0), reader.field(node, "type").or(made_by), within);
+    }
     match node.kind() {
         "function_definition" => {
             let receiver = field("parameters")

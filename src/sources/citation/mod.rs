@@ -113,7 +113,10 @@ impl<T: PartialEq> Search<'_, T> {
         let word = around(text, floor, at, |c| in_name(c) || "./:#%+~".contains(c));
         let whole = text[word.clone()].trim_start_matches(['#', ':', '/']).trim_end_matches(['.', ':']);
 
-        if let Some(foreign) = ForeignId::parse(whole).filter(|foreign| text[..name.start].ends_with('#') && (cued_id(&foreign.id).is_some() || starts_with_date(&foreign.id))) {
+        if let Some(foreign) = ForeignId::parse(whole).filter(|foreign| {
+            text[..name.start].ends_with('#')
+                && (cued_id(&foreign.id).is_some() || starts_with_date(&foreign.id))
+        }) {
             self.push(Cited::Foreign(foreign), word.clone(), None, false);
             return word.end;
         }
