@@ -89,7 +89,7 @@ pub fn judge(mut agent: Agent, event: &str) -> Result<Reply> {
     let (refusal, decision) =
         outcome.as_ref().map_or_else(|error| Some((error.to_string(), None)), blocking).unzip();
     let is_blocked = refusal.is_some();
-    agent.log(&project, Action::new(&event.tool_name, &path, decision.flatten().as_deref(), refusal)?)?;
+    agent.log(&project, &Action::new(&event.tool_name, &path, decision.flatten().as_deref(), refusal)?)?;
 
     let outcome = outcome?;
     let loosened: Vec<&str> = outcome

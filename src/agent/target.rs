@@ -1,12 +1,15 @@
 //! Where an agent may write: inside the work tree, and never to what the gate judges by.
 
+use std::collections::HashSet;
 use std::path::{Component, Path};
+use std::sync::Arc;
 
 use crate::config;
 use crate::error::{Error, Result};
 use crate::gate::baseline;
 use crate::project::{Current, Project};
-use crate::sources::record::{is_markup, may_hold_records};
+use crate::sources::record::{Record, is_markup, may_hold_records};
+use crate::text::file_name;
 
 /// The path from the root, for a relative path from the root or an absolute one.
 pub fn inside(project: &Project, target: &str) -> Result<String> {
@@ -34,6 +37,9 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
         if full.is_symlink() {
             return Err(refuse("goes through a symbolic link"));
         }
+        if full.join(".git").exists() {
+            return Err(refuse("is inside another repository or work tree"));
+        }
         names.push(name);
     }
     if target.contains(char::is_control)
@@ -52,6 +58,20 @@ pub fn require_code(current: &Current<'_>, path: &str, contents: &[u8]) -> Resul
     };
     let is_setting = [config::FILE, baseline::FILE].iter().any(|file| file.eq_ignore_ascii_case(path))
         || (may_hold_records(path) && !is_markup(path) && !path.ends_with(".txt"));
+    // An ignore rule would hide a record that git does not track yet.
+    if file_name(path).eq_ignore_ascii_case(".gitignore") {
+        let tracked: HashSet<String> =
+            current.project().repo.tracked()?.into_iter().map(|file| file.path).collect();
+        let untracked = |record: &&Arc<Record>| {
+            !tracked.contains(&record.path) && current.project().root().join(&record.path).exists()
+        };
+        if let Some(record) = current.graph.records.iter().find(untracked) {
+            return Err(Error::new(
+                format!("{path} could hide {}", record.path),
+                "`git add` that record first",
+            ));
+        }
+    }
     if is_setting {
         return Err(Error::new(format!("{path} configures the gate"), "ask a person to edit it"));
     }

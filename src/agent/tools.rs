@@ -18,6 +18,7 @@ use crate::project::directive::Directive;
 use crate::project::revalidate::Revalidation;
 use crate::project::{Network, Project, Request, Scope};
 use crate::reach;
+use crate::report::terminal;
 
 const SEARCH_RESULTS: usize = 8;
 
@@ -254,27 +255,24 @@ impl Agent {
         let refusal = (!answer.is_approved()).then(|| answer.message.clone());
         self.log(
             &project,
-            Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?,
+            &Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?,
         )?;
         files.into_iter().try_for_each(Prepared::commit)?;
         Ok(answer)
     }
 
-    /// Fails if an approved action cannot be published, and then logs it as blocked.
-    pub(super) fn log(&self, project: &Project, action: Action) -> Result<()> {
+    /// The gate has reached the server by now, and a user who may only read it is still let through.
+    pub(super) fn log(&self, project: &Project, action: &Action) -> Result<()> {
         let publish = |server: &Server| {
             let config = project.config()?;
-            server.record(config.graph(), &project.required_name(&config)?, &action)
+            server.record(config.graph(), &project.required_name(&config)?, action)
         };
-        match self.server.as_ref().map_or(Ok(()), publish) {
-            Err(error) if action.reason.is_none() => {
-                audit::append(
-                    project,
-                    &Action { verdict: audit::Ruling::Blocked, reason: Some(error.to_string()), ..action },
-                )?;
-                Err(error)
-            }
-            _ => audit::append(project, &action),
+        audit::append(project, action)?;
+        if let Err(error) = self.server.as_ref().map_or(Ok(()), publish) {
+            terminal::eprint(&terminal::safe(&format!(
+                "the action is logged here, but not in FalkorDB: {error}"
+            )));
         }
+        Ok(())
     }
 }

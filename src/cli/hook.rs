@@ -124,15 +124,24 @@ fn pushes(project: &Project) -> Result<Vec<Request>> {
             && !name.starts_with("refs/notes/")
             && project.repo.find_commit(after)?.is_some()
         {
-            requests.push(project.request_for(&Push {
+            let request = project.request_for(&Push {
                 branch: name.strip_prefix("refs/heads/"),
                 before,
                 after,
                 default_branch: None,
-            })?);
+            })?;
+            match request.scope {
+                // The first push of a repository has nothing to be compared with, and old debt must not stop it.
+                Scope::All if before.bytes().all(|digit| digit == b'0') => {}
+                Scope::All => {
+                    return Err(Error::new(
+                        format!("this push replaces commits of {name} that are not here"),
+                        "run `git fetch` first",
+                    ));
+                }
+                _ => requests.push(request),
+            }
         }
     }
-    // The first push of a repository has nothing to be compared with, and old debt must not stop it.
-    requests.retain(|request| !matches!(request.scope, Scope::All));
     Ok(requests)
 }

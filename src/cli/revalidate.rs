@@ -19,7 +19,7 @@ const EXAMPLES: &str = "Examples:
 
 /// Move a stale record onto premises that hold
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = "cavdax revalidate <ID|--from <OLD>> --on <PREMISE>... [OPTIONS]")]
 pub struct Revalidate {
     /// The record to mend
     #[arg(required_unless_present = "from", conflicts_with = "from")]

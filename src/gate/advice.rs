@@ -16,10 +16,10 @@ pub fn summary(graph: &Graph, node: NodeId) -> String {
         return format!("{id} holds");
     };
     let what = match stale.verdict {
-        _ if graph.nodes[stale.cause].judged().is_some() => "no longer holds".to_owned(),
+        _ if graph.nodes[stale.cause].judged().is_some() => "does not hold".to_owned(),
         Verdict::NoGrounding => cause.reason,
         Verdict::StaleFact if matches!(graph.nodes[stale.cause].kind, Kind::Foreign(_)) => {
-            "no longer holds".to_owned()
+            "does not hold".to_owned()
         }
         _ => format!("is {}", cause.reason),
     };

@@ -9,7 +9,7 @@ use crate::graph::{Graph, NodeId};
 use crate::rule::{Rule, Severity};
 use crate::sources::annotations::WAIVER;
 use crate::sources::id::Key;
-use crate::sources::record::Record;
+use crate::sources::record::{Located, Record};
 use crate::text::list;
 
 pub struct Loosening {
@@ -43,7 +43,7 @@ impl Averted {
 }
 
 pub fn find(case: &Case<'_>) -> Vec<Loosening> {
-    let (before, after) = case.local;
+    let (before, after) = (case.before, case.local_after);
     if std::ptr::eq(before, after) {
         return Vec::new();
     }
@@ -76,11 +76,23 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     if was.is_retired() && !is.is_retired() {
         return Some(format!("revives {id}, which was {}", was.name()));
     }
-    if was.in_force() && !is.in_force() && after.nodes[new].successors.is_empty() {
-        return Some(format!("makes {id} {} with no successor", is.name()));
+    let is_succeeded = || after.live_successors(new).iter().any(|next| after.standing(*next).in_force());
+    if was.in_force() && !is.in_force() && !is_succeeded() {
+        return Some(format!("makes {id} {} with no successor in force", is.name()));
     }
     if Arc::ptr_eq(earlier, record) || !was.in_force() || !is.in_force() {
         return None;
+    }
+    let is_new = |pattern: &&Located<String>| !earlier.governs.iter().any(|had| had.value == pattern.value);
+    let forbade_everywhere = !earlier.forbids.is_empty()
+        && before.scopes_of("").iter().any(|scope| scope.record == old && scope.governs.is_empty());
+    if let Some(pattern) = record
+        .governs
+        .iter()
+        .filter(is_new)
+        .rfind(|pattern| forbade_everywhere || pattern.value.starts_with('!'))
+    {
+        return Some(format!("narrows {id} with {}", pattern.value));
     }
     type Values = fn(&Record) -> Vec<&str>;
     let lists: [(&str, Values); 4] = [
@@ -111,9 +123,9 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     })
 }
 
-/// The records as they would be without the loosenings; `None` if there are none.
-pub fn undone(case: &Case<'_>, loosenings: &[Loosening]) -> Option<Vec<Arc<Record>>> {
-    let (before, after) = case.local;
+/// The records as they would be without the loosenings, and those put back in place; `None` if there are none.
+pub fn undone(case: &Case<'_>, loosenings: &[Loosening]) -> Option<(Vec<Arc<Record>>, Vec<NodeId>)> {
+    let (before, after) = (case.before, case.local_after);
     let mut records = (!loosenings.is_empty()).then(|| after.records.clone())?;
     for loosening in loosenings {
         let restored = Arc::new(Record {
@@ -125,12 +137,12 @@ pub fn undone(case: &Case<'_>, loosenings: &[Loosening]) -> Option<Vec<Arc<Recor
             None => records.push(restored),
         }
     }
-    Some(records)
+    Some((records, loosenings.iter().filter_map(|loosening| loosening.after).collect()))
 }
 
 pub fn findings(case: &Case<'_>, loosenings: &[Loosening], averted: &[Averted]) -> Vec<Finding> {
     const REVIEW: &str = "make sure that a reviewer sees this";
-    let (before, after) = case.local;
+    let (before, after) = (case.before, case.local_after);
     let keys: HashSet<Key> =
         loosenings.iter().map(|loosening| Key::of(before.id(loosening.before))).collect();
     let unexplained = averted.iter().find(|error| error.ids.is_disjoint(&keys));

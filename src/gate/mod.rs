@@ -33,13 +33,16 @@ pub struct Message {
     pub text: String,
 }
 
+/// Builds `after` from other records, of which those listed keep the standing that they state.
+pub type Rebuild<'a> = dyn Fn(Vec<Arc<Record>>, &[NodeId]) -> Result<Graph> + 'a;
+
 pub struct Case<'a> {
+    /// Without what a server adds, which may be this very change.
     pub before: &'a Graph,
     pub after: &'a Graph,
-    /// The same two without what a server adds, so that its memory hides no loosening.
-    pub local: (&'a Graph, &'a Graph),
-    /// Builds `after` from other records.
-    pub rebuild: &'a dyn Fn(Vec<Arc<Record>>) -> Result<Graph>,
+    /// `after` without that too. Its records are the first of `after`'s.
+    pub local_after: &'a Graph,
+    pub rebuild: &'a Rebuild<'a>,
     /// Runs the scanner over every file of the change.
     pub scan: &'a dyn Fn(&Scanner<'_>) -> Result<Vec<Scan>>,
     pub messages: &'a [Message],
@@ -51,6 +54,8 @@ pub struct Case<'a> {
     pub squashable: &'a [String],
     /// Every line counts as just added.
     pub whole_tree: bool,
+    /// No default branch was found, so no commit is judged.
+    pub lacks_base: bool,
     pub has_server: bool,
     pub shallow: bool,
     pub strict: bool,
@@ -71,7 +76,9 @@ pub fn check(case: &Case<'_>) -> Result<Judgement> {
     let (mut judgement, mut waivers) = judge(case, case.after)?;
     let loosenings = loosened::find(case);
     let averted = match loosened::undone(case, &loosenings) {
-        Some(records) => averted_errors(case, &(case.rebuild)(records)?, &judgement.findings, &mut waivers)?,
+        Some((records, restored)) => {
+            averted_errors(case, &(case.rebuild)(records, &restored)?, &judgement.findings, &mut waivers)?
+        }
         None => Vec::new(),
     };
     let mut findings = loosened::findings(case, &loosenings, &averted);

@@ -19,7 +19,9 @@ fn new_links<'g>(case: &Case<'_>, graph: &'g Graph) -> Vec<(NodeId, NodeId, &'g 
         return Vec::new();
     }
     let mut links = Vec::new();
-    for (record, earlier) in earlier_selves(case.before, graph).into_iter().enumerate() {
+    for (record, earlier) in
+        earlier_selves(case.before, graph).into_iter().enumerate().take(case.local_after.records.len())
+    {
         let earlier = earlier.filter(|old| !case.whole_tree && case.before.standing(*old).in_force());
         let had: HashSet<Key> = earlier
             .iter()
@@ -78,9 +80,13 @@ pub fn broken(case: &Case<'_>, graph: &Graph) -> Vec<Finding> {
         |message: &str| message.split(' ').map(crate::text::file_name).collect::<Vec<_>>().join(" ");
     let known: HashSet<String> =
         case.before.broken.iter().map(|broken| without_paths(&broken.problem.message)).collect();
+    let own: HashSet<&String> =
+        case.local_after.broken.iter().map(|broken| &broken.problem.message).collect();
     let finding = |broken: &crate::graph::Broken| {
         let problem = &broken.problem;
-        let is_new = !case.whole_tree && !known.contains(&without_paths(&problem.message));
+        let is_new = !case.whole_tree
+            && own.contains(&problem.message)
+            && !known.contains(&without_paths(&problem.message));
         let severity = if is_new { Severity::Error } else { Severity::Warning };
         let finding = Finding::new(Rule::BrokenRecord, severity, &problem.message, &problem.help)
             .at(&broken.path, Some(problem.line));
@@ -107,6 +113,8 @@ pub fn invalidated(case: &Case<'_>, graph: &Graph) -> (Vec<NodeId>, Vec<Finding>
         .filter(|record| {
             graph.standing(*record).in_force()
                 && graph.stale(*record).is_some()
+                && *record < case.local_after.records.len()
+                && case.local_after.stale(*record).is_some()
                 && earlier[*record].is_some_and(held)
         })
         .collect();
@@ -177,6 +185,14 @@ pub fn unchecked(case: &Case<'_>) -> Vec<Finding> {
     findings.extend(
         graph.unconsulted.iter().map(|(message, help)| warning(Rule::Unchecked, message.clone(), help)),
     );
+    if case.lacks_base {
+        let message = "no default branch was found, so only uncommitted work was checked".to_owned();
+        findings.push(warning(
+            Rule::Unchecked,
+            message,
+            "set `base` in cavdax.toml, or name one: cavdax check --base REV",
+        ));
+    }
     if case.shallow {
         let message =
             "this clone is shallow, so what older commits supersede or revert was not read".to_owned();

@@ -62,6 +62,15 @@ impl Repo {
         let base = self.tree_name(base)?;
         let mut files =
             self.changes(self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"]].concat())?)?;
+        // To find renames git hashes files on disk, and then lists ids that it has not stored.
+        for file in files
+            .iter_mut()
+            .filter(|file| matches!(file.new, Some(Content::Blob(id)) if self.objects.size(id).is_none()))
+        {
+            if self.disk.size(file.path.as_ref()).is_some() {
+                file.new = Some(Content::Disk(file.path.as_str().into()));
+            }
+        }
         let untracked = Self::untracked(listing)?;
         self.pair_moves(&mut files, untracked)?;
         Ok(files)

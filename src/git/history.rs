@@ -26,6 +26,11 @@ impl Commit {
         Self { id: "0".repeat(40), time: i64::MAX, message: message.to_owned() }
     }
 
+    /// "commit 9f8a2b1".
+    pub fn name(&self) -> String {
+        if self.time == i64::MAX { "this commit".to_owned() } else { format!("commit {}", short(&self.id)) }
+    }
+
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or_default()
     }

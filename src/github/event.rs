@@ -140,6 +140,12 @@ fn with_bodies(
             let by_number: BTreeMap<Option<u64>, Message> =
                 pulls.iter().map(|pull| (pull["number"].as_u64(), body_of(pull))).collect();
             change.request.messages.extend(by_number.into_values());
+            let merged_into = pulls
+                .iter()
+                .find(|pull| !pull["merged_at"].is_null())
+                .and_then(|pull| pull["base"]["ref"].as_str());
+            change.request.target_branch =
+                change.request.target_branch.take().or(merged_into.map(str::to_owned));
         }
         Err(error) => change.unfetched = Some(error),
     }

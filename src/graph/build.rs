@@ -18,11 +18,13 @@ pub struct Inputs<'a> {
     /// Judges a package, owner or commit premise.
     pub judge: &'a mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
     pub published: &'a Published,
+    /// Records that no other record or commit may retire.
+    pub settled: &'a [NodeId],
 }
 
 impl Graph {
     pub fn build(inputs: Inputs<'_>) -> Result<Self> {
-        let Inputs { records, claims, judge, published } = inputs;
+        let Inputs { records, claims, judge, published, settled } = inputs;
         let mut graph = Self {
             repo: published.repo.clone(),
             unconsulted: published.unconsulted.clone(),
@@ -31,6 +33,7 @@ impl Graph {
         };
         graph.add_records();
         graph.retire(claims, published);
+        settled.iter().for_each(|record| graph.nodes[*record].standing = graph.records[*record].standing);
         for record in graph.decisions() {
             graph.link(record, judge, published)?;
         }

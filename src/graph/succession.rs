@@ -66,6 +66,10 @@ impl Graph {
                 self.report(index, Problem::new(link.line, message, "name the record by its path"));
             }
         }
+        if nodes == [index] {
+            let message = format!("{} {verb} itself", self.id(index));
+            self.report(index, Problem::new(link.line, message, "name the other record"));
+        }
         nodes.retain(|node| *node != index);
         nodes
     }

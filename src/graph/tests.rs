@@ -13,8 +13,14 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 fn build(records: Vec<Arc<Record>>) -> Graph {
-    Graph::build(Inputs { records, claims: &[], judge: &mut |_| Ok(None), published: &Published::default() })
-        .unwrap()
+    Graph::build(Inputs {
+        records,
+        claims: &[],
+        judge: &mut |_| Ok(None),
+        published: &Published::default(),
+        settled: &[],
+    })
+    .unwrap()
 }
 
 /// The graph of files given as paths and texts.

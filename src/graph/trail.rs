@@ -202,10 +202,8 @@ impl Graph {
             return self.stale(node).map(|_| judged.reason());
         }
         let is_directive = self.record(node).filter(|_| data.standing.is_retired())?.is_directive();
-        let by_commit = data
-            .retired_by
-            .as_ref()
-            .map(|commit| format!("commit {} ({})", short(&commit.id), commit.subject()));
+        let by_commit =
+            data.retired_by.as_ref().map(|commit| format!("{} ({})", commit.name(), commit.subject()));
         let reason = retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit);
         let later: Vec<NodeId> =
             self.live_successors(node).iter().copied().filter(|end| !data.successors.contains(end)).collect();

@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::gate::baseline::{self, Baseline};
 use crate::gate::{self, Case, Finding, Judgement, Message};
 use crate::graph::Graph;
-use crate::graph::published::Published;
 use crate::report::{Outcome, Receipt};
 use crate::rule::Rule;
 use crate::sources::id::ForeignId;
@@ -62,7 +61,15 @@ impl Project {
                 let own_config = after.config()?;
                 let loader = Loader::new(
                     self,
-                    before.config().ok().flatten().or(own_config).unwrap_or_default(),
+                    comparison
+                        .settings
+                        .as_ref()
+                        .unwrap_or(before)
+                        .config()
+                        .ok()
+                        .flatten()
+                        .or(own_config)
+                        .unwrap_or_default(),
                     Arc::clone(&comparison.memo),
                 );
                 let found = loader.records(after)?;
@@ -114,13 +121,13 @@ impl Project {
     /// What the server holds is the default branch's word, and does not bind a release branch.
     fn is_bound_for_default_branch(&self, request: &Request, config: &config::Config) -> Result<bool> {
         let Some(default) = self.repo.default_branch()? else { return Ok(true) };
-        let branch = match (&request.target_branch, &request.scope) {
-            (Some(branch), _) => Some(branch.clone()),
-            (None, Scope::Range { base, .. }) => self.repo.branch_named(base)?,
-            (None, _) => {
-                config.base.as_deref().map(|base| self.repo.branch_named(base)).transpose()?.flatten()
-            }
+        let named = match &request.scope {
+            Scope::Range { base, .. } => self.repo.branch_named(base)?,
+            _ => None,
         };
+        let configured =
+            config.base.as_deref().map(|base| self.repo.branch_named(base)).transpose()?.flatten();
+        let branch = request.target_branch.clone().or(named).or(configured);
         Ok(branch.is_none_or(|branch| branch == default.name))
     }
 
@@ -163,16 +170,11 @@ fn run_gate(
 ) -> Result<Judgement> {
     let Comparison { before, after, .. } = comparison;
     loader::require_readable(graph)?;
-    let earlier_graph = earlier.map(|earlier| loader.graph(before, earlier)).transpose()?;
-    let unmerged = |side, found: &Found| {
-        let published =
-            Published { records: Vec::new(), retired_facts: Vec::new(), ..loader.published.clone() };
-        loader.graph_of(side, found.records.clone(), &published)
-    };
-    let local = match earlier.filter(|_| !loader.published.records.is_empty()) {
-        Some(earlier) => Some((unmerged(before, earlier)?, unmerged(after, found)?)),
-        None => None,
-    };
+    let earlier_graph = earlier.map(|earlier| loader.local_graph(before, earlier)).transpose()?;
+    let local_after = earlier
+        .filter(|_| !loader.published.records.is_empty())
+        .map(|_| loader.local_graph(after, found))
+        .transpose()?;
 
     let (own_baseline, earlier_baseline) = match request.ignore_baseline {
         true => (None, None),
@@ -191,19 +193,19 @@ fn run_gate(
         edited_settings.push((baseline::FILE, "accepts more debt in"));
     }
 
-    let before_graph = earlier_graph.as_ref().unwrap_or(graph);
     gate::check(&Case {
-        before: before_graph,
+        before: earlier_graph.as_ref().unwrap_or(graph),
         after: graph,
-        local: local.as_ref().map_or((before_graph, graph), |(before, after)| (before, after)),
-        rebuild: &|records| loader.graph_of(after, records, &loader.published),
+        local_after: local_after.as_ref().unwrap_or(graph),
+        rebuild: &|records, settled| loader.graph_of(after, records, &loader.published, settled),
         scan: &|scanner| grounded::scan(&loader.project.repo, &comparison.changes, scanner),
         messages: &comparison.messages,
         config: &loader.config,
-        baseline: &earlier_baseline.or(own_baseline).unwrap_or_default(),
+        baseline: &earlier_baseline.unwrap_or_default(),
         edited_settings,
         squashable: &comparison.squashable,
         whole_tree: matches!(request.scope, Scope::All),
+        lacks_base: comparison.lacks_base,
         has_server: loader.project.network.remote.is_some(),
         shallow: loader.project.repo.shallow,
         strict: request.strict,

@@ -6,7 +6,8 @@ use super::loader::{self, Ready, Side};
 use super::{Project, concurrently};
 use crate::error::Result;
 use crate::gate::Message;
-use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid, short};
+use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
+use crate::sources::annotations::WAIVER;
 use crate::sources::commits::may_claim;
 use crate::sources::record::Reading;
 
@@ -40,6 +41,9 @@ pub struct Comparison<'r> {
     pub squashable: Vec<String>,
     pub memo: Arc<Memo<Reading>>,
     pub cache: &'static str,
+    /// The state whose configuration rules, if that is not `before`.
+    pub settings: Option<Side<'r>>,
+    pub lacks_base: bool,
     /// The graph of `before`, if there was time to build it while git worked.
     pub ready: Option<Ready<'r>>,
 }
@@ -119,6 +123,8 @@ impl Project {
             memo: Arc::clone(&memo),
             cache: loader::COMMIT_CACHE,
             ready: None,
+            settings: None,
+            lacks_base: false,
         };
         let mut comparisons = Vec::new();
         for other in others {
@@ -157,11 +163,13 @@ impl Project {
             memo,
             cache: loader::WORK_TREE_CACHE,
             ready: None,
+            settings: None,
+            lacks_base: false,
         })
     }
 
     /// What bare `check` compares with, and whether this branch may yet be squashed into it.
-    pub fn default_base(&self) -> Result<(Option<Oid>, bool)> {
+    fn default_base(&self) -> Result<(Option<Oid>, bool)> {
         let repo = &self.repo;
         let default = repo.default_branch()?;
         // The default branch says where to compare, so that a change cannot pick its own base.
@@ -171,7 +179,7 @@ impl Project {
         let (tip, name) = match (config.base, default) {
             (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
             (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
-            (None, None) => (repo.head, None),
+            (None, None) => return Ok((None, false)),
         };
         let is_topic = tip != repo.head
             && repo.current_branch()?.as_deref()
@@ -181,7 +189,8 @@ impl Project {
 
     fn unmerged(&self) -> Result<Comparison<'_>> {
         let (base, is_topic) = self.default_base()?;
-        self.range(base, self.repo.head, true, is_topic)
+        let lacks_base = base.is_none() && self.repo.head.is_some();
+        Ok(Comparison { lacks_base, ..self.range(base.or(self.repo.head), self.repo.head, true, is_topic)? })
     }
 
     fn range(
@@ -227,14 +236,13 @@ impl Project {
             squashable: ours.iter().filter(|_| may_squash).map(|commit| commit.id.clone()).collect(),
             messages: ours
                 .into_iter()
-                .map(|commit| Message {
-                    origin: format!("commit {}", short(&commit.id)),
-                    text: commit.message,
-                })
+                .map(|commit| Message { origin: commit.name(), text: commit.message })
                 .collect(),
             memo,
             cache: loader::COMMIT_CACHE,
             ready: None,
+            settings: None,
+            lacks_base: false,
         })
     }
 
@@ -251,6 +259,21 @@ impl Project {
             files: before.files.with(&changes).unwrap_or_else(|| before.files.clone()),
             ..before.clone()
         };
-        Ok(Comparison { before, after, changes, messages: Vec::new(), squashable: Vec::new(), ..unmerged })
+        // The branch's waivers cover the edit, but what its commits are grounded in is not the edit's doing.
+        let waivers = |message: Message| Message {
+            text: message.text.lines().filter(|line| line.contains(WAIVER)).collect::<Vec<_>>().join("\n"),
+            ..message
+        };
+        let messages = unmerged.messages.into_iter().map(waivers).collect();
+        Ok(Comparison {
+            before,
+            after,
+            changes,
+            messages,
+            squashable: Vec::new(),
+            settings: Some(unmerged.before),
+            lacks_base: false,
+            ..unmerged
+        })
     }
 }

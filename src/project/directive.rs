@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::Current;
-use super::revalidate::{Edits, Revalidation, check_premises};
+use super::revalidate::{Edits, Revalidation, premises_in};
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::sources::id::{self, Key};
@@ -32,7 +32,7 @@ impl Current<'_> {
     /// The directive also takes over the premises of what it replaces that still hold.
     pub fn directive(&self, directive: &Directive) -> Result<Revalidation> {
         let graph = &self.graph;
-        check_premises(&directive.depends_on)?;
+        let grounds = premises_in(&directive.depends_on)?;
         let id = self.free_id(directive.id.as_deref())?;
         let replaced =
             directive.replaces.iter().map(|id| self.one_record(id)).collect::<Result<Vec<NodeId>>>()?;
@@ -42,13 +42,10 @@ impl Current<'_> {
             .or(replaced.first().map(|old| graph.records[*old].title.as_str()))
             .unwrap_or_default();
         let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-        if title.is_empty() || directive.depends_on.is_empty() {
-            return Err(Error::new(
-                format!("{id} needs a title and something to rest on"),
-                "give a title, and at least one premise",
-            ));
+        if title.is_empty() {
+            return Err(Error::new(format!("{id} needs a title"), "give one"));
         }
-        let mut premises = directive.depends_on.clone();
+        let mut premises = grounds.clone();
         for kept in
             replaced.iter().flat_map(|old| self.premises(*old, &|target| graph.stale(target).is_some()).1)
         {
@@ -96,7 +93,7 @@ impl Current<'_> {
                 "reword it, and name what is replaced as such",
             ));
         }
-        self.prepare_if_grounded(&after, &[record], &directive.depends_on, edits)
+        self.prepare_if_grounded(&after, &[record], &grounds, edits)
     }
 
     fn free_id(&self, wanted: Option<&str>) -> Result<String> {

@@ -52,6 +52,7 @@ impl Current<'_> {
         Ok(Impact {
             subject: text.to_owned(),
             fallen: !fallen.is_empty() && fallen.iter().all(|node| graph.stale(*node).is_some()),
+            is_named: !fallen.is_empty(),
             decisions: graph.ids(&decisions),
             titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
             code: sites.into_iter().map(|(_, site)| Code::from(site)).collect(),

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gate::baseline::{self, Baseline};
 use crate::git::{Files, History, Memo, Oid, Snapshot};
 use crate::graph::published::Published;
-use crate::graph::{Broken, Graph, Inputs};
+use crate::graph::{Broken, Graph, Inputs, NodeId};
 use crate::sources::commits::Commits;
 use crate::sources::evidence::Evidence;
 use crate::sources::id::ForeignId;
@@ -130,7 +130,20 @@ impl<'p> Loader<'p> {
     }
 
     pub fn graph(&self, side: &Side<'_>, found: &Found) -> Result<Graph> {
-        let mut graph = self.graph_of(side, found.records.clone(), &self.published)?;
+        self.graph_knowing(side, found, &self.published)
+    }
+
+    /// Without what the server says of this repository.
+    pub fn local_graph(&self, side: &Side<'_>, found: &Found) -> Result<Graph> {
+        self.graph_knowing(
+            side,
+            found,
+            &Published { records: Vec::new(), retired_facts: Vec::new(), ..self.published.clone() },
+        )
+    }
+
+    fn graph_knowing(&self, side: &Side<'_>, found: &Found, published: &Published) -> Result<Graph> {
+        let mut graph = self.graph_of(side, found.records.clone(), published, &[])?;
         graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| Broken {
             path,
             record: None,
@@ -144,6 +157,7 @@ impl<'p> Loader<'p> {
         side: &Side<'_>,
         mut records: Vec<Arc<Record>>,
         published: &Published,
+        settled: &[NodeId],
     ) -> Result<Graph> {
         let commits = self.commits(side);
         let mut evidence = Evidence::new(&side.files, &self.config.exclude, &commits);
@@ -160,7 +174,7 @@ impl<'p> Loader<'p> {
             Some(support) => Ok(Some(support)),
             None => evidence.judge(&dependency.premise),
         };
-        Graph::build(Inputs { records, claims: &commits.claims(), judge: &mut judge, published })
+        Graph::build(Inputs { records, claims: &commits.claims(), judge: &mut judge, published, settled })
     }
 }
 

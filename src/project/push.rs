@@ -41,7 +41,7 @@ impl Project {
         // After a force push, only what the two histories share was there before.
         let before = before.map(|before| repo.merge_base(before, head)).transpose()?.flatten();
 
-        match (before, default_tip.filter(|_| !is_default)) {
+        match (before, default_tip.filter(|tip| !is_default || (before.is_none() && *tip != head))) {
             (Some(before), Some(tip)) => {
                 // A branch that took in the default branch must not answer for that branch's commits.
                 let fork = repo.merge_base(tip, head)?;

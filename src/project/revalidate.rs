@@ -11,9 +11,12 @@ use crate::gate::advice;
 use crate::git::{ChangedFile, Content, Snapshot};
 use crate::graph::{Graph, Kind, NodeId};
 use crate::report::Status;
+use crate::sources::commits::id_list;
 use crate::sources::id::Key;
 use crate::sources::premise::Premise;
 use crate::sources::record::edit::{self, Swap};
+use crate::sources::record::{Dependency, is_markup};
+use crate::text::{ancestors, extension};
 
 /// Files to write, by their paths from the root.
 pub type Edits = BTreeMap<String, Vec<u8>>;
@@ -31,13 +34,26 @@ impl Revalidation {
     }
 }
 
-pub fn check_premises(premises: &[String]) -> Result<()> {
-    for text in premises {
-        if let Premise::Malformed(form) = Premise::parse(text) {
+/// Each premise once, however the user separated them.
+pub fn premises_in(arguments: &[String]) -> Result<Vec<String>> {
+    let mut premises: Vec<String> = Vec::new();
+    let split = |argument: &String| match Premise::parse(argument) {
+        Premise::Record(_) | Premise::Foreign(_) if !is_markup(argument) => id_list(argument),
+        _ => vec![argument.trim().trim_end_matches(',').to_owned()],
+    };
+    for text in arguments.iter().flat_map(split) {
+        if let Premise::Malformed(form) = Premise::parse(&text) {
             return Err(Error::new(format!("`{text}` is not a premise"), form));
         }
+        if !premises.iter().any(|known| Key::of(known) == Key::of(&text)) {
+            premises.push(text);
+        }
     }
-    Ok(())
+    if premises.is_empty() {
+        Err(Error::new("no premise was given", "name at least one"))
+    } else {
+        Ok(premises)
+    }
 }
 
 impl Current<'_> {
@@ -99,7 +115,7 @@ impl Current<'_> {
         is_old: &dyn Fn(NodeId) -> bool,
         grounds: &[String],
     ) -> Result<Revalidation> {
-        check_premises(grounds)?;
+        let grounds = &premises_in(grounds)?;
         let mut edits = Edits::new();
         let mut expected = Vec::new();
         for &node in records {
@@ -111,7 +127,22 @@ impl Current<'_> {
                 .remove(&record.path)
                 .map_or_else(|| self.side.files.read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
             let (text, encoding) = decode_any(bytes.unwrap_or_default());
-            let edited = if record.heading.is_some() {
+            // Only Markdown has a place for front matter, and a log's records have none of their own.
+            let is_spelt_out = |dependency: &Dependency| {
+                dependency.in_prose
+                    && text
+                        .lines()
+                        .nth(dependency.line as usize - 1)
+                        .is_some_and(|line| line.contains(&dependency.text))
+            };
+            let stays_prose = !extension(&record.path).starts_with(['m', 'M'])
+                && !stale.is_empty()
+                && record
+                    .depends_on
+                    .iter()
+                    .filter(|dependency| stale.contains(&dependency.text))
+                    .all(is_spelt_out);
+            let edited = if record.heading.is_some() || stays_prose {
                 let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
                 lines.fold(text, |text, dependency| {
                     edit::swap_on_line(&text, dependency.line, &dependency.text, grounds)
@@ -193,21 +224,31 @@ impl Current<'_> {
                     "{id} cannot rest on {ground}: that is itself, or what it replaces"
                 )));
             };
-            if graph.stale(link.to).is_some() {
-                let reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
-                return Ok(Revalidation::Refused {
-                    reason,
-                    ground: Some(Box::new(Status::of(graph, link.to))),
-                });
-            }
             if graph.ancestry(&[link.to]).contains(&record) {
                 return Ok(Revalidation::refused(format!(
                     "{id} cannot rest on {ground}, which rests on {id}"
                 )));
             }
+            if graph.stale(link.to).is_some() {
+                let reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
+                return Ok(Revalidation::Refused {
+                    reason,
+                    ground: Some(Box::new(Status { help: None, ..Status::of(graph, link.to) })),
+                });
+            }
             advice::require_verified(graph, link.to)?;
         }
         let root = self.project().root();
+        if let Some(link) = edits
+            .keys()
+            .flat_map(|path| ancestors(path))
+            .find(|folder| !folder.is_empty() && root.join(folder).is_symlink())
+        {
+            return Err(Error::new(
+                format!("{link} is a symbolic link, and nothing is written through one"),
+                "name a real folder under `records` in cavdax.toml",
+            ));
+        }
         let prepared = edits
             .iter()
             .map(|(path, bytes)| atomic::prepare(&root.join(path), bytes))

@@ -40,7 +40,7 @@ impl Current<'_> {
         if direct.is_empty() && files.is_empty() {
             return Err(Error::new(
                 format!("{subject} is neither a file here nor a record"),
-                advice::unknown_help(graph, subject),
+                format!("check the path, or {}", advice::unknown_help(graph, subject)),
             ));
         }
 
@@ -68,7 +68,7 @@ impl Current<'_> {
         let records = nodes.par_iter().enumerate().map(reason).collect::<Result<_>>()?;
         let is_file = !files.is_empty() || !grounds.is_empty();
         Ok(Why {
-            subject: if is_file { path.clone() } else { subject.to_owned() },
+            subject: if is_file && !path.is_empty() { path.clone() } else { subject.to_owned() },
             owners: if is_file { codeowners.owners(&path) } else { Vec::new() },
             records,
             reaches: Vec::new(),

@@ -196,6 +196,8 @@ pub struct Impact {
     pub subject: String,
     /// Whether it has fallen already.
     pub fallen: bool,
+    /// False for a premise that no record names.
+    pub is_named: bool,
     pub decisions: Vec<String>,
     #[serde(skip)]
     pub titles: Vec<String>,

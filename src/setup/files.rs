@@ -21,12 +21,14 @@ pub struct Workflow {
     pub action: String,
     /// Whether the action's place is a guess that the user must confirm.
     is_guess: bool,
+    is_given: bool,
     pub with_falkordb: bool,
 }
 
 impl Workflow {
     /// A release build knows where it came from. Any other assumes a copy in the user's own organisation.
     pub fn new(project: &Project, action: Option<String>, with_falkordb: bool) -> Result<Self> {
+        let is_given = action.is_some();
         let known = action.or(option_env!("CAVDAX_ACTION").map(str::to_owned));
         if known
             .as_ref()
@@ -37,6 +39,7 @@ impl Workflow {
         let remote = project.repo.remote_name()?.filter(|name| crate::sources::id::is_repo_name(name));
         let owner = remote.as_deref().and_then(|name| name.split('/').next()).unwrap_or(NO_OWNER);
         Ok(Self {
+            is_given,
             is_guess: known.is_none(),
             action: known.unwrap_or_else(|| format!("{owner}/cavdax@main")),
             with_falkordb,
@@ -50,7 +53,9 @@ fn is_unedited(workflow: &str) -> bool {
         template
             .split_once("{a")
             .or_else(|| template.split_once("{b"))
-            .map_or(line == template, |(start, _)| line.starts_with(start))
+            .map_or(line == template, |(start, _)| {
+                line.strip_prefix(start).is_some_and(|value| !value.contains([',', ' ']))
+            })
     };
     FORMS.iter().any(|form| {
         form.lines().count() == workflow.lines().count() && workflow.lines().zip(form.lines()).all(same)
@@ -65,9 +70,13 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
     let path = project.root().join(WORKFLOW);
     let earlier = read(&path);
     let has_service = earlier.as_ref().is_some_and(|text| text.contains("services:"));
-    if earlier.is_some_and(|text| {
-        !is_unedited(&text) || (workflow.is_guess && has_service >= workflow.with_falkordb)
-    }) {
+    // A second run changes only what a flag asks for.
+    let earlier_action =
+        earlier.as_ref().and_then(|text| Some(text.rsplit_once("- uses: ")?.1.lines().next()?.to_owned()));
+    let action =
+        earlier_action.clone().filter(|_| !workflow.is_given).unwrap_or_else(|| workflow.action.clone());
+    let is_as_asked = earlier_action.as_ref() == Some(&action) && has_service >= workflow.with_falkordb;
+    if is_as_asked || earlier.is_some_and(|text| !is_unedited(&text)) {
         log.push(format!("left {WORKFLOW} as it is"));
     } else {
         let branch = project
@@ -76,12 +85,12 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
             .map(|branch| branch.name)
             .or(project.repo.current_branch()?)
             .unwrap_or_else(|| "main".to_owned());
-        let text = FORMS[usize::from(workflow.with_falkordb)]
-            .replace("{action}", &workflow.action)
+        let text = FORMS[usize::from(workflow.with_falkordb || has_service)]
+            .replace("{action}", &action)
             .replace("{branch}", &serde_json::Value::from(branch).to_string());
         atomic::write(&path, text.as_bytes())?;
         log.push(format!("wrote {WORKFLOW}"));
-        if workflow.is_guess {
+        if workflow.is_guess && earlier_action.is_none() {
             log.push(format!("it uses {}: put a copy of cavdax there, or name another with `cavdax init --action owner/repo@ref`", workflow.action));
         }
     }

@@ -18,7 +18,12 @@ pub fn folder(project: &Project) -> Result<Option<PathBuf>> {
 }
 
 fn line(name: &str) -> String {
-    format!("cavdax hook {name} \"$@\"\n")
+    if name != "pre-push" {
+        return format!("cavdax hook {name} \"$@\"\n");
+    }
+    // Git lists the refs once, and the rest of the script may read them too.
+    "refs=$(cat); printf '%s\\n' \"$refs\" | cavdax hook pre-push \"$@\" || exit; exec <<REFS\n$refs\nREFS\n"
+        .to_owned()
 }
 
 pub fn install(folder: &Path, log: &mut Log) -> Result<()> {
@@ -27,11 +32,11 @@ pub fn install(folder: &Path, log: &mut Log) -> Result<()> {
         match std::fs::read(&path) {
             Ok(script) if script.contains_str(format!("cavdax hook {name}")) => {}
             Ok(script) => {
-                // Last, unless the script would never get there, or has no last line end.
+                // Last, unless the script would first drink the refs, never get there, or lacks a line end.
                 let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.starts_with(b". ");
                 let ends_early =
                     script.lines().any(|line| line.starts_with(b"exec ") || line.starts_with(b"exit"));
-                let at = match ends_early || !script.ends_with(b"\n") {
+                let at = match name == "pre-push" || ends_early || !script.ends_with(b"\n") {
                     true => script
                         .lines_with_terminator()
                         .take_while(|line| is_preamble(line) && line.ends_with(b"\n"))

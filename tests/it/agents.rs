@@ -243,3 +243,33 @@ fn init_merges_with_the_clients_files_and_uninstall_takes_only_its_own() {
         &[".mcp.json is not valid JSON"],
     );
 }
+
+#[test]
+fn an_agent_finds_no_side_door() {
+    let repo = Repo::new();
+    repo.write("package.json", r#"{"dependencies": {"a": "1"}}"#)
+        .write("../outside/keep", "")
+        .commit("Start");
+    symlink("../outside", repo.dir.join("docs")).unwrap();
+    let mut client = Client::start(&repo);
+    let directive = json!({"title": "No eval", "depends_on": "npm:a", "forbids": "eval"});
+    client.call(true, "record_decision", directive.clone());
+    assert!(!repo.has("../outside/adr"));
+
+    repo.remove("docs").git(&["worktree", "add", "-q", "nested"]);
+    client.call(false, "record_decision", directive);
+    client.write(true, "DEC-1", "nested/cavdax.toml", "");
+    client.write(true, "DEC-1", ".gitignore", "DEC-*\n");
+}
+
+#[test]
+fn an_edit_is_judged_by_the_base_configuration_and_the_branchs_waivers() {
+    let repo = Repo::with_stale_decision();
+    repo.write("cavdax.toml", "").commit("Configure");
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("cavdax.toml", "exclude = [\"*.js\"]").commit("Exclude");
+    let write = json!({"file_path": "a.js", "content": "// DEC-5"});
+    hook(&repo, 2, "Write", write.clone());
+    repo.commit("Waive\n\ncavdax:allow DEC-5 outage");
+    hook(&repo, 0, "Write", write);
+}

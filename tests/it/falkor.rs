@@ -312,6 +312,8 @@ fn a_read_only_user_is_blocked_by_what_only_the_server_knows() {
         reader.write("a.js", "// DEC-5\npoll();\n").staged(1).rules(),
         json!(["stale-grounding", "forbidden"])
     );
+    let write = json!({"tool_name": "Write", "tool_input": {"file_path": "b.js", "content": "let b;"}});
+    reader.exec(0, CAVDAX, &["hook", "pre-tool-use"], &write.to_string());
     reader.commit("Poll");
     reader.check(0, &["--base", "release"]);
     assert_has(&reader.run(2, &["ingest", "--force"]).stderr, &["does not let this user"]);
@@ -382,4 +384,14 @@ fn a_server_that_is_down_or_silent_is_exit_2_without_its_password() {
         assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
         repo.check(0, &["--falkordb", &url, "--offline"]).has(json!({"rule": "unchecked"}));
     }
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn a_change_that_is_already_published_is_judged_the_same() {
+    let repo = shop();
+    publish(repo.supersede().record("DEC-6", "depends_on: ADR-1").record("ADR-3", "supersedes: ADR-99"));
+    let report = repo.check(1, &["--base", "HEAD~1"]);
+    assert_eq!(report.error_files(), json!(["adr/DEC-6.md", "adr/ADR-3.md"]));
+    assert_eq!(report.0["invalidated"], json!(["DEC-5"]));
 }

@@ -190,3 +190,24 @@ fn the_configuration_says_where_records_are() {
     repo.write("notes/0001-a.md", "Status: deprecated\n");
     assert_eq!(repo.at("repo/notes").verdicts(&[]).into_keys().collect::<Vec<_>>(), ["ADR-0001"]);
 }
+
+#[test]
+fn a_rename_with_unstaged_edits_is_read_from_disk() {
+    let repo = Repo::with_stale_decision();
+    let text = "let a;\n".repeat(30);
+    repo.write("a.js", &text).commit("Code");
+    repo.git(&["mv", "a.js", "b.js"]);
+    repo.write("b.js", text + "// DEC-5\n").check(1, &[]).has(json!({"file": "b.js", "line": 31}));
+}
+
+#[test]
+fn with_no_default_branch_it_says_that_no_commit_was_judged() {
+    let repo = Repo::with_decisions();
+    repo.git(&["branch", "-m", "trunk"]);
+    assert_eq!(repo.check(0, &[]).rules(), json!(["unchecked"]));
+}
+
+#[test]
+fn a_waiver_with_no_reason_hides_nothing_on_its_line() {
+    Repo::with_stale_decision().write("a.js", "/* cavdax:allow DEC-5 */ // DEC-5\n").staged(1);
+}

@@ -110,3 +110,31 @@ fn an_empty_repository_gets_a_first_record_and_an_edited_workflow_is_kept() {
     repo.run(0, &["init", "--uninstall"]);
     assert_eq!(repo.read(workflow), edited);
 }
+
+#[test]
+fn under_husky_both_the_gate_and_the_script_get_the_refs() {
+    let origin = Repo::with_stale_decision();
+    let repo = origin.cloned("clone", &[]);
+    repo.git(&["config", "core.hooksPath", ".husky"]);
+    repo.script(".husky/pre-push", "#!/bin/sh\ncat >../refs\n").run(0, &["init"]);
+    repo.commit("Adopt the gate");
+    repo.git(&["push", "-q", "origin", "main:topic"]);
+    assert_has(&repo.read("../refs"), &["refs/heads/topic"]);
+
+    // Nor does a force push over commits that were never fetched slip by.
+    origin.commit("Someone else's work");
+    repo.write("a.js", "// DEC-5\n").commit("Cite it");
+    assert_has(&repo.exec(1, "git", &["push", "--force", "origin", "main"], "").stderr, &[SUPERSEDED]);
+}
+
+#[test]
+fn a_second_init_keeps_the_workflows_form_and_branches() {
+    let (repo, workflow) = (Repo::with_decisions(), ".github/workflows/cavdax.yml");
+    repo.run(0, &["init"]);
+    let edited = repo.read(workflow).replace("\"main\"", "\"main\", \"release\"");
+    repo.write(workflow, &edited).run(0, &["init", "--action", "acme/cavdax@v1"]);
+    assert_eq!(repo.read(workflow), edited);
+    repo.remove(workflow).run(0, &["init", "--falkordb"]);
+    repo.run(0, &["init", "--action", "acme/cavdax@v2"]);
+    assert_has(&repo.read(workflow), &["services:", "acme/cavdax@v2"]);
+}

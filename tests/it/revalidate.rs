@@ -50,7 +50,7 @@ fn a_refusal_writes_nothing() {
     repo.record("ADR-3", "depends_on: ADR-1").record("ADR-4", "depends_on: ADR-3").commit("More");
     for (code, arguments, why) in [
         (1, &["DEC-5", "--on", "ADR-2", "ADR-3"][..], "cannot rest on ADR-3"),
-        (1, &["DEC-5", "--on", "npm:express"], "no longer holds"),
+        (1, &["DEC-5", "--on", "npm:express"], "does not hold"),
         (1, &["DEC-5", "--on", "ADR-77"], "does not exist"),
         (1, &["ADR-3", "--on", "ADR-4"], "which rests on ADR-3"),
         (1, &["ADR-1", "--on", "ADR-2"], "not retired"),
@@ -63,4 +63,12 @@ fn a_refusal_writes_nothing() {
         assert_has(&(ran.stdout + &ran.stderr), &[why]);
         assert_eq!(repo.git(&["status", "--porcelain"]), "");
     }
+}
+
+#[test]
+fn asciidoc_stays_prose_and_premises_may_have_commas_between_them() {
+    let repo = Repo::with_stale_decision();
+    repo.record("ADR-4", "title: Other").write("adr/0003-a.adoc", "= A\n\nDepends on: ADR-1\n");
+    repo.run(0, &["revalidate", "ADR-3", "--on", "ADR-2,ADR-4", "adr-0002"]);
+    assert_eq!(repo.read("adr/0003-a.adoc"), "= A\n\nDepends on: ADR-2, ADR-4\n");
 }

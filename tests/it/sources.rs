@@ -88,7 +88,7 @@ fn a_commit_premise_that_a_squash_would_lose_is_broken() {
 #[test]
 fn a_broken_record_is_an_error_only_for_the_change_that_brings_it() {
     let repo = Repo::with_decisions();
-    for keys in ["supersedes: ADR-99", "depends_on: npm:express@four", "forbids: '('"] {
+    for keys in ["supersedes: ADR-99", "supersedes: ADR-3", "depends_on: npm:express@four", "forbids: '('"] {
         repo.record("ADR-3", keys)
             .staged(1)
             .has(json!({"rule": "broken-record", "file": "adr/ADR-3.md", "line": 2}));
@@ -127,4 +127,31 @@ fn a_change_is_judged_by_the_settings_that_it_started_from() {
     let report = repo.write("cavdax.toml", "").supersede().write("api/a.js", "let a;\n").staged(1);
     assert_eq!(report.rules(), json!(["ungrounded", "invalidates", "loosened"]));
     report.has(json!({"rule": "invalidates", "severity": "error"}));
+}
+
+#[test]
+fn a_rule_cannot_be_dodged_by_a_trailer_a_narrowing_or_a_successor_in_name_only() {
+    for (keys, message) in [
+        ("", "Drop\n\nBreaks: ADR-3"),
+        ("governs: ['**', '!a.js']", "Narrow"),
+        ("governs: elsewhere/", "Narrow"),
+        ("superseded_by: ADR-6", "Hand over to the dead"),
+        ("superseded_by: ADR-4", "Hand over to a draft"),
+    ] {
+        let repo = Repo::with_stale_decision();
+        repo.record("ADR-4", "status: proposed").record("ADR-6", "status: deprecated");
+        repo.record("ADR-3", "forbids: eval").commit("Forbid");
+        repo.record("ADR-3", &format!("forbids: eval\n{keys}")).write("a.js", "eval(x);\n").commit(message);
+        repo.check(1, &["--base", "HEAD~1"])
+            .has(json!({"rule": "loosened", "severity": "error", "decision": "ADR-3"}));
+    }
+}
+
+#[test]
+fn a_first_baseline_does_not_excuse_the_change_that_adds_it() {
+    let repo = Repo::with_stale_decision();
+    repo.record("DEC-6", "depends_on: ADR-1\ngoverns: api/**").commit("Govern");
+    repo.run(0, &["baseline"]);
+    repo.staged(0);
+    repo.write("api/a.js", "let a;\n").staged(1);
 }

@@ -74,6 +74,9 @@ fn code(code: &Code) -> String {
 
 pub fn impact(impact: &Impact) -> String {
     let subject = paint(STRONG, &impact.subject);
+    if !impact.is_named {
+        return format!("no record names {subject}, or a premise that falls with it\n");
+    }
     let decisions = count(impact.decisions.len(), "decision");
     let mut text = if impact.fallen {
         format!("{subject} has fallen, and {decisions} with it\n")

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::sources::id::{Key, is_digits, unpadded};
+use crate::sources::id::{Key, is_digits};
 use crate::text::{has_word, newlines};
 
 pub const COMMENT_MARKS: &str = "/*#!;-%'\"<>{(";
@@ -11,18 +11,6 @@ const COMMENT_OPENERS: &[&str] =
 /// How much of a line is read on either side of a place.
 const REACH: usize = 400;
 
-const ALWAYS_HISTORY: &[&str] =
-    &["superseded", "supersedes", "superseding", "superceded", "supercedes", "superceding"];
-const HISTORY_WORDS: &[&str] = &[
-    "replaced", "replaces", "replacing", "retired", "reverted", "deprecated", "obsolete", "obsoleted",
-    "obsoleting", "formerly",
-];
-const PAST_AUXILIARIES: &[&str] = &["was", "were", "been", "now", "since", "later"];
-/// What may stand between a citation and a history word that is about it.
-const LINKING_WORDS: &[&str] = &[
-    "is", "was", "has", "been", "now", "since", "later", "which", "that", "this", "it", "the", "old",
-    "decision", "record", "adr", "long", "and", "but",
-];
 const OTHER_PROJECT_WORDS: &[&str] = &["upstream", "external", "their", "vendor"];
 const GENERIC_URL_WORDS: &[&str] = &[
     "docs", "blob", "tree", "main", "master", "adrs", "decisions", "architecture", "design", "https:",
@@ -70,7 +58,7 @@ pub fn is_comment(line: &str) -> bool {
     COMMENT_OPENERS.iter().any(|opener| line.starts_with(opener))
 }
 
-fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
@@ -108,34 +96,7 @@ impl Place {
         let beside = |line| if is_comment(line) || (is_prose && !line.trim().is_empty()) { line } else { "" };
         let before = format!("{}\n{}", beside(self.line_above(text)), self.before(text));
         let after = format!("{}\n{}", self.after(text), beside(self.line_below(text)));
-
-        let is_history_word = |word: &str| has_word(HISTORY_WORDS, word);
-        let next_to = |mut words: &mut dyn Iterator<Item = &str>| {
-            (&mut words).find(|word| !has_word(LINKING_WORDS, word)).is_some_and(is_history_word)
-        };
-        let says_it_fell = |side: &str| {
-            let in_past = words(side)
-                .zip(words(side).skip(1))
-                .any(|(auxiliary, word)| has_word(PAST_AUXILIARIES, auxiliary) && is_history_word(word));
-            let opens_sentence = side.split(['.', '\n', '(', ';']).any(|sentence| {
-                words(sentence).next().is_some_and(|first| !is_history_word(first) || first.ends_with("ed"))
-                    && !sentence.contains('@')
-                    && next_to(&mut words(sentence))
-            });
-            in_past || opens_sentence || words(side).any(|word| has_word(ALWAYS_HISTORY, word))
-        };
-        let names_successor = |side: &str| {
-            let key = format!("-{}-", Key::of(side).as_str());
-            successors.iter().any(|successor| {
-                let is_its_number = |word: &str| {
-                    is_digits(word) && word.len() > 2 && Some(unpadded(word)) == successor.number()
-                };
-                key.contains(&format!("-{}-", successor.as_str())) || words(side).any(is_its_number)
-            })
-        };
-        next_to(&mut words(self.before(text)).rev())
-            || next_to(&mut words(self.after(text)))
-            || [&before, &after].iter().any(|side| says_it_fell(side) || names_successor(side))
+        super::history::is_told(&before, &after, successors)
     }
 
     /// Whether the word before gives the record to another project. `other_projects` is sorted.

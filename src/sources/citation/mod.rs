@@ -1,6 +1,7 @@
 //! Finds the places where code cites a record.
 
 mod context;
+mod history;
 mod numbers;
 
 use std::ops::Range;
@@ -15,6 +16,9 @@ use super::record::{Reference, is_markup};
 
 /// How far a name or path is followed on either side of a cue.
 const LONGEST_WORD: usize = 300;
+
+/// In `TODO-ADR-12`, these are no project.
+const REMARKS: &[&str] = &["todo", "fixme", "note", "see", "per", "pre", "post"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cited<T> {
@@ -85,7 +89,7 @@ struct Search<'a, T> {
     other_projects: Vec<String>,
 }
 
-impl<T: PartialEq> Finder<'_, T> {
+impl<T> Finder<'_, T> {
     pub fn find(&self, text: &str) -> Vec<Citation<T>> {
         let mut search = Search {
             finder: self,
@@ -105,7 +109,7 @@ impl<T: PartialEq> Finder<'_, T> {
     }
 }
 
-impl<T: PartialEq> Search<'_, T> {
+impl<T> Search<'_, T> {
     /// Reads what stands at a cue, and returns where it ends.
     fn read(&mut self, floor: usize, at: usize) -> usize {
         let text = self.text;
@@ -175,8 +179,10 @@ impl<T: PartialEq> Search<'_, T> {
             return name.end;
         }
         // `ACME-ADR-12` is an id of its own; `per-ADR-12` is prose.
-        let has_project =
-            prefix.ends_with(is_dash) && prefix.len() > 2 && !prefix.contains(char::is_lowercase);
+        let has_project = prefix.ends_with(is_dash)
+            && prefix.len() > 2
+            && !prefix.contains(char::is_lowercase)
+            && !crate::text::has_word(REMARKS, prefix.trim_end_matches(is_dash));
         if has_project || list.is_empty() {
             // In `@adr use-postgres`, only the tag tells the stem from other words.
             let tagged = text[name.end..].strip_prefix(' ').filter(|_| text[..at].ends_with('@'));
@@ -217,11 +223,7 @@ impl<T: PartialEq> Search<'_, T> {
 
     fn push(&mut self, cited: Cited<T>, span: Range<usize>, id: Option<Key>, wrapped: bool) {
         let place = self.cursor.place(span);
-        let mut on_line =
-            self.found.iter().rev().take(64).take_while(|(earlier, _)| earlier.place.line == place.line);
-        let repeated = on_line
-            .any(|(earlier, earlier_id)| earlier.cited == cited && earlier_id.is_some() == id.is_some());
-        if !repeated && !place.is_data(self.text, self.finder.path) {
+        if !place.is_data(self.text, self.finder.path) {
             self.found.push((Citation { cited, place, wrapped }, id));
         }
     }

@@ -21,7 +21,9 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
         };
         (id, citation.place.is_history(text, &[Key::of("ADR-31")], false))
     };
-    found.into_iter().map(describe).collect()
+    let mut cited: Vec<_> = found.into_iter().map(describe).collect();
+    cited.dedup();
+    cited
 }
 
 #[test]
@@ -82,6 +84,11 @@ fn a_mention_as_history() {
         ("// the old cache (ADR 0012) was superseded", true),
         ("// ADR-12 (deprecated)", true),
         ("// ADR-12 chose rasters.\n// It was replaced in May.", true),
+        ("// ADR-12 was the old way, replaced in 2030", true),
+        ("// replacing ADR-12", true),
+        ("// ADR-12: deprecated endpoints return 410", false),
+        ("// ADR-12: drop superseded jobs", false),
+        ("// ADR-12 has not been superseded", false),
         ("// ADR-12: tiles are replaced hourly", false),
         ("// ADR-12\nconst superseded = 31;", false),
         ("/** ADR-12 caps the zoom\n * @deprecated use zoom() */", false),
