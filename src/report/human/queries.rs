@@ -77,7 +77,10 @@ pub fn impact(impact: &Impact) -> String {
     if !impact.is_named {
         return format!("no record names {subject}, or a premise that falls with it\n");
     }
-    let decisions = count(impact.decisions.len(), "decision");
+    let decisions = match impact.decisions.len() {
+        0 => "no other decision".to_owned(),
+        number => count(number, "decision"),
+    };
     let mut text = if impact.fallen {
         format!("{subject} has fallen, and {decisions} with it\n")
     } else {
