@@ -25,6 +25,7 @@ mod runtime;
 mod setup;
 mod sources;
 mod text;
+mod threads;
 mod web;
 
 /// Records are many small strings, and the system allocator took a fifth of a hook's time.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::generate::{self, Size, pick};
-use crate::measure::{CAVDAX, Sample, compare, git, report, run, timed};
+use crate::measure::{CAVDAX, Sample, compare, git, median, report, run, timed};
 
 const GATE: &str = concat!(
     include_str!("../../src/falkor/cypher/by_name.cypher"),
@@ -12,6 +12,7 @@ const GATE: &str = concat!(
 const FOUR_HOPS: &str = "MATCH (d:Decision {id: $id}) OPTIONAL MATCH (d)-[:DEPENDS_ON*1..4]->(f:Fact)-[:EXTRACTED_FROM]->(s:Source) \
     RETURN d.status, collect({fact: f.id, stale: f.is_stale, source: s.id, status: s.status})";
 const BATCH: usize = 10_000;
+const ROUNDS: usize = 5;
 
 struct Graph {
     link: redis::Connection,
@@ -28,6 +29,13 @@ impl Graph {
 
     fn send(&mut self, command: &str, query: &str) {
         redis::cmd(command).arg(&self.name).arg(query).arg("--compact").exec(&mut self.link).unwrap();
+    }
+
+    /// Waits too, since the server frees a graph in the background.
+    fn clear(&mut self) {
+        if redis::cmd("GRAPH.DELETE").arg(&self.name).exec(&mut self.link).is_ok() {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+        }
     }
 
     fn unwind(&mut self, rows: &[String], query: &str) {
@@ -84,7 +92,7 @@ impl Graph {
 
 impl Drop for Graph {
     fn drop(&mut self) {
-        let _ = redis::cmd("GRAPH.DELETE").arg(&self.name).exec(&mut self.link);
+        self.clear();
     }
 }
 
@@ -110,20 +118,23 @@ fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     };
     commit("cavdax.toml", format!("repo = \"example/bench\"\ngraph = \"{}\"\n", ours.name));
 
-    let first = run(&repo, CAVDAX, &["ingest", "--falkordb", url]);
-    report(
-        &format!("{nodes} nodes: first ingest / bare UNWIND"),
-        2.0,
-        first,
-        timed(|| bare.load_bare(records)),
-    );
     commit(&generate::record_path(records + 1), "---\nsupersedes: ADR-0002\n---\n".to_owned());
-    report(
-        &format!("{nodes} nodes: one supersession / first ingest"),
-        0.1,
-        run(&repo, CAVDAX, &["ingest", "--falkordb", url]),
-        first,
-    );
+    let commits = ["HEAD~", "HEAD"].map(|revision| git(&repo, &["rev-parse", revision]));
+
+    let mut round = || {
+        ours.clear();
+        bare.clear();
+        let _ = std::fs::remove_dir_all(repo.join(".git/cavdax"));
+        let [first, next] = commits.each_ref().map(|commit| {
+            git(&repo, &["update-ref", "HEAD", commit]);
+            run(&repo, CAVDAX, &["ingest", "--falkordb", url])
+        });
+        [first, next, timed(|| bare.load_bare(records))]
+    };
+    let rounds: Vec<[Sample; 3]> = (0..ROUNDS).map(|_| round()).collect();
+    let [first, next, load] = [0, 1, 2].map(|part| median(rounds.iter().map(|round| round[part]).collect()));
+    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), 2.0, first, load);
+    report(&format!("{nodes} nodes: one supersession / first ingest"), 0.1, next, first);
 
     let gate = GATE.replace("LABEL", "Decision");
     let asked = || (0..).map(|seed| 3 * (1 + pick(seed, records / 3)));

@@ -58,7 +58,7 @@ pub fn timed(work: impl FnOnce()) -> Sample {
     Sample { milliseconds: started.elapsed().as_secs_f64() * 1000.0, megabytes: 0 }
 }
 
-fn median(mut samples: Vec<Sample>) -> Sample {
+pub fn median(mut samples: Vec<Sample>) -> Sample {
     samples.sort_by(|a, b| a.milliseconds.total_cmp(&b.milliseconds));
     Sample {
         megabytes: samples.iter().map(|sample| sample.megabytes).max().unwrap(),

@@ -11,10 +11,18 @@ const BATCH: usize = 5000;
 const TOUCH: &str = include_str!("cypher/touch.cypher");
 const JUDGE: &str = include_str!("cypher/judge.cypher");
 
-/// Judges the touched nodes afresh, with all that rests on one, and returns every node that is now
+/// The nodes that a cascade starts from.
+pub struct Start {
+    /// Those that may have a verdict already.
+    pub touched: Vec<i64>,
+    pub new: Vec<i64>,
+}
+
+/// Judges those nodes afresh, with all that rests on one, and returns every node that is now
 /// touched. Safe to repeat after a crash.
-pub fn run(lease: &mut Lease<'_>, mut pending: Vec<i64>, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
+pub fn run(lease: &mut Lease<'_>, start: Start, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
     // Verdicts that came through a touched node are forgotten first, or a cycle would keep itself stale.
+    let mut pending = start.touched;
     let mut cleared: BTreeSet<i64> = pending.iter().copied().collect();
     let clear =
         [include_str!("cypher/by_number.cypher"), TOUCH, include_str!("cypher/clear.cypher")].concat();
@@ -24,6 +32,7 @@ pub fn run(lease: &mut Lease<'_>, mut pending: Vec<i64>, progress: &dyn Fn(usize
         pending.extend(stale_dependents.into_iter().filter(|node| cleared.insert(*node)));
     }
 
+    cleared.extend(start.new);
     let mut touched = cleared.clone();
     let mut frontiers: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
     let mut judge =

@@ -1,6 +1,5 @@
 //! Talks to the server. Every failure names its cause, and none shows a credential.
 
-use std::fmt::Write;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use redis::{Client, RedisError};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::parameters::Parameters;
 use crate::error::{Error, Result};
 
 /// How long a server may be silent before the gate gives up.
@@ -131,20 +131,15 @@ impl Connection {
 
     /// A graph that does not exist answers null.
     pub fn read<T: DeserializeOwned>(&mut self, query: &str, parameters: &Value) -> Result<T> {
-        self.send("GRAPH.RO_QUERY", query, parameters)?.into()
+        self.send("GRAPH.RO_QUERY", query, parameters.into())?.into()
     }
 
-    pub fn write(&mut self, query: &str, parameters: &Value) -> Result<Reply> {
-        self.send("GRAPH.QUERY", query, parameters)
+    pub fn write(&mut self, query: &str, parameters: impl Into<Parameters>) -> Result<Reply> {
+        self.send("GRAPH.QUERY", query, parameters.into())
     }
 
-    fn send(&mut self, command: &str, query: &str, parameters: &Value) -> Result<Reply> {
-        let mut text = String::from("CYPHER ");
-        for (name, value) in parameters.as_object().into_iter().flatten() {
-            let _ = write!(text, "{name}=");
-            encode(value, &mut text);
-            text.push(' ');
-        }
+    fn send(&mut self, command: &str, query: &str, parameters: Parameters) -> Result<Reply> {
+        let mut text = parameters.into_preamble();
         text.extend(
             query.lines().filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]),
         );
@@ -171,33 +166,6 @@ impl Connection {
                 return Err(self.server.explain(&error));
             }
         }
-    }
-}
-
-/// Keys are ours; only strings carry the repository's text, and the official client escapes those.
-fn encode(value: &Value, text: &mut String) {
-    match value {
-        Value::String(string) => {
-            *text += &falkordb::to_cypher_param(&string.replace('\0', "\u{FFFD}"))
-                .unwrap_or_else(|_| "null".to_owned())
-        }
-        Value::Array(items) => {
-            text.push('[');
-            for (index, item) in items.iter().enumerate() {
-                text.push_str(if index > 0 { "," } else { "" });
-                encode(item, text);
-            }
-            text.push(']');
-        }
-        Value::Object(fields) => {
-            text.push('{');
-            for (index, (name, field)) in fields.iter().enumerate() {
-                let _ = write!(text, "{}{name}:", if index > 0 { "," } else { "" });
-                encode(field, text);
-            }
-            text.push('}');
-        }
-        scalar => drop(write!(text, "{scalar}")),
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::item::{Relation, SHARDS, first_shard};
 use super::lease::Lease;
-use super::projection::{Projection, SHARDS, first_shard};
+use super::projection::Projection;
 use crate::error::Result;
 
 const SHARDS_PER_QUERY: usize = 32;
@@ -14,7 +15,7 @@ const SHARDS_PER_QUERY: usize = 32;
 /// A projection with the digest of each item and of each shard.
 pub struct Digested<'g> {
     pub projection: Projection<'g>,
-    items: Vec<i64>,
+    pub items: Vec<i64>,
     pub shards: Vec<i64>,
 }
 
@@ -77,6 +78,27 @@ impl<'g> Digested<'g> {
             targets.into_iter().filter(|to| !differing.contains(&items[*to].shard())).collect(),
         )?;
         Ok(delta)
+    }
+
+    /// The edges that leave `items`, by type: from, to, and how many declared links each is.
+    pub fn edges(&self, delta: &Delta, items: &[usize]) -> [(&'static str, Vec<[i64; 3]>); 4] {
+        let mut edges =
+            ["DEPENDS_ON", "EXTRACTED_FROM", "SUPERSEDES", "REPLACES"].map(|kind| (kind, Vec::new()));
+        for from in items {
+            for (relation, to) in &self.projection.items[*from].edges {
+                let kind = match relation {
+                    Relation::DependsOn | Relation::Implies => 0,
+                    Relation::ExtractedFrom => 1,
+                    Relation::Supersedes => 2,
+                    Relation::Replaces => 3,
+                };
+                let ends = delta.nodes.get(from).zip(delta.nodes.get(to));
+                edges[kind]
+                    .1
+                    .extend(ends.map(|(from, to)| [*from, *to, i64::from(*relation == Relation::DependsOn)]));
+            }
+        }
+        edges
     }
 
     /// Learns the server's numbers for unchanged items.

@@ -1,29 +1,27 @@
 //! Publishes one commit: load what is new unseen, apply the rest in one query, cascade, then show it all at once.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::mem::ManuallyDrop;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::cascade;
+use super::cascade::{self, Start};
 use super::connection::Server;
 use super::delta::{Delta, Digested};
 use super::lease::{Lease, Phase};
-use super::projection::{Item, Projection, Relation};
+use super::load;
+use super::projection::Projection;
 use super::schema::{self, Overview};
+use super::times::Times;
 use crate::error::{Error, Result};
 use crate::git::{Oid, short};
-use crate::graph::HopKind as Label;
 use crate::project::Project;
 use crate::sources::id::sort_key;
-use crate::sources::record::number_space;
+use crate::threads::concurrently;
 
-const BATCH: usize = 10_000;
 const ATTEMPTS: usize = 3;
-/// More folders than this are slower to name than to leave out.
-const MOST_FOLDERS: usize = 100;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Ingested {
@@ -43,9 +41,7 @@ struct Ingest<'a> {
     head: Oid,
     force: bool,
     digested: Digested<'a>,
-    /// When each record was first and last changed since the published commit.
-    times: HashMap<String, (i64, i64)>,
-    head_time: i64,
+    times: Times,
     progress: ProgressBar,
 }
 
@@ -57,30 +53,21 @@ impl Server {
             return Err(Error::new(cause, "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"));
         }
         let head = repo.head.ok_or_else(|| Error::new("there is no commit to publish", "commit first"))?;
-        let current = project.at(head)?;
+        // The process ends next, and freeing a large graph took a tenth of a small ingest.
+        let current = ManuallyDrop::new(project.at(head)?);
         let name = project.required_name(current.config())?;
         let (mut connection, overview) = self.open(current.config().graph())?;
         connection.be_patient()?;
 
         let published = overview.repos().remove(name.as_str()).map(|published| published.commit);
         let since = published.map(|commit| repo.find_commit(&commit)).transpose()?.flatten();
-        let folders: BTreeSet<&str> =
-            current.graph.records.iter().map(|record| number_space(&record.path)).collect();
-        let folders = if folders.len() > MOST_FOLDERS || folders.contains("") {
-            Vec::new()
-        } else {
-            Vec::from_iter(folders)
-        };
-        let ingest = Ingest {
-            times: repo.file_times(
-                &since.map_or_else(|| head.to_string(), |since| format!("{since}..{head}")),
-                &folders,
-            )?,
-            head_time: repo
-                .commits(&["--max-count=1", &head.to_string()])?
-                .first()
-                .map_or(0, |commit| commit.time),
-            digested: Digested::new(Projection::of(&current, name)?),
+        let (times, projection) = concurrently(
+            || Times::read(repo, &current.graph, since, head),
+            || Projection::of(&current, name),
+        );
+        let ingest = ManuallyDrop::new(Ingest {
+            times: times?,
+            digested: Digested::new(projection?),
             progress: ProgressBar::new_spinner().with_style(
                 ProgressStyle::with_template("{spinner} {msg} {human_pos}")
                     .unwrap_or_else(|_| ProgressStyle::default_spinner()),
@@ -88,7 +75,7 @@ impl Server {
             project,
             head,
             force,
-        };
+        });
         schema::prepare(&mut connection, &overview)?;
 
         let mut attempt = 1;
@@ -128,7 +115,7 @@ impl Ingest<'_> {
             Phase::Loading => drop(lease.write::<Value>(include_str!("cypher/roll_back.cypher"), json!({}))?),
             Phase::Applied => {
                 let touched = lease.write(include_str!("cypher/touched.cypher"), json!({}))?;
-                self.finish(lease, touched)?;
+                self.finish(lease, Start { touched, new: Vec::new() })?;
             }
         }
         if let Some(published) = Overview::read(lease.connection)?.repos().get(repo.as_str())
@@ -147,8 +134,12 @@ impl Ingest<'_> {
         }
 
         let mut delta = self.digested.compare(lease)?;
-        self.load(lease, &mut delta)?;
-        let touched = self.apply(lease, &mut delta)?;
+        let advance = |count: usize| self.progress.inc(count as u64);
+        self.step("loading nodes");
+        load::nodes(lease, &self.digested, &self.times, &mut delta, &advance)?;
+        self.step("loading edges");
+        load::edges(lease, &self.digested, &delta, &advance)?;
+        let start = self.apply(lease, &mut delta)?;
         let mut ingested = Ingested {
             repo: repo.clone(),
             commit: self.head.to_string(),
@@ -158,7 +149,7 @@ impl Ingest<'_> {
             removed: delta.removed.len(),
             ..Ingested::default()
         };
-        let mut turned = self.finish(lease, touched)?;
+        let mut turned = self.finish(lease, start)?;
         turned.sort_by_cached_key(|(owner, id, _)| (owner != repo, owner.clone(), sort_key(id)));
         for (owner, id, is_stale) in turned {
             let list = if is_stale { &mut ingested.stale } else { &mut ingested.recovered };
@@ -167,116 +158,30 @@ impl Ingest<'_> {
         Ok(ingested)
     }
 
-    /// When a record first came, and when it fell.
-    fn times(&self, item: &Item<'_>) -> (Option<i64>, Option<i64>) {
-        let created = item
-            .record
-            .filter(|_| item.label == Label::Decision)
-            .map(|record| self.times.get(&record.path).map_or(self.head_time, |times| times.0));
-        // A successor that is new tells the time better than a later edit of the old record does.
-        let fell = || match item.fell_with.split_last() {
-            Some((own, successors)) => successors
-                .iter()
-                .filter_map(|path| Some(self.times.get(*path)?.0))
-                .min()
-                .or_else(|| Some(self.times.get(*own)?.1)),
-            None => None,
-        };
-        (created, item.may_fall().then(|| item.fell_at.or_else(fell).unwrap_or(self.head_time)))
-    }
-
-    fn load(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<()> {
-        let projection = &self.digested.projection;
-        self.step("loading nodes");
-        for (label, status) in [
-            (Label::Source, json!({"status": "ACTIVE"})),
-            (Label::Fact, json!({"is_stale": false})),
-            (Label::Decision, json!({"status": "VALID", "verdict": "APPROVED", "cause": ""})),
-        ] {
-            let added: Vec<usize> =
-                delta.added.iter().copied().filter(|index| projection.items[*index].label == label).collect();
-            let query = include_str!("cypher/add_nodes.cypher").replace("LABEL", &format!("{label:?}"));
-            for batch in added.chunks(BATCH) {
-                let row = |index: &usize| {
-                    let item = &projection.items[*index];
-                    let (mut properties, (created, fell)) =
-                        (projection.properties(item, false), self.times(item));
-                    properties.extend(
-                        [("created_at", created), ("fell_at", fell)]
-                            .into_iter()
-                            .filter_map(|(name, time)| Some((name.to_owned(), time?.into()))),
-                    );
-                    Value::Object(properties)
-                };
-                let mut parameters = json!({"repo": projection.repo, "initial": status});
-                parameters["rows"] = Value::Array(batch.par_iter().map(row).collect());
-                delta.nodes.extend(batch.iter().copied().zip(lease.write::<Vec<i64>>(&query, parameters)?));
-                self.progress.inc(batch.len() as u64);
-            }
-        }
-        self.step("loading edges");
-        for (kind, edges) in self.edges(delta, &delta.added) {
-            let query = include_str!("cypher/add_edges.cypher").replace("TYPE", kind);
-            for batch in edges.chunks(BATCH) {
-                lease.write::<Value>(&query, json!({"edges": batch}))?;
-                self.progress.inc(batch.len() as u64);
-            }
-        }
-        Ok(())
-    }
-
-    /// The edges that leave `items`, by type: from, to, and how many declared links each is.
-    fn edges(&self, delta: &Delta, items: &[usize]) -> [(&'static str, Vec<[i64; 3]>); 4] {
-        let mut edges =
-            ["DEPENDS_ON", "EXTRACTED_FROM", "SUPERSEDES", "REPLACES"].map(|kind| (kind, Vec::new()));
-        for from in items {
-            for (relation, to) in &self.digested.projection.items[*from].edges {
-                let kind = match relation {
-                    Relation::DependsOn | Relation::Implies => 0,
-                    Relation::ExtractedFrom => 1,
-                    Relation::Supersedes => 2,
-                    Relation::Replaces => 3,
-                };
-                let ends = delta.nodes.get(from).zip(delta.nodes.get(to));
-                edges[kind]
-                    .1
-                    .extend(ends.map(|(from, to)| [*from, *to, i64::from(*relation == Relation::DependsOn)]));
-            }
-        }
-        edges
-    }
-
-    /// Returns the nodes that the cascade must start from.
-    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Vec<i64>> {
+    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Start> {
         let projection = &self.digested.projection;
         let mut relinks = self.digested.inbound(lease, delta)?;
         relinks.extend(self.digested.outbound(lease, delta)?);
-        let is_new: BTreeSet<usize> = delta.added.iter().copied().collect();
+        let mut is_new = vec![false; projection.items.len()];
+        delta.added.iter().for_each(|index| is_new[*index] = true);
         let needs_judging = |index: &&usize| {
             let item = &projection.items[**index];
-            item.may_fall() || item.edges.iter().any(|(_, to)| !is_new.contains(to))
+            item.falls_first() || item.edges.iter().any(|(_, to)| !is_new[*to])
         };
-        let nodes = |items: &mut dyn Iterator<Item = &usize>| {
-            items.filter_map(|index| delta.nodes.get(index).copied()).collect::<Vec<i64>>()
-        };
-        let rewired = [
-            nodes(&mut delta.changed.iter()),
-            delta.removed.clone(),
-            relinks.iter().map(|relink| relink.placeholder).collect(),
-        ]
-        .concat();
-        let touched: BTreeSet<i64> =
-            rewired.iter().copied().chain(nodes(&mut delta.added.iter().filter(needs_judging))).collect();
+        let node = |index: &usize| delta.nodes.get(index).copied();
+        let touched: BTreeSet<i64> = (delta.changed.iter().filter_map(node))
+            .chain(delta.removed.iter().copied())
+            .chain(relinks.iter().map(|relink| relink.placeholder))
+            .collect();
         let changed = |index: &usize| {
-            json!([
-                delta.nodes.get(index),
-                projection.properties(&projection.items[*index], true),
-                self.times(&projection.items[*index]).1
-            ])
+            let item = &projection.items[*index];
+            let properties = projection.properties(item, self.digested.items[*index], true);
+            let properties: Value = properties.into_iter().filter(|(_, value)| !value.is_null()).collect();
+            json!([node(index), properties, self.times.fell(item)])
         };
 
         let [(_, mut depends_on), (_, extracted_from), (_, supersedes), (_, replaces)] =
-            self.edges(delta, &delta.changed);
+            self.digested.edges(delta, &delta.changed);
         depends_on.extend(
             relinks
                 .iter()
@@ -288,7 +193,6 @@ impl Ingest<'_> {
             "digests": self.digested.shards,
             "size": projection.items.len(),
             "nodes": touched,
-            "rewired": BTreeSet::from_iter(rewired),
             "changed": delta.changed.iter().map(changed).collect::<Value>(),
             "removed": delta.removed,
             "relinked": relinks.iter().map(|relink| json!([relink.placeholder, relink.unpublished])).collect::<Value>(),
@@ -299,13 +203,19 @@ impl Ingest<'_> {
         });
         let query = include_str!("cypher/apply.cypher").replace("TOUCH", include_str!("cypher/touch.cypher"));
         lease.write::<Value>(&query, parameters)?;
-        Ok(Vec::from_iter(touched))
+        let new = delta.added.iter().filter(needs_judging).filter_map(node).collect();
+        Ok(Start { touched: Vec::from_iter(touched), new })
     }
 
     /// Returns the records that turned: the repository, the id, and whether it is now stale.
-    fn finish(&self, lease: &mut Lease<'_>, touched: Vec<i64>) -> Result<Vec<(String, String, bool)>> {
+    fn finish(&self, lease: &mut Lease<'_>, start: Start) -> Result<Vec<(String, String, bool)>> {
         self.step("cascading");
-        let touched = cascade::run(lease, touched, &|fallen| self.progress.inc(fallen as u64))?;
-        lease.write(include_str!("cypher/show.cypher"), json!({"schema": schema::VERSION, "nodes": touched}))
+        let touched = cascade::run(lease, start, &|fallen| self.progress.inc(fallen as u64))?;
+        let turned = lease.write(
+            include_str!("cypher/show.cypher"),
+            json!({"schema": schema::VERSION, "nodes": touched}),
+        )?;
+        lease.shown += 1;
+        Ok(turned)
     }
 }

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::connection::Connection;
+use super::parameters::Parameters;
 use crate::error::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -30,6 +31,7 @@ struct Attempt {
     held: bool,
     beat: i64,
     phase: Phase,
+    generation: i64,
 }
 
 pub struct Lease<'c> {
@@ -37,6 +39,8 @@ pub struct Lease<'c> {
     token: String,
     /// Where the last holder stopped.
     pub found: Phase,
+    /// The generation that readers see.
+    pub shown: i64,
     pub lost: bool,
 }
 
@@ -50,7 +54,13 @@ impl<'c> Lease<'c> {
             let attempt: Attempt =
                 connection.write(include_str!("cypher/acquire.cypher"), &parameters)?.into()?;
             if attempt.held {
-                return Ok(Self { connection, token, found: attempt.phase, lost: false });
+                return Ok(Self {
+                    connection,
+                    token,
+                    found: attempt.phase,
+                    shown: attempt.generation,
+                    lost: false,
+                });
             }
             silence = if std::mem::replace(&mut beat, attempt.beat) == beat { silence + 1 } else { 0 };
             waiting();
@@ -59,11 +69,16 @@ impl<'c> Lease<'c> {
         Err(Error::new("other ingests have held the FalkorDB graph for 30 minutes", "try again later"))
     }
 
-    /// Runs `query` with `graph` bound to the graph's own node, if the lease is still ours.
-    pub fn write<T: DeserializeOwned>(&mut self, query: &str, mut parameters: Value) -> Result<T> {
-        parameters["token"] = self.token.as_str().into();
+    /// Runs `query` with `graph` bound to the graph's own node and `$shown` to its generation, if the lease is still ours.
+    pub fn write<T: DeserializeOwned>(
+        &mut self,
+        query: &str,
+        parameters: impl Into<Parameters>,
+    ) -> Result<T> {
+        let parameters =
+            parameters.into().with("token", &self.token.as_str().into()).with("shown", &self.shown.into());
         let reply =
-            self.connection.write(&[include_str!("cypher/fence.cypher"), query].concat(), &parameters)?;
+            self.connection.write(&[include_str!("cypher/fence.cypher"), query].concat(), parameters)?;
         self.lost = !reply.wrote;
         if self.lost {
             return Err(Error::new(

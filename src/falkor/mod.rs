@@ -8,10 +8,14 @@ mod connection;
 mod delta;
 mod drawing;
 mod ingest;
+mod item;
 mod lease;
+mod load;
+mod parameters;
 mod projection;
 mod read;
 mod schema;
+mod times;
 mod view;
 
 pub use connection::Server;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::connection::{Connection, Server};
-use super::projection::{SHARDS, first_shard};
+use super::item::{SHARDS, first_shard};
 use super::schema::Overview;
 use super::view::{Answer, Ruling, View};
 use crate::error::{Error, Result};

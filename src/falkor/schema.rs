@@ -68,8 +68,8 @@ impl Server {
 /// Claims an empty graph. Harmless on one that is ours already.
 pub fn prepare(connection: &mut Connection, overview: &Overview) -> Result<()> {
     if overview.repos.is_empty() {
-        connection.write(include_str!("cypher/claim.cypher"), &json!({"schema": VERSION}))?;
-        INDEXES.lines().try_for_each(|index| connection.write(index, &json!({})).map(drop))?;
+        connection.write(include_str!("cypher/claim.cypher"), json!({"schema": VERSION}))?;
+        INDEXES.lines().try_for_each(|index| connection.write(index, json!({})).map(drop))?;
     }
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::Project;
 use super::loader::{self, Ready, Side};
-use super::{Project, concurrently};
 use crate::error::Result;
 use crate::gate::Message;
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::sources::annotations::WAIVER;
 use crate::sources::commits::may_claim;
 use crate::sources::record::Reading;
+use crate::threads::concurrently;
 
 #[derive(Clone, Debug)]
 pub enum Scope {

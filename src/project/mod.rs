@@ -25,12 +25,14 @@ use self::loader::{Loader, Side};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
 use crate::gate::{advice, baseline};
-use crate::git::{ChangedFile, Content, Git, History, Oid, Repo};
+use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
 use crate::graph::published::{Published, Silence};
 use crate::graph::{Graph, NodeId};
 use crate::report::Status;
 use crate::sources::id::ForeignId;
+use crate::sources::record::Reading;
 use crate::sources::{self, commits};
+use crate::threads::concurrently;
 
 /// A team's published graph.
 pub trait Remote: Send + Sync {
@@ -89,44 +91,43 @@ impl Project {
     }
 
     fn work_tree(&self, asked: &[String], own: bool) -> Result<Current<'_>> {
-        let (history, files) = concurrently(|| self.history(self.repo.head), || self.repo.work_files());
+        let cache = loader::WORK_TREE_CACHE;
+        let ((history, memo), files) =
+            concurrently(|| (self.history(self.repo.head), self.memo(cache)), || self.repo.work_files());
         let files = files?;
         let side = Side {
             files: self.repo.snapshot_of(&files),
             history: Arc::new(history?),
             tips: self.repo.head.into_iter().collect(),
         };
-        self.load(side, files, asked, own, loader::WORK_TREE_CACHE)
+        Ok(Current { files, ..self.load(side, asked, own, memo, cache)? })
     }
 
     /// The graph of one commit, without what a server knows.
     pub fn at(&self, commit: Oid) -> Result<Current<'_>> {
-        let (history, files) =
-            concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
-        self.load(
-            Side { files: files?, history: Arc::new(history?), tips: vec![commit] },
-            Vec::new(),
-            &[],
-            false,
-            loader::COMMIT_CACHE,
-        )
+        let cache = loader::COMMIT_CACHE;
+        let ((history, memo), files) = concurrently(
+            || (self.history(Some(commit)), self.memo(cache)),
+            || self.repo.files_at(Some(commit)),
+        );
+        let side = Side { files: files?, history: Arc::new(history?), tips: vec![commit] };
+        self.load(side, &[], false, memo, cache)
     }
 
     fn load<'p>(
         &'p self,
         side: Side<'p>,
-        files: Vec<ChangedFile>,
         asked: &[String],
         own: bool,
-        cache: &'static str,
+        memo: Arc<Memo<Reading>>,
+        cache: &str,
     ) -> Result<Current<'p>> {
-        let mut loader = Loader::new(self, side.config()?.unwrap_or_default(), self.memo(cache));
+        let mut loader = Loader::new(self, side.config()?.unwrap_or_default(), memo);
         let found = loader.records(&side)?;
-        loader.store(cache);
         loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
-        let graph = Arc::new(loader.graph(&side, &found)?);
+        let graph = Arc::new(concurrently(|| loader.store(cache), || loader.graph(&side, &found)).1?);
         loader::require_readable(&graph)?;
-        Ok(Current { graph, files, loader, side })
+        Ok(Current { graph, files: Vec::new(), loader, side })
     }
 
     pub fn name(&self, config: &Config) -> Result<Option<String>> {
@@ -213,13 +214,4 @@ impl Current<'_> {
         self.explain(&[node])?;
         Ok(Status::of(graph, node))
     }
-}
-
-/// Runs both at once. Each mostly waits for git, so neither takes a thread of the pool.
-fn concurrently<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let first = scope.spawn(first);
-        let second = second();
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
 }

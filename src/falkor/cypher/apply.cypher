@@ -9,7 +9,7 @@ TOUCH
 }
 CALL {
   WITH graph
-  UNWIND $rewired AS number
+  UNWIND $nodes AS number
   MATCH (n) WHERE ID(n) = number
   WITH n
   MATCH (n)-[edge]->()

@@ -20,8 +20,14 @@ CALL {
     }
   END
   WITH n, stale, n:Decision AND n.key IS NOT NULL AND NOT retired AND stale <> was_stale AS has_turned
-  SET n.old = null
   RETURN collect(CASE WHEN has_turned THEN [n.repo, n.id, stale] END) AS turned
+}
+CALL {
+  WITH graph
+  UNWIND $nodes AS touched
+  MATCH (n) WHERE ID(n) = touched
+  WITH n WHERE n.old IS NOT NULL
+  SET n.old = null
 }
 CALL {
   WITH graph

@@ -1,2 +1,2 @@
-MATCH (n) WHERE n.old IS NOT NULL
+MATCH (n) WHERE n.old IS NOT NULL OR n.born > $shown
 RETURN collect(ID(n))

@@ -37,7 +37,7 @@ pub fn stem(path: &str) -> &str {
 }
 
 pub fn is_record_folder(name: &str) -> bool {
-    let letters: String = name.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+    let letters = name.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
     RECORD_FOLDERS.contains(&letters.as_str()) && cued_id(name).is_none()
 }
 

@@ -27,7 +27,7 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
         match entry.key.as_str() {
             "id" => set_id(&text(&entry.value), record),
             "title" => record.title = text(&entry.value),
-            key if STATUS_LABELS.iter().any(|label| key_name(label) == key) => {
+            key if is_status_key(key) => {
                 status.status(&inline(&text(&entry.value)), entry.line, true);
                 record.status_line = Some(entry.line);
             }
@@ -73,6 +73,10 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
         || !record.facts.is_empty()
         || !record.supersedes.is_empty();
     declared
+}
+
+fn is_status_key(key: &str) -> bool {
+    STATUS_LABELS.iter().any(|label| label.bytes().filter(|byte| *byte != b' ').eq(key.bytes()))
 }
 
 /// Without the curly quotes that an editor may have put around it.

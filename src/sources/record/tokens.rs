@@ -46,7 +46,7 @@ pub fn after_phrase(tokens: &[Token], phrases: Words) -> Option<&[Token]> {
     };
     phrases
         .iter()
-        .filter(|phrase| phrase.starts_with(first.as_str()))
+        .filter(|phrase| phrase.bytes().next() == first.bytes().next() && phrase.starts_with(first.as_str()))
         .filter_map(length)
         .max()
         .map(|length| &tokens[length..])

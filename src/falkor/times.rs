@@ -1,0 +1,49 @@
+//! When each record came and when it fell, as git tells it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::item::Item;
+use crate::error::Result;
+use crate::git::{Oid, Repo};
+use crate::graph::{Graph, HopKind as Label};
+use crate::sources::record::number_space;
+
+/// More folders than this are slower to name than to leave out.
+const MOST_FOLDERS: usize = 100;
+
+pub struct Times {
+    /// When each file was first and last changed since the published commit.
+    files: HashMap<String, (i64, i64)>,
+    head: i64,
+}
+
+impl Times {
+    pub fn read(repo: &Repo, graph: &Graph, published: Option<Oid>, head: Oid) -> Result<Self> {
+        let folders: BTreeSet<&str> = graph.records.iter().map(|record| number_space(&record.path)).collect();
+        let is_narrow = folders.len() <= MOST_FOLDERS && !folders.contains("");
+        let folders = if is_narrow { Vec::from_iter(folders) } else { Vec::new() };
+        let range = published.map_or_else(|| head.to_string(), |published| format!("{published}..{head}"));
+        Ok(Self {
+            files: repo.file_times(&range, &folders)?,
+            head: repo
+                .commits(&["--max-count=1", &head.to_string()])?
+                .first()
+                .map_or(0, |commit| commit.time),
+        })
+    }
+
+    pub fn created(&self, item: &Item<'_>) -> Option<i64> {
+        let record = item.record.filter(|_| item.label == Label::Decision)?;
+        Some(self.files.get(&record.path).map_or(self.head, |times| times.0))
+    }
+
+    pub fn fell(&self, item: &Item<'_>) -> Option<i64> {
+        // A successor that is new tells the time better than a later edit of the old record does.
+        let by_files = || {
+            let (own, successors) = item.fell_with.split_last()?;
+            let succeeded = successors.iter().filter_map(|path| Some(self.files.get(*path)?.0)).min();
+            succeeded.or_else(|| Some(self.files.get(*own)?.1))
+        };
+        item.may_fall().then(|| item.fell_at.or_else(by_files).unwrap_or(self.head))
+    }
+}
