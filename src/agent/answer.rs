@@ -222,12 +222,9 @@ impl From<Code> for Place {
 
 impl Knowledge {
     pub fn shortened(mut self) -> Self {
-        self.omitted = [self.records.len(), self.dependents.len(), self.code.len()]
-            .iter()
-            .map(|length| length.saturating_sub(MOST_ITEMS))
-            .sum::<usize>()
-            .try_into()
-            .unwrap_or(i32::MAX);
+        let lengths = [self.records.len(), self.dependents.len(), self.code.len()];
+        let cut: usize = lengths.iter().map(|length| length.saturating_sub(MOST_ITEMS)).sum();
+        self.omitted = self.omitted.saturating_add(cut.try_into().unwrap_or(i32::MAX));
         self.records.truncate(MOST_ITEMS);
         self.dependents.truncate(MOST_ITEMS);
         self.code.truncate(MOST_ITEMS);

@@ -131,27 +131,24 @@ impl Agent {
     pub fn query(&self, query: Query) -> Result<Knowledge> {
         let project = self.project()?;
         let current = project.current_with_published(query.id.as_slice())?;
-        let briefs =
-            |why: crate::report::Why| why.records.into_iter().map(|reason| reason.status.into()).collect();
+        let of_why = |why: crate::report::Why| Knowledge {
+            omitted: (why.record_count - why.records.len()).try_into().unwrap_or(i32::MAX),
+            records: why.records.into_iter().map(|reason| reason.status.into()).collect(),
+            code: why.reaches.into_iter().map(Into::into).collect(),
+            ..Knowledge::default()
+        };
         let knowledge = match (query.id, query.path, query.text) {
             (Some(id), None, None) => {
                 let impact = reach::impact(&current, &id, reach::DEFAULT_DEPTH)?;
-                let records =
-                    if current.resolve(&id).is_empty() { Vec::new() } else { briefs(current.why(&id)?) };
+                let is_record = !current.resolve(&id).is_empty();
                 Knowledge {
-                    records,
                     dependents: [impact.decisions, impact.elsewhere].concat(),
                     code: impact.code.into_iter().map(Into::into).collect(),
-                    ..Knowledge::default()
+                    ..if is_record { of_why(current.why(&id)?) } else { Knowledge::default() }
                 }
             }
             (None, Some(path), None) => {
-                let mut why = reach::why(&current, &project.root().join(path).to_string_lossy())?;
-                Knowledge {
-                    code: why.reaches.drain(..).map(Into::into).collect(),
-                    records: briefs(why),
-                    ..Knowledge::default()
-                }
+                of_why(reach::why(&current, &project.root().join(path).to_string_lossy())?)
             }
             (None, None, Some(text)) => {
                 let brief = |found: crate::report::Match| Brief::from(found.status).replacing(found.replaces);

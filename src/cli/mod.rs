@@ -128,7 +128,7 @@ impl Global {
     }
 
     fn required_server(&self) -> Result<Server> {
-        self.server()?.ok_or_else(|| {
+        self.server()?.map(Server::required).ok_or_else(|| {
             Error::new(
                 "this needs a FalkorDB server",
                 "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline",

@@ -21,6 +21,8 @@ pub struct Server {
     client: Client,
     /// Host and port only.
     address: String,
+    /// Whether `--offline` is no way round a failure.
+    is_required: bool,
 }
 
 pub struct Connection {
@@ -54,7 +56,11 @@ impl Server {
             _ => return Err(malformed()),
         };
         let client = Client::open(format!("{scheme}://{rest}")).map_err(|_| malformed())?;
-        Ok(Self { address: client.get_connection_info().addr().to_string(), client })
+        Ok(Self { address: client.get_connection_info().addr().to_string(), client, is_required: false })
+    }
+
+    pub fn required(self) -> Self {
+        Self { is_required: true, ..self }
     }
 
     /// Connects and runs `first`, within one deadline: neither a name lookup nor a handshake has its own.
@@ -84,10 +90,8 @@ impl Server {
     }
 
     fn failure(&self, what: &str, fix: &str) -> Error {
-        Error::new(
-            format!("FalkorDB at {} {what}", self.address),
-            format!("{fix}; or go on without it: --offline"),
-        )
+        let way_round = if self.is_required { "" } else { "; or go on without it: --offline" };
+        Error::new(format!("FalkorDB at {} {what}", self.address), format!("{fix}{way_round}"))
     }
 
     fn explain(&self, error: &RedisError) -> Error {

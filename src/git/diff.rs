@@ -53,7 +53,8 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
 
     if old.len() + new.len() - 2 * start > LARGEST_ALIGNED {
         let (old, new) = (&old[start..], &new[start..]);
-        return Ok((lacking_in(new, old, skipped + 1), lacking_in(old, new, skipped + 1)));
+        let (before, after) = (sorted_hashes(old), sorted_hashes(new));
+        return Ok((surplus(old, &before, &after, skipped + 1), surplus(new, &after, &before, skipped + 1)));
     }
 
     let failed = |error: git2::Error| {
@@ -75,22 +76,36 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
     Ok((removed, added))
 }
 
-/// The lines of `text` that `other` has fewer of. A line that only moves is in neither answer.
-fn lacking_in(other: &[u8], text: &[u8], first_line: u32) -> Lines {
-    let hash = |line: &[u8]| xxh3_64(line.trim_ascii_end());
-    let mut available: Vec<u64> = other.lines().map(hash).collect();
-    available.sort_unstable();
-    // How many of each run of equal lines are spent, kept at the run's start.
-    let mut spent = vec![0_u32; available.len()];
-    let mut lacking = Lines::default();
-    for (number, line) in (first_line..).zip(text.lines().map(hash)) {
-        let run = available.partition_point(|known| *known < line);
-        match spent.get_mut(run).filter(|spent| available.get(run + **spent as usize) == Some(&line)) {
-            Some(spent) => *spent += 1,
-            None => lacking.push(number, 1),
+fn line_hashes(text: &[u8]) -> impl Iterator<Item = u64> {
+    text.lines().map(|line| xxh3_64(line.trim_ascii_end()))
+}
+
+fn sorted_hashes(text: &[u8]) -> Vec<u64> {
+    let mut hashes = Vec::with_capacity(newlines(text) as usize + 1);
+    hashes.extend(line_hashes(text));
+    hashes.sort_unstable();
+    hashes
+}
+
+/// The lines of `text` that the other version has fewer of. A line that only moves is in neither answer.
+fn surplus(text: &[u8], hashes: &[u64], mut others: &[u64], first_line: u32) -> Lines {
+    // For each such line, how many of its copies the other version accounts for.
+    let mut accounted: Vec<(u64, usize)> = Vec::new();
+    for copies in hashes.chunk_by(u64::eq) {
+        others = &others[others.iter().take_while(|other| **other < copies[0]).count()..];
+        let there = others.iter().take_while(|other| **other == copies[0]).count();
+        accounted.extend((there < copies.len()).then_some((copies[0], there)));
+    }
+    let mut lines = Lines::default();
+    for (number, hash) in (first_line..).zip(line_hashes(text)) {
+        if let Ok(at) = accounted.binary_search_by_key(&hash, |(hash, _)| *hash) {
+            match &mut accounted[at].1 {
+                0 => lines.push(number, 1),
+                left => *left -= 1,
+            }
         }
     }
-    lacking
+    lines
 }
 
 #[cfg(test)]

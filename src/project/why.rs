@@ -14,6 +14,8 @@ use crate::text::{is_within, join};
 
 /// Each costs two walks through history.
 const MOST_ORIGINS: usize = 20;
+/// Each has its own path, so a whole deep ancestry would not fit in memory.
+const MOST_RECORDS: usize = 1000;
 
 impl Current<'_> {
     /// `subject` is a path from where the user stands, or an id.
@@ -44,8 +46,10 @@ impl Current<'_> {
             ));
         }
 
-        let is_listed = |node: &NodeId| direct.contains(node) || graph.decisions().contains(node);
-        let nodes: Vec<NodeId> = graph.ancestry(&direct).into_iter().filter(is_listed).collect();
+        let is_listed = |node: &NodeId| graph.decisions().contains(node) || direct.contains(node);
+        let mut nodes: Vec<NodeId> = graph.ancestry(&direct).into_iter().filter(is_listed).collect();
+        let record_count = nodes.len();
+        nodes.truncate(MOST_RECORDS);
         self.explain(&nodes)?;
         let codeowners = Codeowners::read(self.snapshot())?;
         let reason = |(position, node): (usize, &NodeId)| {
@@ -71,6 +75,7 @@ impl Current<'_> {
             subject: if is_file && !path.is_empty() { path.clone() } else { subject.to_owned() },
             owners: if is_file { codeowners.owners(&path) } else { Vec::new() },
             records,
+            record_count,
             reaches: Vec::new(),
             receipt: Default::default(),
         })

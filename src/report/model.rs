@@ -148,7 +148,9 @@ impl Status {
 pub struct Why {
     pub subject: String,
     pub owners: Vec<String>,
+    /// The nearest ones, of `record_count` in all.
     pub records: Vec<Reason>,
+    pub record_count: usize,
     /// The stale decisions that the file reaches through what it calls.
     pub reaches: Vec<Code>,
     pub receipt: Parsed,

@@ -17,7 +17,12 @@ struct Client {
 impl Client {
     fn start(repo: &Repo) -> Self {
         let mut process = Process(
-            repo.command(CAVDAX, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap(),
+            repo.command(CAVDAX, &["mcp"])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
         );
         Self { replies: BufReader::new(process.0.stdout.take().unwrap()).lines(), process }
     }

@@ -384,6 +384,11 @@ fn a_server_that_is_down_or_silent_is_exit_2_without_its_password() {
         assert!(error.contains(why) && !error.contains("hunter2"), "{error}");
         repo.check(0, &["--falkordb", &url, "--offline"]).has(json!({"rule": "unchecked"}));
     }
+    let offers_offline = |command| {
+        repo.run(2, &[command, "--falkordb", &format!("redis://{down}")]).stderr.contains("--offline")
+    };
+    repo.write("cavdax.toml", "repo = 'acme/shop'\n").commit("Name it");
+    assert_eq!(["check", "ingest"].map(offers_offline), [true, false]);
 }
 
 #[test]

@@ -55,3 +55,16 @@ fn search_never_offers_a_retired_decision() {
     assert_eq!(ids, [r#""ADR-2" ["ADR-1"] null"#, r#""DEC-5" [] "ADR-1""#]);
     assert_eq!(found["retired"], json!(["ADR-3"]));
 }
+
+#[test]
+fn why_lists_the_nearest_of_a_deep_ancestry_and_counts_the_rest() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "title: First");
+    for number in 2..=1200 {
+        repo.record(&format!("ADR-{number}"), &format!("depends_on: ADR-{}", number - 1));
+    }
+    let why = repo.json(0, &["why", "ADR-1200"]);
+    assert_eq!((why["records"].as_array().unwrap().len(), &why["record_count"]), (1000, &json!(1200)));
+    assert_eq!(why["records"][999]["id"], "ADR-201");
+    assert_has(&repo.run(0, &["why", "ADR-1200"]).stdout, &["1200 decisions", "1170 more"]);
+}

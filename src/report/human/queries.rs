@@ -15,11 +15,11 @@ pub fn why(why: &Why) -> String {
     let verdict = if why.records.is_empty() {
         "no decision is behind it".to_owned()
     } else {
-        count(why.records.len(), "decision")
+        count(why.record_count, "decision")
     };
     let mut text = format!("{}{}: {verdict}\n", paint(STRONG, &why.subject), safe(&owners));
     text.extend(why.records.iter().take(MOST_RECORDS).map(reason));
-    text += &rows(std::iter::empty(), 0, why.records.len().saturating_sub(MOST_RECORDS));
+    text += &rows(std::iter::empty(), 0, why.record_count.saturating_sub(MOST_RECORDS));
     if !why.reaches.is_empty() {
         text += "\nstale decisions that it reaches through what it calls:\n";
         text += &rows(why.reaches.iter().map(code), MOST_ROWS, why.reaches.len());
