@@ -37,7 +37,7 @@ impl Files {
             files.paths.entry(record.path.clone()).or_default().push(node);
             files.stems.entry(Key::of(stem)).or_default().push(node);
             if record.key().number().is_none()
-                && let Some(id) = numbered_id(stem)
+                && let Some(id) = numbered_id(stem).or_else(|| record.number.clone())
             {
                 files.numbers.entry(Key::of(&id[id.find("ADR-").unwrap_or(0)..])).or_default().push(node);
             }

@@ -87,6 +87,8 @@ pub enum Candidate {
     IfItReadsLikeOne,
     /// Only its `ADR-12` headings are records.
     Log,
+    /// Only a number speaks for it, so it needs two signs: a status, a decision, `ADR` in its title.
+    IfItSaysSo,
 }
 
 /// `folders` are configured or named by a tool; `only` rules out all others.
@@ -130,7 +132,9 @@ fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
     let stem = stem(path);
     let says_adr = strip_prefix_ignore_case(stem, "adr").is_some_and(|rest| rest.starts_with(['-', '_']));
     let in_likely_folder = || parent(path).split('/').any(|folder| has_word(LIKELY_FOLDERS, folder));
-    if is_record_folder(name) {
+    if has_word(ATTACHMENT_FOLDERS, file_name(home(path))) {
+        None
+    } else if is_record_folder(name) && !is_numbered(name) {
         Some(Candidate::Log)
     } else if says_adr && cued_id(stem).is_some() && in_likely_folder() {
         Some(Candidate::Record)
@@ -142,4 +146,11 @@ fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
     } else {
         None
     }
+}
+
+/// For a repository with no record folder: one that holds only decisions files them by subject.
+pub fn last_resort(path: &str) -> Option<Candidate> {
+    let name = file_stem(path);
+    let is_padded = name.starts_with('0') && name.bytes().take_while(u8::is_ascii_digit).count() >= 3;
+    (is_padded && is_numbered(name) && !is_template(name)).then_some(Candidate::IfItSaysSo)
 }

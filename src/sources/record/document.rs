@@ -4,7 +4,7 @@ use super::blocks::{self, Block, Kind};
 use super::discover::{Candidate, folder_standing, stem};
 use super::{Record, Standing, convert, front_matter, keys, prose};
 use crate::error::Result;
-use crate::sources::id::{Key, cued_id, is_dash, is_number, numbered_id};
+use crate::sources::id::{Key, cued_id, is_dash, is_number, numbered_id, starts_with_date};
 use crate::text::clip;
 
 const LONGEST_TITLE: usize = 200;
@@ -30,7 +30,7 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         ..Record::default()
     };
     let declared = keys::apply(&front, &mut record);
-    let reads_like_one = complete(&mut record, &blocks, declared.standing, declared.dependencies);
+    let signs = complete(&mut record, &blocks, declared.standing, declared.dependencies);
     if let Some(standing) = folder_standing(path) {
         record.standing =
             if record.status_line.is_none() { standing } else { record.standing.or_retired(standing) };
@@ -38,21 +38,27 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
     if record.title.is_empty() {
         record.title = without_id(stem).replace(['-', '_'], " ");
     }
-    Ok(if candidate == Candidate::Record || reads_like_one || declared.any {
-        vec![record]
-    } else {
-        Vec::new()
-    })
+    let counts = match candidate {
+        Candidate::Record => true,
+        Candidate::IfItSaysSo => signs >= 2,
+        // A word that we do not know is still a status, in a file that is named as a record.
+        _ => signs > 0 || declared.any || (record.status_line.is_some() && cued_id(stem).is_some()),
+    };
+    Ok(Vec::from_iter(counts.then_some(record)))
 }
 
-/// Adds what the text says. Returns whether it reads like a record.
+/// Adds what the text says. Returns how many signs of being a record it shows.
 fn complete(
     record: &mut Record,
     blocks: &[Block],
     declared: Option<Standing>,
     has_dependency_key: bool,
-) -> bool {
+) -> usize {
     let prose = prose::read(blocks);
+    if !has_number(record) {
+        let titles = [&record.title, &prose.title];
+        record.number = titles.into_iter().find_map(|title| number_in(title));
+    }
     if record.title.is_empty() {
         without_id(&prose.title).clone_into(&mut record.title);
     }
@@ -69,7 +75,22 @@ fn complete(
     if !has_dependency_key {
         record.depends_on = prose.depends_on;
     }
-    prose.status.standing.is_some() || prose.states_a_decision || cued_id(&prose.title).is_some()
+    let signs = [
+        declared.or(prose.status.standing).is_some(),
+        prose.states_a_decision,
+        cued_id(&prose.title).is_some(),
+    ];
+    signs.into_iter().filter(|sign| *sign).count()
+}
+
+fn has_number(record: &Record) -> bool {
+    numbered_id(&record.id).or_else(|| numbered_id(stem(&record.path))).is_some()
+}
+
+/// `ADR-12` from `ADR 12: Tiles` or `12. Tiles`.
+fn number_in(title: &str) -> Option<String> {
+    let opening = title[..title.len() - without_id(title).len()].trim_start_matches('[');
+    numbered_id(opening.trim_end_matches(|c: char| !c.is_alphanumeric())).filter(|_| !starts_with_date(title))
 }
 
 /// Each heading that starts with an id opens a record, which runs to the next heading of its rank.

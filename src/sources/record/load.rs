@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::discover::{
-    ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, may_hold_records, number_space, stem,
+    ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, last_resort, may_hold_records, number_space,
+    stem,
 };
-use super::vocabulary::COMPANION_WORDS;
+use super::vocabulary::{COMPANION_FOLDERS, COMPANION_WORDS};
 use super::{Problem, Record, document};
 use crate::encoding::decode_lines;
 use crate::error::{Error, Result};
@@ -54,12 +55,19 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
         !configured && is_sample(folder.unwrap_or(path))
     };
 
-    let readings: Vec<_> = (paths.par_iter().with_min_len(128))
-        .filter_map(|path| {
-            Some((*path, candidate(path, &folders, configured).filter(|_| !is_made_up(path))?))
-        })
-        .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
-        .collect();
+    let readings_of = |candidate: &(dyn Fn(&str) -> Option<Candidate> + Sync)| -> Vec<_> {
+        (paths.par_iter().with_min_len(128))
+            .filter_map(|path| Some((*path, candidate(path).filter(|_| !is_made_up(path))?)))
+            .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
+            .collect()
+    };
+    let usual = |path: &str| candidate(path, &folders, configured);
+    let mut readings = readings_of(&usual);
+    if !configured && readings.iter().all(|(_, candidate, _)| *candidate != Candidate::Record) {
+        let further = readings_of(&|path| last_resort(path).filter(|_| usual(path).is_none()));
+        readings.extend(further.into_iter().filter(|(.., reading)| reading.is_ok()));
+        readings.sort_by_key(|(path, ..)| *path);
+    }
     let mut found = Found::default();
     for (path, candidate, reading) in readings {
         match reading {
@@ -112,10 +120,18 @@ fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String
 
 /// A plan, or an index entry, that shares a record's number must not change its standing.
 fn drop_companions(records: &mut Vec<Arc<Record>>) {
-    let accompanies = |record: &Record| {
+    let is_named_so = |record: &Record| {
         let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        record.heading.is_some() || last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
+        last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
     };
+    // These may be about a record in any folder.
+    let is_filed_apart = |record: &Record| {
+        let is_companion_folder = |folder: &str| has_word(COMPANION_FOLDERS, file_name(folder));
+        let folder = parent(&record.path);
+        record.heading.is_some()
+            || ((is_companion_folder(folder) || is_named_so(record)) && !is_record_folder(file_name(folder)))
+    };
+    let accompanies = |record: &Record| is_named_so(record) || is_filed_apart(record);
     let (companions, others): (Vec<_>, Vec<_>) =
         records.iter().cloned().partition(|record| accompanies(record));
     if companions.is_empty() {
@@ -124,8 +140,11 @@ fn drop_companions(records: &mut Vec<Arc<Record>>) {
     let taken: HashSet<(&str, Key)> =
         others.iter().map(|record| (number_space(&record.path), record.key())).collect();
     let anywhere: HashSet<&Key> = taken.iter().map(|(_, key)| key).collect();
-    records.retain(|record| match record.heading {
-        Some(_) => !anywhere.contains(&record.key()),
-        None => !accompanies(record) || !taken.contains(&(number_space(&record.path), record.key())),
+    records.retain(|record| {
+        if is_filed_apart(record) {
+            !anywhere.contains(&record.key())
+        } else {
+            !is_named_so(record) || !taken.contains(&(number_space(&record.path), record.key()))
+        }
     });
 }

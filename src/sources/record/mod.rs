@@ -68,6 +68,8 @@ impl Standing {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
+    /// The id in its title, if nothing else gives it a number. It answers to that too.
+    pub number: Option<String>,
     pub title: String,
     pub path: String,
     /// Set for one of several records in a log file.

@@ -5,9 +5,9 @@
 
 use super::tokens::{Token, after_phrase, sentences};
 use super::vocabulary::{
-    ACTIVE_VERBS, CONNECTORS, FILLERS, LIST_WORDS, MONTHS, PART_WORDS, PARTIAL_WORDS, PASSIVE_MARKS,
-    PASSIVE_VERBS, SCOPE_PHRASES, SELF_NOUNS, STANDINGS, SUCCESSOR_PHRASES, TRAILING_LIMITS, TRAILING_VERBS,
-    WEAK_ACTIVE_VERBS, WEAK_PASSIVE_VERBS, WHOLE_WORDS,
+    ACTIVE_VERBS, AMENDMENT_WORDS, CONNECTORS, FILLERS, LIST_WORDS, MONTHS, PART_WORDS, PARTIAL_WORDS,
+    PASSIVE_MARKS, PASSIVE_VERBS, SCOPE_PHRASES, SELF_NOUNS, STANDINGS, SUCCESSOR_PHRASES, TRAILING_LIMITS,
+    TRAILING_VERBS, WEAK_ACTIVE_VERBS, WEAK_PASSIVE_VERBS, WHOLE_WORDS,
 };
 use super::{Located, Reference, Standing};
 use crate::sources::premise::Premise;
@@ -41,7 +41,18 @@ impl Statements {
             self.succeeded_by(sentences.iter().flatten(), line);
             return;
         }
+        let is_amendment = !leads
+            && sentences
+                .iter()
+                .flatten()
+                .find(|token| !is_filler(token))
+                .is_some_and(|token| token.is_in(AMENDMENT_WORDS));
         for (index, sentence) in sentences.iter().enumerate() {
+            // "Amended in May: adds a cache. Retired by ADR-31." retires the cache.
+            if is_amendment && index > 0 && !sentence.iter().any(|token| token.is_in(&["this"])) {
+                self.sentence(sentence, line, Trust::Opening);
+                continue;
+            }
             match stated_standing(sentence) {
                 Some((standing, rest)) if leads && index == 0 => self.lead(standing, rest, line),
                 Some((standing, rest)) if is_bare(rest) => self.follow(standing, rest, line),

@@ -54,6 +54,8 @@ const OWN_STATUS: &[(&str, Standing, bool)] = &[
     ("状态：已被 ADR-031 取代", Superseded, true),
     ("- ステータス: 採用", Active, false),
     ("## Status\n\nPartly superseded", Active, false),
+    ("## Status\n\nAccepted\n\nAmended 2031-04-02: adds a cache. **Retired by ADR-31.**", Active, false),
+    ("## Status\n\nAccepted\n\nAmended by ADR-32. Superseded by ADR-31.", Superseded, true),
     ("## Status\n\nsuperseded-in-part by [0031](0031-new.md)", Active, false),
     ("## Status\n\nAccepted. The zoom limits here are superseded by ADR 0031.", Active, false),
     ("## Status\n\nAccepted. Superseded by ADR-31 for raster tiles.", Active, false),
@@ -184,6 +186,12 @@ fn where_records_live() {
             "# Log\n\n## ADR-014: A\n\nStatus: accepted\n\n## ADR-015: B",
             &["ADR-014", "ADR-015"],
         ),
+        ("content/ADR-12-tiles.md", "---\nstatus: Living\n---", &["ADR-12"]),
+        ("0012-tiles.md", "# ADR 0012: Tiles\n\nStatus: accepted", &["ADR-0012"]),
+        ("maps/012-tiles.md", "Status: accepted\n\n## Decision", &["ADR-012"]),
+        ("rfcs/0012-tiles.md", status, &[]),
+        ("diagrams/ADR-0012/README.md", "# ADR-0012 images", &[]),
+        (".github/ISSUE_TEMPLATE/adr-issue-template.md", status, &[]),
         ("docs/decision-records/2031-04-02-tiles/notes.md", status, &[]),
         ("docs/tasks/tiles/adr.md", "## Decision 2: A", &[]),
         ("docs/adr/README.md", status, &[]),
@@ -202,13 +210,31 @@ fn where_records_live() {
 }
 
 #[test]
+fn a_record_with_no_number_in_its_name_answers_to_the_one_in_its_title() {
+    let graph = graph_of(&[
+        ("adr/0030-fonts.md", "# 31. Fonts"),
+        ("adr/2031-04-02-tiles.md", "# 12. Tiles\n\nStatus: superseded by ADR 14"),
+        ("adr/2031-05-06-vectors.md", "---\ntitle: 'ADR-014: Vectors'\n---"),
+        ("adr/2031-06-07-factors.md", "# 13 factors"),
+        ("adr/2031-07-08-zoom.md", "# 2031-07-08: Zoom"),
+    ]);
+    let meant = ["ADR-12", "ADR-14", "ADR-13", "ADR-31", "ADR-2031"]
+        .map(|id| graph.ids(&graph.resolve_id(id, "")).concat());
+    assert_eq!(meant, ["2031-04-02-tiles", "2031-05-06-vectors", "", "", ""]);
+    assert_eq!(graph.ids(&graph.nodes[1].successors), ["2031-05-06-vectors"]);
+}
+
+#[test]
 fn folders_and_companions() {
     let graph = graph_of(&[
         (".adr-dir", "notes/design\n"),
         ("adr/ADR-012-IMPLEMENTATION-PLAN.md", "Status: deprecated"),
         ("adr/ADR-012-tiles.md", "Status: accepted"),
         ("adr/superseded/0003-fonts.md", "Status: accepted"),
+        ("docs/ADR-012-security-review.md", "Status: rejected"),
         ("notes/design/0001-a.md", ""),
+        ("reviews/ADR-003-debate.md", "Status: accepted"),
+        ("rfcs/0004-a.md", "Status: rejected\n\n## Decision"),
     ]);
     let read: Vec<_> = graph.decisions().map(|record| (graph.id(record), graph.standing(record))).collect();
     assert_eq!(read, [("ADR-012", Active), ("ADR-0003", Superseded), ("ADR-0001", Active)]);

@@ -26,13 +26,19 @@ pub const GUIDE_STEMS: Words =
 /// A name made only of these, with one of [`TEMPLATE_WORDS`], is a template.
 pub const TEMPLATE_COMPANIONS: Words = &[
     "adr", "madr", "decision", "record", "architecture", "short", "long", "full", "minimal", "bare",
-    "simple", "title", "with", "dashes", "slug", "nygard", "md", "en", "v",
+    "simple", "title", "with", "dashes", "slug", "nygard", "md", "en", "v", "issue",
 ];
 pub const TEMPLATE_WORDS: Words =
     &["template", "skeleton", "vorlage", "modèle", "plantilla", "xxx", "xxxx", "nnn", "nnnn", "yyyymmdd"];
 /// The last word of a document that only accompanies the record of the same number.
-pub const COMPANION_WORDS: Words =
-    &["plan", "prd", "notes", "appendix", "summary", "checklist", "research", "review", "addendum"];
+pub const COMPANION_WORDS: Words = &[
+    "plan", "prd", "notes", "appendix", "summary", "checklist", "research", "review", "addendum", "critique",
+    "findings",
+];
+/// Folders of such documents, wherever the record is.
+pub const COMPANION_FOLDERS: Words = &[
+    "plans", "notes", "research", "reviews", "critique", "critiques", "analysis", "reports", "memories", "qa",
+];
 
 pub const STATUS_LABELS: Words = &[
     "status", "adr status", "decision status", "current status", "statut", "état", "estado", "estatus",
@@ -123,6 +129,8 @@ pub const WEAK_ACTIVE_VERBS: Words = &[
 pub const TRAILING_VERBS: Words = &["取代", "替代", "置き換え", "置換", "대체"];
 pub const PASSIVE_MARKS: Words = &["被", "により", "によって", "られ", "され", "대체됨", "대체되"];
 pub const TRAILING_LIMITS: Words = &["部分", "一部", "부분", "일부", "未", "ない", "않"];
+/// Open a note whose later sentences are about the note.
+pub const AMENDMENT_WORDS: Words = &["amended", "amendment", "addendum"];
 pub const SUCCESSOR_PHRASES: Words = &["in favour of", "in favor of"];
 
 /// The words with which a record names itself.
