@@ -215,7 +215,7 @@ impl Agent {
         };
         self.audited("record_decision", "", directive.id.as_deref(), |project| {
             Ok(match project.current_with_published(&directive.depends_on)?.directive(&directive)? {
-                Revalidation::Ready { files, prepared, records } => {
+                Revalidation::Ready { files, prepared, records, .. } => {
                     let message = format!("wrote {}; commit it with the change, for review", files.concat());
                     (
                         Answer {

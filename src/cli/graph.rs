@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Exit, Global};
 use crate::atomic;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::{json, terminal};
 use crate::web::{Picture, export};
 
@@ -37,11 +37,27 @@ enum Format {
 }
 
 impl Graph {
+    fn format_by_extension(&self) -> Result<Format> {
+        let extension =
+            self.output.as_ref().and_then(|file| file.extension()).unwrap_or_default().to_string_lossy();
+        match extension.to_lowercase().as_str() {
+            "" | "mmd" | "md" | "txt" => Ok(Format::Mermaid),
+            "gv" => Ok(Format::Dot),
+            "htm" => Ok(Format::Html),
+            name => Format::from_str(name, true).map_err(|_| {
+                Error::new(
+                    format!("a graph cannot be written as .{name}"),
+                    "end the name in .svg, .html, .dot, .json or .mmd; or give --format",
+                )
+            }),
+        }
+    }
+
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let format = self.format.map_or_else(|| self.format_by_extension(), Ok)?;
         let project = global.project()?;
         let picture = Picture::of(&project.current(self.id.as_slice())?, self.id.as_deref())?;
-        let by_extension = || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        let text = match self.format.or_else(by_extension).unwrap_or(Format::Mermaid) {
+        let text = match format {
             Format::Mermaid => export::mermaid(&picture),
             Format::Dot => export::dot(&picture),
             Format::Svg => export::svg(&picture),

@@ -54,6 +54,7 @@ impl Hook {
             request.messages.push(Message { origin: ALLOW.to_owned(), text: waivers.join("\n") });
             project.check(&request)
         };
+        let is_push = matches!(self.name, Name::PrePush { .. });
         let outcomes = match self.name {
             Name::PreCommit => {
                 let mut outcome = judge(&global.project()?, Request::new(Scope::Staged { message: None }))?;
@@ -83,8 +84,13 @@ impl Hook {
                 .iter()
                 .filter(|finding| finding.is_error())
                 .find_map(|finding| finding.decision.as_deref());
-            let escape = decision.map(|id| {
-                format!("to go on regardless, and leave a trace: {ALLOW}='{} <reason>'", terminal::safe(id))
+            let escape = decision.map(terminal::safe).map(|id| {
+                if is_push {
+                    // The variable would pass this hook, and leave CI to fail.
+                    format!("to go on regardless, add a line to a commit's message: {WAIVER} {id} <reason>")
+                } else {
+                    format!("to go on regardless, and leave a trace: {ALLOW}='{id} <reason>'")
+                }
             });
             terminal::eprint(&(human::check(outcome) + &escape.unwrap_or_default()));
         }

@@ -58,15 +58,19 @@ impl Revalidate {
         };
         let exit = Exit::unless(matches!(revalidation, Revalidation::Ready { .. }));
         let (answer, text) = match revalidation {
-            Revalidation::Ready { files, prepared, records } => {
+            Revalidation::Ready { files, prepared, records, notes } => {
                 prepared.into_iter().try_for_each(Prepared::commit)?;
-                let written: String = files.iter().map(|file| format!("wrote {}\n", safe(file))).collect();
+                let lines = files.iter().map(|file| format!("wrote {file}")).chain(notes.iter().cloned());
+                let written: String = lines.map(|line| safe(&line) + "\n").collect();
                 let text = if files.is_empty() {
-                    format!("{} holds already; nothing was written", safe(&id))
+                    format!(
+                        "{} holds already, so nothing was written; to give it another premise, edit its `depends_on`",
+                        safe(&id)
+                    )
                 } else {
                     written + &records.iter().map(human::status).collect::<String>()
                 };
-                (json!({"written": files, "records": records, "refused": null}), text)
+                (json!({"written": files, "records": records, "notes": notes, "refused": null}), text)
             }
             Revalidation::Refused { reason, ground } => {
                 let text = format!(
@@ -75,7 +79,7 @@ impl Revalidate {
                     safe(&reason),
                     ground.as_deref().map(human::status).unwrap_or_default()
                 );
-                (json!({"written": [], "records": ground.as_slice(), "refused": reason}), text)
+                (json!({"written": [], "records": ground.as_slice(), "notes": [], "refused": reason}), text)
             }
         };
         self.output.print(&answer, |_| text)?;

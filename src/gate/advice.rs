@@ -7,7 +7,10 @@ use crate::graph::{Graph, Kind, NodeId, Verdict};
 use crate::rule::{Rule, Severity};
 use crate::sources::annotations::WAIVER;
 use crate::sources::id::Key;
+use crate::sources::premise::Premise;
 use crate::text::{list, shell_word};
+
+const MOST_OTHER_GROUNDS: usize = 8;
 
 /// "DEC-102 rests on ADR-001, which is superseded by ADR-002".
 pub fn summary(graph: &Graph, node: NodeId) -> String {
@@ -50,16 +53,30 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
         };
     };
     let (id, path) = (graph.id(record), &graph.records[record].path);
-    let revalidate = |premises: &[String]| {
-        format!(
-            "cavdax revalidate {} --on {}",
-            shell_word(id),
-            premises.iter().map(|premise| shell_word(premise)).collect::<Vec<_>>().join(" ")
-        )
+    // The command swaps every stale premise, so it must name what takes the place of each.
+    let others: Vec<NodeId> = (graph.nodes[record].links.iter().map(|link| link.to))
+        .filter(|ground| graph.stale(*ground).is_some_and(|other| other.cause != stale.cause))
+        .take(MOST_OTHER_GROUNDS)
+        .collect();
+    let revalidate = |first: &[String]| {
+        let mut premises = first.to_vec();
+        for premise in others
+            .iter()
+            .filter_map(|ground| graph.stale(*ground))
+            .flat_map(|other| replacements(graph, other.cause))
+        {
+            premises.extend((!premises.contains(&premise)).then_some(premise));
+        }
+        let words: Vec<String> = premises.iter().map(|premise| shell_word(premise)).collect();
+        format!("cavdax revalidate {} --on {}", shell_word(id), words.join(" "))
+    };
+    let also = match &others[..] {
+        [] => String::new(),
+        others => format!("{id} is also stale through {}; ", list(&graph.ids(others), MOST_OTHER_GROUNDS)),
     };
     let successors_hold =
         graph.live_successors(stale.cause).iter().all(|successor| graph.stale(*successor).is_none());
-    match graph.nodes[stale.cause].judged().and_then(|judged| judged.support.replacement.clone()) {
+    also + &match graph.nodes[stale.cause].judged().and_then(|judged| judged.support.replacement.clone()) {
         Some(premise) => {
             format!("if {id} still stands under {premise}: {}", revalidate(std::slice::from_ref(&premise)))
         }
@@ -77,6 +94,13 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
             shell_word(id)
         ),
     }
+}
+
+/// What holds in the place of a cause.
+fn replacements(graph: &Graph, cause: NodeId) -> Vec<String> {
+    let successors = graph.live_successors(cause).iter().filter(|next| graph.stale(**next).is_none());
+    let premise = graph.nodes[cause].judged().and_then(|judged| judged.support.replacement.clone());
+    successors.map(|next| graph.id(*next).to_owned()).chain(premise).collect()
 }
 
 pub fn stale(graph: &Graph, node: NodeId, via: Via) -> Finding {
@@ -127,7 +151,21 @@ pub fn unknown(graph: &Graph, id: &str, via: Via) -> Finding {
     }
 }
 
+/// `npm:express@5` for `express@5`, if a record rests on a package of that name.
+pub fn as_package(graph: &Graph, text: &str) -> Option<String> {
+    graph.nodes.iter().find_map(|node| match &node.judged()?.premise {
+        Premise::Package(package) => {
+            let range = text.strip_prefix(&package.name)?;
+            (range.is_empty() || range.starts_with('@')).then(|| format!("{}:{text}", package.ecosystem))
+        }
+        _ => None,
+    })
+}
+
 pub fn unknown_help(graph: &Graph, id: &str) -> String {
+    if let Some(premise) = as_package(graph, id) {
+        return format!("did you mean {premise}?");
+    }
     let likeness =
         |node: &NodeId| strsim::damerau_levenshtein(Key::of(id).as_str(), Key::of(graph.id(*node)).as_str());
     let near: Vec<&str> = graph

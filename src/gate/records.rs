@@ -90,6 +90,13 @@ pub fn broken(case: &Case<'_>, graph: &Graph) -> Vec<Finding> {
         let severity = if is_new { Severity::Error } else { Severity::Warning };
         let finding = Finding::new(Rule::BrokenRecord, severity, &problem.message, &problem.help)
             .at(&broken.path, Some(problem.line));
+        let was_there = |path: &str| case.before.records.iter().any(|record| record.path == path);
+        if let Some(twin) = broken
+            .twin
+            .filter(|twin| is_new && was_there(&broken.path) && !was_there(&graph.records[*twin].path))
+        {
+            return finding.about(graph, twin).at(&graph.records[twin].path, Some(graph.records[twin].line));
+        }
         match broken.record {
             Some(record) if is_new && graph.verdict(record) == Verdict::NoGrounding => {
                 Finding { via: Some(Via::Record), ..finding.resting_on(graph, record) }

@@ -66,7 +66,12 @@ impl Graph {
     }
 
     pub(super) fn report(&mut self, record: NodeId, problem: Problem) {
-        self.broken.push(Broken { path: self.records[record].path.clone(), record: Some(record), problem });
+        self.broken.push(Broken {
+            path: self.records[record].path.clone(),
+            record: Some(record),
+            twin: None,
+            problem,
+        });
     }
 
     fn link(
@@ -191,25 +196,23 @@ impl Graph {
     fn report_shared_numbers(&mut self) {
         let mut problems = Vec::new();
         for nodes in self.names.shared_ids() {
-            let mut first_in_folder: HashMap<&str, &Record> = HashMap::new();
+            let mut first_in_folder: HashMap<&str, NodeId> = HashMap::new();
             for (node, index) in nodes.iter().filter_map(|node| Some((*node, self.record_of(*node)?))) {
                 let record = &*self.records[index];
-                let first = *first_in_folder.entry(number_space(&record.path)).or_insert(record);
-                if !std::ptr::eq(first, record) {
-                    let message = format!(
-                        "{} is taken by both {} and {}",
-                        self.id(node),
-                        first.place(),
-                        record.place()
-                    );
-                    problems.push((
-                        index,
-                        Problem::new(record.line, message, "give the newer one an id of its own"),
-                    ));
+                let first = *first_in_folder.entry(number_space(&record.path)).or_insert(index);
+                if first != index {
+                    let places = [first, index].map(|record| self.records[record].place());
+                    let message = format!("{} is taken by both {}", self.id(node), places.join(" and "));
+                    problems.push(Broken {
+                        path: record.path.clone(),
+                        record: Some(index),
+                        twin: Some(first),
+                        problem: Problem::new(record.line, message, "give the newer one an id of its own"),
+                    });
                 }
             }
         }
-        problems.sort_by(|a, b| (a.0, &a.1.message).cmp(&(b.0, &b.1.message)));
-        problems.into_iter().for_each(|(record, problem)| self.report(record, problem));
+        problems.sort_by(|a, b| (a.record, &a.problem.message).cmp(&(b.record, &b.problem.message)));
+        self.broken.extend(problems);
     }
 }

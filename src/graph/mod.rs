@@ -86,6 +86,8 @@ pub struct Link {
 pub struct Broken {
     pub path: String,
     pub record: Option<NodeId>,
+    /// The other record that has its number, and may be the one to blame.
+    pub twin: Option<NodeId>,
     pub problem: Problem,
 }
 

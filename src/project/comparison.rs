@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Project;
 use super::loader::{self, Ready, Side};
 use crate::error::Result;
-use crate::gate::Message;
+use crate::gate::{Message, baseline};
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::sources::annotations::WAIVER;
 use crate::sources::commits::may_claim;
@@ -150,8 +150,12 @@ impl Project {
             || Ok((self.repo.tracked()?, self.memo(loader::WORK_TREE_CACHE))),
         );
         let (changes, memo) = listed?;
+        let tracked = self.repo.snapshot_of(&changes);
+        // A first baseline counts from the moment that it is written.
+        let untracked = ChangedFile::added(baseline::FILE.to_owned(), Content::Disk(baseline::FILE.into()));
+        let is_tracked = changes.iter().any(|file| file.path == baseline::FILE);
         let side = Side {
-            files: self.repo.snapshot_of(&changes),
+            files: tracked.with(&Vec::from_iter((!is_tracked).then_some(untracked))).unwrap_or(tracked),
             history: Arc::new(history?),
             tips: self.repo.head.into_iter().collect(),
         };

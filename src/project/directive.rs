@@ -93,7 +93,7 @@ impl Current<'_> {
                 "reword it, and name what is replaced as such",
             ));
         }
-        self.prepare_if_grounded(&after, &[record], &grounds, edits)
+        self.prepare_if_grounded(&after, &[record], &grounds, edits, Vec::new())
     }
 
     fn free_id(&self, wanted: Option<&str>) -> Result<String> {

@@ -5,9 +5,10 @@ use crate::error::{Error, Result};
 use crate::gate::advice;
 use crate::graph::NodeId;
 use crate::report::{Code, Impact};
-use crate::sources::evidence::falls_with;
+use crate::sources::evidence::{Evidence, falls_with};
 use crate::sources::id::ForeignId;
 use crate::sources::premise::Premise;
+use crate::sources::support::State;
 
 impl Current<'_> {
     /// The nodes that an id or a premise stands for. A premise that no record names has none.
@@ -27,6 +28,14 @@ impl Current<'_> {
                 })
                 .collect()),
         }
+    }
+
+    /// `npm:express` may hold where every narrower premise that records name has fallen.
+    fn holds(&self, premise: &str) -> bool {
+        let commits = self.commits();
+        let support =
+            Evidence::new(self.snapshot(), &self.config().exclude, &commits).judge(&Premise::parse(premise));
+        support.ok().flatten().is_some_and(|support| support.state != State::Broken)
     }
 
     fn elsewhere(&self, falling: &[NodeId]) -> Result<Vec<String>> {
@@ -51,7 +60,9 @@ impl Current<'_> {
         let sites = if falling.is_empty() { Vec::new() } else { self.sites(&self.files, &falling)? };
         Ok(Impact {
             subject: text.to_owned(),
-            fallen: !fallen.is_empty() && fallen.iter().all(|node| graph.stale(*node).is_some()),
+            fallen: !fallen.is_empty()
+                && fallen.iter().all(|node| graph.stale(*node).is_some())
+                && !self.holds(text),
             is_named: !fallen.is_empty(),
             decisions: graph.ids(&decisions),
             titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),

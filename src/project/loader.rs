@@ -147,6 +147,7 @@ impl<'p> Loader<'p> {
         graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| Broken {
             path,
             record: None,
+            twin: None,
             problem,
         }));
         Ok(graph)

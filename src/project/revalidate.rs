@@ -16,14 +16,14 @@ use crate::sources::id::Key;
 use crate::sources::premise::Premise;
 use crate::sources::record::edit::{self, Swap};
 use crate::sources::record::{Dependency, is_markup};
-use crate::text::{ancestors, extension};
+use crate::text::{ancestors, extension, list};
 
 /// Files to write, by their paths from the root.
 pub type Edits = BTreeMap<String, Vec<u8>>;
 
 pub enum Revalidation {
-    /// `prepared` has yet to be committed.
-    Ready { files: Vec<String>, prepared: Vec<atomic::Prepared>, records: Vec<Status> },
+    /// `prepared` has yet to be committed. `notes` tell what each record lost.
+    Ready { files: Vec<String>, prepared: Vec<atomic::Prepared>, records: Vec<Status>, notes: Vec<String> },
     /// Why not, and the status of the ground that does not hold.
     Refused { reason: String, ground: Option<Box<Status>> },
 }
@@ -117,7 +117,7 @@ impl Current<'_> {
     ) -> Result<Revalidation> {
         let grounds = &premises_in(grounds)?;
         let mut edits = Edits::new();
-        let mut expected = Vec::new();
+        let (mut expected, mut notes) = (Vec::new(), Vec::new());
         for &node in records {
             let record = &self.graph.records[node];
             let (stale, kept) = self.premises(node, is_old);
@@ -142,12 +142,18 @@ impl Current<'_> {
                     .iter()
                     .filter(|dependency| stale.contains(&dependency.text))
                     .all(is_spelt_out);
+            notes.extend(
+                (!stale.is_empty()).then(|| format!("{} no longer rests on {}", record.id, list(&stale, 8))),
+            );
             let edited = if record.heading.is_some() || stays_prose {
                 let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
                 lines.fold(text, |text, dependency| {
                     edit::swap_on_line(&text, dependency.line, &dependency.text, grounds)
                 })
             } else {
+                notes.extend(record.depends_on.iter().any(|dependency| dependency.in_prose).then(|| {
+                    format!("{}: `depends_on` now overrides the dependencies in its text", record.path)
+                }));
                 edit::swap_premises(&text, &Swap { stale: &stale, new: &new, kept: &kept })
             };
             edits.insert(record.path.clone(), encoding.encode(&edited).ok_or_else(|| by_hand(&record.path))?);
@@ -170,7 +176,7 @@ impl Current<'_> {
                     .ok_or_else(|| by_hand(&place))?,
             );
         }
-        self.prepare_if_grounded(&graph, &mended, grounds, edits)
+        self.prepare_if_grounded(&graph, &mended, grounds, edits, notes)
     }
 
     /// The texts of a record's premises: those that `is_old` picks, and the rest.
@@ -211,6 +217,7 @@ impl Current<'_> {
         records: &[NodeId],
         grounds: &[String],
         edits: Edits,
+        notes: Vec<String>,
     ) -> Result<Revalidation> {
         for (&record, ground) in
             records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground)))
@@ -230,7 +237,11 @@ impl Current<'_> {
                 )));
             }
             if graph.stale(link.to).is_some() {
-                let reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
+                let mut reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
+                reason.extend(
+                    advice::as_package(&self.graph, ground)
+                        .map(|premise| format!(" (a package is written {premise})")),
+                );
                 return Ok(Revalidation::Refused {
                     reason,
                     ground: Some(Box::new(Status { help: None, ..Status::of(graph, link.to) })),
@@ -255,6 +266,7 @@ impl Current<'_> {
             .collect::<Result<Vec<_>>>()?;
         Ok(Revalidation::Ready {
             prepared,
+            notes,
             files: edits.into_keys().collect(),
             records: records.iter().map(|record| Status::of(graph, *record)).collect(),
         })

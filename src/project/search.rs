@@ -55,6 +55,10 @@ impl Current<'_> {
                 *fused.entry(*record).or_default() += weight / (FUSION + f64::from(place))
             });
         }
+        // Whoever asks for an id wants that record, and not those that mention it most.
+        for record in self.resolve(words).into_iter().filter_map(|node| graph.record_of(node)) {
+            (weights[record], *fused.entry(record).or_default()) = (1.0, 1.0);
+        }
         let mut fused = Vec::from_iter(fused);
         best_first(&mut fused);
 

@@ -41,7 +41,11 @@ fn edit(project: &Project, file: &str, change: impl FnOnce(&mut Value) -> Option
     change(&mut after).ok_or_else(|| refuse("does not have the expected shape".to_owned()))?;
     match after {
         _ if after == before => return Ok(false),
-        Value::Object(fields) if fields.is_empty() => remove(&path)?,
+        Value::Object(fields) if fields.is_empty() => {
+            remove(&path)?;
+            // The only folder that `install` makes. It stays if it holds anything else.
+            let _ = path.parent().filter(|_| file == SETTINGS).map(std::fs::remove_dir);
+        }
         _ => atomic::write(&path, format!("{after:#}\n").as_bytes())?,
     }
     Ok(true)

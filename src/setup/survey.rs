@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::config;
 use crate::error::Result;
 use crate::project::{Project, Request, Scope};
 use crate::rule::Severity;
@@ -36,6 +37,8 @@ pub fn describe(project: &Project) -> Result<Vec<String>> {
         .files
         .iter()
         .map(|file| file.path.as_str())
+        // Settings, the ones that `init` writes among them, are not what a team counts as its code.
+        .filter(|path| !path.starts_with('.') && *path != config::FILE)
         .filter(|path| is_read(path) && !current.config().exclude.matches(path))
         .collect();
     let covered =

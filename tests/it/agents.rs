@@ -243,6 +243,10 @@ fn init_merges_with_the_clients_files_and_uninstall_takes_only_its_own() {
     );
     repo.run(0, &["init", "--uninstall"]);
     assert!(repo.read(".claude/settings.json") == settings && !repo.has(".mcp.json"));
+    let bare = Repo::with_decisions();
+    bare.run(0, &["init", "--agents"]);
+    bare.run(0, &["init", "--uninstall"]);
+    assert!(!bare.has(".claude"));
     assert_has(
         &repo.write(".mcp.json", "{,}").run(2, &["init", "--agents"]).stderr,
         &[".mcp.json is not valid JSON"],

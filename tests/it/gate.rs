@@ -211,3 +211,12 @@ fn with_no_default_branch_it_says_that_no_commit_was_judged() {
 fn a_waiver_with_no_reason_hides_nothing_on_its_line() {
     Repo::with_stale_decision().write("a.js", "/* cavdax:allow DEC-5 */ // DEC-5\n").staged(1);
 }
+
+#[test]
+fn a_number_taken_twice_is_blamed_on_the_file_that_the_change_brings() {
+    for name in ["adr/0007-a.md", "adr/0007-z.md"] {
+        let repo = Repo::with_decisions();
+        repo.write("adr/0007-m.md", "# M").commit("Take the number");
+        repo.write(name, "# Again").staged(1).has(json!({"rule": "broken-record", "file": name}));
+    }
+}

@@ -11,7 +11,7 @@ fn commit(repo: &Repo, code: i32, arguments: &[&str]) -> String {
 fn an_earlier_hook_still_runs_under_its_name_and_comes_back() {
     let repo = Repo::with_stale_decision();
     let earlier = "#!/bin/sh\nbasename \"$0\" >>../ran\n! test -e ../veto\n";
-    repo.script(".git/hooks/pre-commit", earlier);
+    repo.script(".git/hooks/pre-commit", earlier).write("a.js", "let a;\n");
     assert_has(
         &repo.run(0, &["init"]).stdout,
         &["found 3 records in adr", "1 error", "cavdax baseline", "cover 0 of 1 code file"],
@@ -75,7 +75,10 @@ fn pre_push_judges_only_the_branchs_own_commits() {
     repo.git(&["pull", "-q", "--no-rebase", "--no-edit", "origin", "main"]);
     repo.git(&["push", "-q", "origin", "topic"]);
     repo.write("ours.js", "// DEC-5\n").commit("Ours");
-    assert_has(&repo.exec(1, "git", &["push", "origin", "topic"], "").stderr, &["ours.js"]);
+    assert_has(
+        &repo.exec(1, "git", &["push", "origin", "topic"], "").stderr,
+        &["ours.js", "a commit's message: cavdax:allow"],
+    );
     repo.git(&["push", "-q", "origin", ":topic"]);
 }
 

@@ -54,6 +54,8 @@ fn search_never_offers_a_retired_decision() {
     ids.sort();
     assert_eq!(ids, [r#""ADR-2" ["ADR-1"] null"#, r#""DEC-5" [] "ADR-1""#]);
     assert_eq!(found["retired"], json!(["ADR-3"]));
+    repo.record("ADR-6", "title: Restores for ADR-4, as ADR-4 asks");
+    assert_eq!(repo.json(0, &["search", "ADR-4"])["records"][0]["id"], "ADR-4");
 }
 
 #[test]

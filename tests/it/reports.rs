@@ -100,6 +100,7 @@ fn the_baseline_accepts_old_debt_and_no_more() {
         &baseline,
         &["format 1", "stale-grounding a.js DEC-5 2\nstale-grounding adr/DEC-5.md DEC-5 1\n"],
     );
+    repo.check(0, &["--all"]);
     repo.commit("Adopt");
     assert_eq!(repo.check(0, &["--all"]).0["receipt"]["baselined"], 5);
     repo.write("api/a.js", "let a;\n").staged(0).has(json!({"via": "governs", "severity": "warning"}));

@@ -72,3 +72,22 @@ fn asciidoc_stays_prose_and_premises_may_have_commas_between_them() {
     repo.run(0, &["revalidate", "ADR-3", "--on", "ADR-2,ADR-4", "adr-0002"]);
     assert_eq!(repo.read("adr/0003-a.adoc"), "= A\n\nDepends on: ADR-2, ADR-4\n");
 }
+
+#[test]
+fn the_offered_command_answers_every_stale_premise_and_says_what_it_swapped() {
+    let repo = Repo::with_stale_decision();
+    repo.write("package.json", r#"{"dependencies": {"express": "^5.0.0"}}"#)
+        .write("adr/0006-routes.md", "# Routes\n\nDepends on: ADR-1, npm:express@4\n");
+    assert_has(
+        &repo.run(1, &["status", "ADR-6"]).stdout,
+        &["also stale through npm:express@4", "revalidate ADR-0006 --on ADR-2 npm:express@5"],
+    );
+    assert_has(&repo.run(1, &["revalidate", "ADR-6", "--on", "express@5"]).stdout, &["npm:express@5"]);
+    assert_has(&repo.run(2, &["impact", "express"]).stderr, &["did you mean npm:express?"]);
+    let has_fallen = |premise| repo.json(0, &["impact", premise])["fallen"] == true;
+    assert_eq!(["npm:express", "npm:express@4"].map(has_fallen), [false, true]);
+    assert_has(
+        &repo.run(0, &["revalidate", "ADR-6", "--on", "ADR-2"]).stdout,
+        &["ADR-0006 no longer rests on ADR-1, npm:express@4", "overrides the dependencies in its text"],
+    );
+}

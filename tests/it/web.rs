@@ -48,6 +48,7 @@ fn a_title_is_markup_in_no_export() {
         assert_has(&repo.read(file), &[escaped]);
         assert!(file == "g.dot" || !repo.read(file).contains("<img"), "{file}");
     }
+    assert_has(&repo.run(2, &["graph", "-o", "g.png"]).stderr, &["cannot be written as .png", ".svg"]);
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub struct Block {
     pub kind: Kind,
     pub line: u32,
     pub quoted: bool,
+    /// How many lists it is in.
+    pub depth: usize,
     pub text: String,
 }
 
@@ -69,6 +71,7 @@ struct Reader {
     line: u32,
     text_line: u32,
     quote_depth: usize,
+    list_depth: usize,
     hidden_depth: usize,
     in_comment: bool,
     targets: Vec<String>,
@@ -95,6 +98,11 @@ impl Reader {
             ) => {
                 self.begin(Some(Kind::Paragraph));
             }
+            Event::Start(Tag::List(_)) => {
+                self.begin(Some(Kind::Paragraph));
+                self.list_depth += 1;
+            }
+            Event::End(TagEnd::List(_)) => self.list_depth = self.list_depth.saturating_sub(1),
             Event::Start(Tag::BlockQuote(_)) => {
                 self.begin(Some(Kind::Paragraph));
                 self.quote_depth += 1;
@@ -123,7 +131,13 @@ impl Reader {
     fn begin(&mut self, next: Option<Kind>) {
         let text = std::mem::take(&mut self.text);
         if let Some(kind) = std::mem::replace(&mut self.kind, next).filter(|_| !text.trim().is_empty()) {
-            self.blocks.push(Block { kind, line: self.text_line, quoted: self.quote_depth > 0, text });
+            self.blocks.push(Block {
+                kind,
+                line: self.text_line,
+                quoted: self.quote_depth > 0,
+                depth: self.list_depth,
+                text,
+            });
         }
         self.hidden_depth = 0;
     }

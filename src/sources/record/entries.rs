@@ -99,3 +99,24 @@ pub fn of_table(rows: &[Block]) -> Vec<Entry> {
     };
     rows.iter().filter(|row| matches!(row.kind, Kind::HeaderRow | Kind::Row)).map(key_and_value).collect()
 }
+
+impl Entry {
+    /// Whether it is a link's label alone, whose values may be listed below it.
+    pub fn opens_a_list(&self) -> bool {
+        let names_a_link = || {
+            let name = normalized(&self.text);
+            ACTIVE_VERBS.contains(&name.as_str())
+                || name.strip_suffix(" by").is_some_and(|verb| PASSIVE_VERBS.contains(&verb))
+        };
+        match self.label {
+            Some(Label::Dependency) => self.text.is_empty(),
+            Some(Label::Other) => self.text.ends_with([':', '：']) && names_a_link(),
+            _ => false,
+        }
+    }
+
+    /// The same field with one item of that list as its value.
+    pub fn with_item(&self, item: &Block) -> Self {
+        Self { label: self.label, line: item.line, text: format!("{} {}", self.text, item.text) }
+    }
+}

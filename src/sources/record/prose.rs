@@ -57,11 +57,22 @@ pub fn read(blocks: &[Block]) -> Prose {
         status_is_next: false,
         options_rank: None,
     };
+    // A label with no value, and the depth of its block.
+    let mut open: Option<(Entry, usize)> = None;
     for group in blocks
         .chunk_by(|above, block| matches!(above.kind, Kind::HeaderRow | Kind::Row) && block.kind == Kind::Row)
     {
         let block = &group[0];
-        let entries = match block.kind {
+        open = open.filter(|(_, depth)| block.depth > *depth);
+        // Deeper items, and those that open with words, only remark on something.
+        if let Some((label, depth)) = &open
+            && block.depth == depth + 1
+            && relations::opens_with_reference(&block.text)
+        {
+            reader.entry(&label.with_item(block), block.quoted);
+            continue;
+        }
+        let mut entries = match block.kind {
             Kind::Heading(rank) if !block.quoted => {
                 reader.heading(block, rank);
                 continue;
@@ -71,9 +82,8 @@ pub fn read(blocks: &[Block]) -> Prose {
             _ if reader.may_matter(block) => entries::of_paragraph(block),
             _ => Vec::new(),
         };
-        for entry in entries {
-            reader.entry(&entry, block.quoted);
-        }
+        entries.iter().for_each(|entry| reader.entry(entry, block.quoted));
+        open = entries.pop().filter(Entry::opens_a_list).map(|label| (label, block.depth)).or(open);
         reader.position += 1;
     }
     reader.prose

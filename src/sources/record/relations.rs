@@ -19,7 +19,7 @@ pub enum Trust {
     Status,
     /// Only "supersede" counts.
     Opening,
-    /// And only if the sentence says "this ADR".
+    /// And only if the sentence says "this ADR", or "this supersedes".
     Body,
 }
 
@@ -142,9 +142,10 @@ impl Statements {
         loop {
             let clause = skip(rest, is_filler);
             let subject = &rest[..rest.len() - clause.len()];
+            let says = |words| subject.iter().any(|token| token.is_in(words));
+            // "This decision" may be one of several: it can retire another record, and not its own.
             if trust == Trust::Body
-                && !(subject.iter().any(|token| token.is_in(&["this"]))
-                    && subject.iter().any(|token| token.is_in(SELF_NOUNS)))
+                && !(says(&["this"]) && (says(SELF_NOUNS) || after_phrase(clause, ACTIVE_VERBS).is_some()))
             {
                 return;
             }
@@ -301,6 +302,11 @@ fn objects(after_verb: &[Token]) -> (Vec<(Token, bool)>, &[Token]) {
 fn is_trailing_supersession(text: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
     !text.is_ascii() && has(TRAILING_VERBS) && has(PASSIVE_MARKS) && !has(TRAILING_LIMITS)
+}
+
+pub fn opens_with_reference(text: &str) -> bool {
+    let first = sentences(text).into_iter().flatten().find(|token| !token.is_mark());
+    matches!(first, Some(Token::Record(_) | Token::Section(_) | Token::Premise(_) | Token::Number(_)))
 }
 
 /// What the value of a `Depends on:` field names, in its first sentence and outside its asides.

@@ -88,6 +88,15 @@ const CLAIMS: &[(&str, bool)] = &[
     ("# T\n\n- **Supersedes:** ADRs 11 and 12", true),
     ("# T\n\n## Context\n\nThis supersedes ADR 12. It was slow.", true),
     ("# T\n\n## Supersedes\n\n| ADR | Why |\n|---|---|\n| [ADR-0012](0012-old.md) | Slow |", true),
+    ("# T\n\nSupersedes:\n- ADR-0011\n- [Old](0012-old.md)", true),
+    ("# T\n\n- **Supersedes:**\n  - ADR-0012\n- Date: today", true),
+    ("# T\n\n## Decision\n\nWe draw vectors. This decision supersedes ADR 12.", true),
+    ("# T\n\n- Supersedes:\n- ADR-0012 is related", false),
+    ("# T\n\nSupersedes:\n\n- The caching in ADR-0012\n- ADR-0011\n  - ADR-0012 stays", false),
+    (
+        "# T\n\n## Decision\n\nThis supersedes ADR 12's cache, and this decision is superseded by ADR 12.",
+        false,
+    ),
     ("Status: Proposed\n\nSupersedes ADR 12", false),
     ("Status: Accepted. Partially supersedes ADR 0012", false),
     ("Status: Accepted. Supersedes the caching portion of 0012", false),
@@ -151,7 +160,12 @@ fn only_declared_links_are_dependencies() {
     for (text, expected) in [
         ("- **Depends on:** [Fonts](0001-a.md), ADR 2 (unlike ADR 3)", &["ADR-0001", "ADR-2"][..]),
         ("## Notes\n\nBuilds on: Tile cache (ADR-1), npm:express@4", &["ADR-1", "npm:express@4"]),
+        (
+            "Depends on:\n\n- ADR-1\n- npm:express@4\n- A review of ADR-2\n\nADR-3 is near.",
+            &["ADR-1", "npm:express@4"],
+        ),
         ("Requires: Java 17", &[]),
+        ("Requires:\n- 200 GB of disk", &[]),
         ("Extends: ADR-1\n\nThis depends on ADR-2.", &[]),
         ("---\ndependsOn: “ADR–1”\n---\nRequires: ADR-2", &["ADR–1"]),
         ("---\nDepends on: ADR-1, F-a\n---", &["ADR-1", "F-a"]),
