@@ -79,7 +79,10 @@ pub fn of_table(rows: &[Block]) -> Vec<Entry> {
         row.text.split(CELL).map(str::trim).collect()
     }
     let pair = |row: &Block, label: &str, value: &str| {
-        entry(row.line, &format!("{}: {value}", label.trim_end_matches([':', ' '])))
+        let entry = entry(row.line, &format!("{}: {value}", label.trim_end_matches([':', ' '])));
+        // Tables of related records say "Depends on" loosely, so a dependency needs its colon here too.
+        let is_loose = entry.label == Some(Label::Dependency) && !label.ends_with(':');
+        if is_loose { Entry { label: None, line: row.line, text: String::new() } } else { entry }
     };
     if let [header, .., last] = rows {
         let labels = cells(header);

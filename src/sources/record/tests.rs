@@ -164,6 +164,7 @@ fn only_declared_links_are_dependencies() {
             "Depends on:\n\n- ADR-1\n- npm:express@4\n- A review of ADR-2\n\nADR-3 is near.",
             &["ADR-1", "npm:express@4"],
         ),
+        ("| Field | Value |\n|---|---|\n| Requires: | ADR-1 |\n| Depends on | ADR-2 |", &["ADR-1"]),
         ("Requires: Java 17", &[]),
         ("Requires:\n- 200 GB of disk", &[]),
         ("Extends: ADR-1\n\nThis depends on ADR-2.", &[]),
