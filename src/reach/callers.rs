@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use super::audience::{self, Names};
 use super::importers::Importers;
 use super::languages;
 use super::workspace::{Resolved, Symbol, Workspace};
@@ -72,7 +73,7 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
     let codeowners = Codeowners::read(workspace.current.snapshot())?;
     let mut importers = None;
     for hops in 1..=depth {
-        let mut frontier: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        let (mut frontier, mut methods) = (Names::new(), BTreeMap::<(&str, &str), Vec<&str>>::new());
         for (file, name) in reached
             .code
             .iter()
@@ -80,12 +81,19 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
             .filter_map(|code| Some((&code.file, code.symbol.as_ref()?)))
         {
             frontier.entry(file.clone()).or_default().extend(name.rsplit('.').next().map(str::to_owned));
+            if let Some((owner, method)) = name.rsplit_once('.') {
+                methods.entry((file, owner)).or_default().push(method);
+            }
         }
         if frontier.is_empty() {
             break;
         }
         let importers = importers.get_or_insert_with(|| Importers::index(workspace));
-        for (file, names) in audience(workspace, importers, frontier) {
+        let mut audience = audience::by_imports(workspace, importers, frontier);
+        for ((file, owner), methods) in methods {
+            audience::add_holders(workspace, importers, (file, owner), &methods, &mut audience);
+        }
+        for (file, names) in audience {
             add_callers(workspace, &mut reached, &file, &names, hops, &codeowners);
         }
     }
@@ -100,54 +108,6 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
             .then_with(|| (&a.file, a.line).cmp(&(&b.file, b.line)))
     });
     Ok((code, Parsed { files_parsed: workspace.parsed(), unresolved_calls: unresolved.len() }))
-}
-
-/// The files that may call the frontier, each with the names that it may call it by.
-fn audience(
-    workspace: &Workspace<'_>,
-    importers: &Importers<'_>,
-    frontier: BTreeMap<String, BTreeSet<String>>,
-) -> BTreeMap<String, BTreeSet<String>> {
-    let mut audience = frontier.clone();
-    let mut pending = Vec::from_iter(frontier);
-    let mut offered: BTreeSet<(String, String)> = BTreeSet::new();
-    while let Some((provider, mut names)) = pending.pop() {
-        let module = workspace.module(&provider);
-        let exported = module
-            .aliases
-            .iter()
-            .filter(|(_, local)| local.last().is_some_and(|local| names.contains(local)));
-        names.extend(exported.map(|(alias, _)| alias.clone()).collect::<Vec<_>>());
-        names.retain(|name| offered.insert((provider.clone(), name.clone())));
-        for file in importers.of(workspace, &provider).into_iter().filter(|_| !names.is_empty()) {
-            // Only a default import, or a file that passes everything on, need not spell a name.
-            let text = workspace.text(file);
-            if !names.iter().any(|name| name == "default" || text.contains(name.as_str()))
-                && !languages::may_pass_on_all(file, &text)
-            {
-                continue;
-            }
-            let module = workspace.module(file);
-            let (mut known, mut passed) = (names.clone(), BTreeSet::new());
-            for import in &module.imports {
-                let is_named = names.contains(import.items.last().map_or("default", String::as_str));
-                known.extend(import.local.clone().filter(|_| is_named));
-                let is_aliased = module.aliases.values().any(|local| local.first() == import.local.as_ref());
-                if is_named && (import.passed_on || is_aliased) {
-                    passed.extend(import.local.clone());
-                }
-                if (import.passed_on || is_aliased)
-                    && (import.local.is_none()
-                        || languages::is_whole_module(workspace, file, import, &provider))
-                {
-                    passed.extend(names.iter().cloned());
-                }
-            }
-            audience.entry(file.to_owned()).or_default().extend(known);
-            pending.extend((!passed.is_empty()).then(|| (file.to_owned(), passed)));
-        }
-    }
-    audience
 }
 
 fn add_callers(

@@ -1,10 +1,12 @@
 //! Follows calls to and from the code that a decision grounds. It informs, and never blocks.
 
+mod audience;
 mod callees;
 mod callers;
 mod importers;
 mod languages;
 mod module;
+mod types;
 mod workspace;
 
 use crate::error::Result;

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use tree_sitter::{Node, Parser};
 
 use super::languages::Language;
+use super::types::Types;
 
 /// A function, a type, or a method as `Type.method`. What is nested in a function is part of it.
 #[derive(Debug)]
@@ -48,8 +49,7 @@ pub struct Module {
     pub calls: Vec<Call>,
     /// Exported names that stand for other names here.
     pub aliases: HashMap<String, Vec<String>>,
-    /// The types of variables, by function and name, where an annotation or a constructor gives one.
-    pub types: HashMap<(Option<usize>, String), Vec<String>>,
+    pub types: Types,
 }
 
 /// Where in the file a node lies.
@@ -88,6 +88,27 @@ impl Module {
     /// The innermost definition that a line sits in or directly above.
     pub fn definition_at(&self, line: u32) -> Option<usize> {
         self.definitions.iter().rposition(|definition| definition.lines.contains(&line))
+    }
+
+    /// A path as the top of the file would write it; `None` if it starts at a variable of no known type.
+    pub fn outside(&self, function: Option<usize>, path: &[String]) -> Option<Vec<String>> {
+        let (Some(function), [first, rest @ ..]) = (function, path) else { return Some(path.to_vec()) };
+        let definition = &self.definitions[function];
+        let owner = definition.name.rsplit_once('.').map(|(owner, _)| owner);
+        let start = match owner {
+            Some(owner) if definition.receiver.as_ref() == Some(first) || first == "Self" => {
+                owner.split('.').map(str::to_owned).collect()
+            }
+            Some(owner)
+                if first == "super"
+                    && let [base, ..] = self.types.bases(owner) =>
+            {
+                base.clone()
+            }
+            _ if definition.locals.contains(first) => self.types.local(function, first)?.to_vec(),
+            _ => vec![first.clone()],
+        };
+        Some([&start, rest].concat())
     }
 
     pub fn find(&self, name: &str) -> Option<&Definition> {
@@ -144,7 +165,9 @@ impl<'a> Reader<'a> {
         }
         let index = self.define(name, node, within.owner);
         self.module.definitions[index].receiver = receiver.map(str::to_owned);
-        Within { function: Some(index), ..within }
+        let inside = Within { function: Some(index), ..within };
+        self.returns(self.field(node, "return_type").or(self.field(node, "result")), inside);
+        inside
     }
 
     /// Makes every name in a pattern or a parameter list local to the function.
@@ -163,24 +186,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Notes that a variable has the type that `written` starts with, as in `&mut a::B<C>` or `: a.B | None`.
-    pub fn typed(&mut self, variable: Option<Node<'_>>, written: Option<&str>, within: Within) {
-        let (Some(variable), Some(written)) = (variable.filter(|name| name.kind() == "identifier"), written)
-        else {
-            return;
-        };
-        let name = written.trim_start_matches([':', ' ', '&', '*', '"']).trim_start_matches("mut ");
-        let path =
-            name.split(|c: char| !c.is_alphanumeric() && !"_.:".contains(c)).next().unwrap_or_default();
-        let path: Vec<String> =
-            path.split(['.', ':']).filter(|part| !part.is_empty()).map(str::to_owned).collect();
-        if !path.is_empty() && (within.function.is_some() || within.owner.is_none()) {
-            self.module.types.insert((within.function, self.text(variable).to_owned()), path);
-        }
-    }
-
     /// The names of `a.b.c` or `a::b::c`.
     pub fn path(&self, node: Node<'_>) -> Vec<String> {
+        self.names(node, false)
+    }
+
+    /// In a value, and before a dot, a call stands for what it returns.
+    pub(super) fn names(&self, node: Node<'_>, is_value: bool) -> Vec<String> {
         let (mut names, mut rest) = (Vec::new(), Some(node));
         while let Some(node) = rest.take() {
             let either = |fields: &[&str]| fields.iter().find_map(|name| node.child_by_field_name(name));
@@ -200,9 +212,12 @@ impl<'a> Reader<'a> {
                 | "generic_type"
                 | "non_null_expression"
                 | "await_expression"
+                | "await"
+                | "try_expression"
                 | "parenthesized_expression" => rest = node.named_child(0),
-                // `Type().method()` finds a definition only if the first call made an object.
-                "call" | "new_expression" if !names.is_empty() => rest = either(&["function", "constructor"]),
+                "call" | "call_expression" | "new_expression" if is_value || !names.is_empty() => {
+                    rest = either(&["function", "constructor"]);
+                }
                 _ if node.named_child_count() == 0 => names.push(self.text(node).to_owned()),
                 _ => names.push(String::new()),
             }

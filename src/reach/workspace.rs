@@ -105,26 +105,11 @@ impl<'a> Workspace<'a> {
 
     pub fn resolve(&self, file: &str, call: &Call) -> Resolved {
         let module = self.module(file);
-        let caller = call.caller.map(|caller| &module.definitions[caller]);
-        let mut path = call.path.clone();
-        match caller {
-            Some(caller)
-                if (caller.receiver.as_ref() == Some(&path[0]) || path[0] == "Self")
-                    && let Some((owner, _)) = caller.name.rsplit_once('.') =>
-            {
-                path.splice(..1, owner.split('.').map(str::to_owned));
-            }
-            Some(_)
-                if let Some(kind) =
-                    module.types.get(&(call.caller, path[0].clone())).filter(|_| path.len() > 1) =>
-            {
-                path.splice(..1, kind.iter().cloned());
-            }
-            Some(caller) if caller.locals.contains(&path[0]) => {
-                return if path.len() == 1 { Resolved::Elsewhere } else { Resolved::Unknown };
-            }
-            _ => {}
+        let is_local = |caller: usize| module.definitions[caller].locals.contains(&call.path[0]);
+        if call.path.len() == 1 && call.caller.is_some_and(is_local) {
+            return Resolved::Elsewhere;
         }
+        let Some(path) = module.outside(call.caller, &call.path) else { return Resolved::Unknown };
         match self.lookup(file, &path, true, &mut HashSet::new()) {
             Some(symbol) => Resolved::Here(symbol),
             None if module.imports.iter().any(|import| {
@@ -175,8 +160,12 @@ impl<'a> Workspace<'a> {
         {
             return Some(Symbol { file: home.to_owned(), name: Some(name) });
         }
-        if let Some(kind) = module.types.get(&(None, first.to_owned())).filter(|_| !rest.is_empty()) {
-            return self.lookup(file, &[kind, rest].concat(), true, seen);
+        let may_know = |other: &&str| *other != file && !rest.is_empty() && self.text(other).contains(first);
+        for home in [file].into_iter().chain((language.siblings)(self, file).into_iter().filter(may_know)) {
+            let paths = self.module(home).types.restated(path);
+            if let Some(symbol) = paths.iter().find_map(|path| self.lookup(home, path, true, seen)) {
+                return Some(symbol);
+            }
         }
         let visible =
             || module.imports.iter().filter(|import| inside || import.passed_on || language.shares_imports);

@@ -64,9 +64,10 @@ fn commonjs() {
         ),
         ("b.js", "const { check: ok } = require('./a');\nexports.pong = function () { ok(); };\n"),
         ("c.cjs", "const b = require('./b');\nb.pong();\n"),
+        ("d.js", "function late() { const b = require('./b'); b.pong(); }\n"),
         ("decoy.js", "const a = require('./a');\nfunction check() {}\nfunction run() { check(); }\n"),
     ];
-    assert_eq!(reached(&files, &[]), ["0 a.js verify", "1 b.js pong", "2 c.cjs -"]);
+    assert_eq!(reached(&files, &[]), ["0 a.js verify", "1 b.js pong", "2 c.cjs -", "2 d.js late"]);
 }
 
 #[test]
@@ -158,6 +159,47 @@ fn a_method_is_found_through_a_variable_whose_type_is_written() {
     assert_eq!(
         reached(&files, &[])[4..],
         ["1 a.go literal", "1 a.rs lent", "1 a.ts made", "1 b.py common", "1 b.py typed"]
+    );
+}
+
+#[test]
+fn a_method_is_found_through_fields_return_values_and_base_classes() {
+    let files = [
+        ("till.py", "class Till:\n    def ring(self): ...  # DEC-5\n"),
+        (
+            "shop.py",
+            "from till import Till\nclass Fancy(Till):\n    def again(self): super().ring()\nclass Shop:\n    def __init__(self, till: Till): self.till = till\ndef rent() -> 'Fancy': ...\n",
+        ),
+        (
+            "user.py",
+            "import shop\ndef field(s: shop.Shop): s.till.ring()\ndef made():\n    t = shop.rent()\n    t.ring()\ndef decoy(s: shop.Shop): s.bell.ring()\n",
+        ),
+        ("till.ts", "export class Till {\n  ring() {} // DEC-5\n}\n"),
+        ("index.ts", "export { Till } from './till';\n"),
+        (
+            "shop.ts",
+            "import { Till } from './index';\nclass Shop {\n  constructor(private readonly till: Till, bell: Till) {}\n  sell() { this.till.ring(); }\n  decoy() { this.bell.ring(); }\n}\nclass Fancy extends Till { again() { this.ring(); } }\n",
+        ),
+        (
+            "a.rs",
+            "impl Till {\n  fn open() -> Result<Self> {}\n  fn ring(&self) {} // DEC-5\n}\nstruct Shop { till: Arc<Till>, all: Vec<Till> }\nimpl Shop { fn sell(&self) { self.till.ring(); } fn decoy(&self) { self.all.ring(); } }\nfn made() { let till = Till::open()?; till.ring(); }\n",
+        ),
+        (
+            "till.go",
+            "package a\nfunc (t Till) Ring() {} // DEC-5\nfunc Open() (*Till, error) {}\ntype Shop struct { till *Till; all []Till }\ntype Fancy struct { Till }\n",
+        ),
+        (
+            "user.go",
+            "package a\nfunc (s Shop) Sell() { s.till.Ring() }\nfunc (s Shop) Decoy() { s.all.Ring() }\nfunc (f Fancy) Again() { f.Ring() }\nfunc made() { t, err := Open(); t.Ring() }\n",
+        ),
+    ];
+    assert_eq!(
+        reached(&files, &[])[4..],
+        [
+            "1 a.rs Shop.sell", "1 a.rs made", "1 shop.py Fancy.again", "1 shop.ts Fancy.again",
+            "1 shop.ts Shop.sell", "1 user.go Fancy.Again", "1 user.go Shop.Sell", "1 user.go made",
+            "1 user.py field", "1 user.py made"
+        ]
     );
 }
 

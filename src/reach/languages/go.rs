@@ -52,12 +52,15 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name");
     match node.kind() {
-        "parameter_declaration" | "var_spec" => {
-            reader.typed(field("name"), reader.field(node, "type"), within)
+        "field_declaration" if name.is_none() => reader.inherits(within.owner, reader.text(node)),
+        "parameter_declaration" | "var_spec" | "field_declaration" => {
+            reader.typed(field("name"), reader.field(node, "type"), None, within)
         }
         "short_var_declaration" => {
-            let literal = reader.field(node, "right").filter(|value| value.ends_with('}'));
-            reader.typed(field("left").and_then(|names| names.named_child(0)), literal, within);
+            let [variable, value] =
+                ["left", "right"].map(|side| field(side).and_then(|list| list.named_child(0)));
+            let literal = value.map(|value| reader.text(value)).filter(|value| value.ends_with('}'));
+            reader.typed(variable, literal, value, within);
         }
         _ => {}
     }
@@ -71,7 +74,9 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
             let own_name = receiver.and_then(|receiver| reader.field(receiver, "name"));
             return reader.function(&format!("{owner}.{}", name.unwrap_or_default()), node, within, own_name);
         }
-        "type_spec" if within.function.is_none() => drop(reader.define(name.unwrap_or_default(), node, None)),
+        "type_spec" if within.function.is_none() => {
+            return Within { owner: Some(reader.define(name.unwrap_or_default(), node, None)), ..within };
+        }
         "parameter_declaration" | "var_spec" => reader.bind(Some(node), within),
         "short_var_declaration" | "range_clause" => reader.bind(field("left"), within),
         "call_expression" => reader.call_of(field("function"), within),

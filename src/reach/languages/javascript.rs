@@ -56,10 +56,7 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name").or(reader.field(node, "property")).unwrap_or(DEFAULT);
     let holds_function = |name| field(name).is_some_and(|value| FUNCTIONS.contains(&value.kind()));
-    if ["variable_declarator", "required_parameter", "optional_parameter"].contains(&node.kind()) {
-        let made_by = field("value").and_then(|value| reader.field(value, "constructor"));
-        reader.typed(field("name").or(field("pattern")), made_by.or(reader.field(node, "type")), within);
-    }
+    note_types(reader, node, within);
     match node.kind() {
         "function_declaration" | "generator_function_declaration" => {
             return reader.function(name, node, within, None);
@@ -96,6 +93,33 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         _ => {}
     }
     within
+}
+
+fn note_types(reader: &mut Reader<'_>, node: Node<'_>, within: Within) {
+    let field = |name| node.child_by_field_name(name);
+    match node.kind() {
+        "variable_declarator" | "public_field_definition" | "field_definition" => {
+            // An annotation is often an interface, where `new` names the class.
+            let written = reader
+                .field(node, "type")
+                .filter(|_| field("value").is_none_or(|value| value.kind() != "new_expression"));
+            reader.typed(field("name").or(field("property")), written, field("value"), within);
+        }
+        "required_parameter" | "optional_parameter" => {
+            let written = reader.field(node, "type");
+            reader.typed(field("pattern"), written, None, within);
+            let is_modifier =
+                |child: Node<'_>| ["accessibility_modifier", "readonly"].contains(&child.kind());
+            if node.children(&mut node.walk()).any(is_modifier) {
+                reader.typed_field(reader.field(node, "pattern").unwrap_or_default(), written, within);
+            }
+        }
+        "assignment_expression" => reader.typed(field("left"), None, field("right"), within),
+        "class_heritage" if within.function.is_none() => {
+            reader.inherits(within.owner, reader.text(node).strip_prefix("extends").unwrap_or_default());
+        }
+        _ => {}
+    }
 }
 
 fn declare(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {

@@ -37,8 +37,7 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name").unwrap_or_default();
     if ["assignment", "typed_parameter", "typed_default_parameter"].contains(&node.kind()) {
-        let made_by = field("right").and_then(|value| reader.field(value, "function"));
-        reader.typed(node.named_child(0), reader.field(node, "type").or(made_by), within);
+        reader.typed(node.named_child(0), reader.field(node, "type"), field("right"), within);
     }
     match node.kind() {
         "function_definition" => {
@@ -53,7 +52,11 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
             );
         }
         "class_definition" if within.function.is_none() => {
-            return Within { owner: Some(reader.define(name, node, within.owner)), ..within };
+            let owner = Some(reader.define(name, node, within.owner));
+            for base in field("superclasses").map(children).unwrap_or_default() {
+                reader.inherits(owner, reader.text(base));
+            }
+            return Within { owner, ..within };
         }
         "class_definition" => reader.bind(field("name"), within),
         "parameters" | "lambda_parameters" | "as_pattern_target" => reader.bind(Some(node), within),

@@ -86,12 +86,16 @@ fn locate(workspace: &Workspace<'_>, from: &str, source: &str) -> Option<String>
 fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
     let name = reader.field(node, "name").unwrap_or_default();
-    if ["let_declaration", "parameter"].contains(&node.kind()) {
+    if ["let_declaration", "parameter", "field_declaration"].contains(&node.kind()) {
         let literal = field("value")
             .filter(|value| value.kind() == "struct_expression")
             .and_then(|value| reader.field(value, "name"));
-        let made_by = field("value").and_then(|value| reader.field(value, "function")?.strip_suffix("::new"));
-        reader.typed(field("pattern"), reader.field(node, "type").or(literal).or(made_by), within);
+        reader.typed(
+            field("pattern").or(field("name")),
+            reader.field(node, "type").or(literal),
+            field("value"),
+            within,
+        );
     }
     match node.kind() {
         "function_item" => return reader.function(name, node, within, Some("self")),
