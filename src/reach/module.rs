@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use tree_sitter::{Node, Parser};
 
 use super::languages::Language;
-use super::types::Types;
+use super::types::{Types, Variables};
 
 /// A function, a type, or a method as `Type.method`. What is nested in a function is part of it.
 #[derive(Debug)]
@@ -37,6 +37,8 @@ pub struct Import {
 pub struct Call {
     /// `a.b.c()` is three names. A first name that is empty stands for any expression.
     pub path: Vec<String>,
+    /// The same as the top of the file would write it; `None` if it starts at a variable of no known type.
+    pub meaning: Option<Vec<String>>,
     pub line: u32,
     /// The definition that makes it; `None` at the top of the file.
     pub caller: Option<usize>,
@@ -64,6 +66,7 @@ pub struct Within {
 
 pub struct Reader<'a> {
     text: &'a str,
+    pub(super) variables: Variables,
     pub module: Module,
 }
 
@@ -76,7 +79,7 @@ impl Module {
         else {
             return Self::default();
         };
-        let mut reader = Reader { text, module: Self::default() };
+        let mut reader = Reader { text, variables: Variables::new(), module: Self::default() };
         let mut pending = vec![(tree.root_node(), Within::default())];
         while let Some((node, within)) = pending.pop() {
             let inner = (language.visit)(&mut reader, node, within);
@@ -88,27 +91,6 @@ impl Module {
     /// The innermost definition that a line sits in or directly above.
     pub fn definition_at(&self, line: u32) -> Option<usize> {
         self.definitions.iter().rposition(|definition| definition.lines.contains(&line))
-    }
-
-    /// A path as the top of the file would write it; `None` if it starts at a variable of no known type.
-    pub fn outside(&self, function: Option<usize>, path: &[String]) -> Option<Vec<String>> {
-        let (Some(function), [first, rest @ ..]) = (function, path) else { return Some(path.to_vec()) };
-        let definition = &self.definitions[function];
-        let owner = definition.name.rsplit_once('.').map(|(owner, _)| owner);
-        let start = match owner {
-            Some(owner) if definition.receiver.as_ref() == Some(first) || first == "Self" => {
-                owner.split('.').map(str::to_owned).collect()
-            }
-            Some(owner)
-                if first == "super"
-                    && let [base, ..] = self.types.bases(owner) =>
-            {
-                base.clone()
-            }
-            _ if definition.locals.contains(first) => self.types.local(function, first)?.to_vec(),
-            _ => vec![first.clone()],
-        };
-        Some([&start, rest].concat())
     }
 
     pub fn find(&self, name: &str) -> Option<&Definition> {
@@ -181,7 +163,10 @@ impl<'a> Reader<'a> {
             let not_bound = ["type", "right", "object"].map(|name| node.child_by_field_name(name));
             let default = node.child_by_field_name("value").filter(|_| node.kind() != "pair_pattern");
             pending.extend(children(node).into_iter().filter(|child| {
-                !not_bound.contains(&Some(*child)) && default != Some(*child) && node.kind() != "subscript"
+                !not_bound.contains(&Some(*child))
+                    && default != Some(*child)
+                    && node.kind() != "subscript"
+                    && child.kind() != "decorator"
             }));
         }
     }
@@ -229,6 +214,7 @@ impl<'a> Reader<'a> {
     pub fn call(&mut self, path: Vec<String>, node: Node<'_>, within: Within) {
         if path.last().is_some_and(|name| !name.is_empty()) {
             self.module.calls.push(Call {
+                meaning: self.meaning(&path, within),
                 path,
                 line: line(node.start_position().row),
                 caller: within.function.or(within.owner),

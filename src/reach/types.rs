@@ -7,23 +7,22 @@ use tree_sitter::Node;
 use super::module::{Reader, Within};
 
 /// Their methods, once unwrapped or awaited, are those of what they hold.
-const WRAPPERS: [&str; 7] = ["Arc", "Box", "Option", "Optional", "Promise", "Rc", "Result"];
+const WRAPPERS: [&str; 10] =
+    ["Annotated", "Arc", "Box", "ClassVar", "Final", "Option", "Optional", "Promise", "Rc", "Result"];
 
 /// Each type is a path from the top of the file. One that ends at a function means what that returns.
 #[derive(Debug, Default)]
 pub struct Types {
-    locals: HashMap<(usize, String), Vec<String>>,
     /// Of `variable` and `Type.field`, and what `function` and `Type.method` return.
     members: HashMap<String, Vec<String>>,
     bases: HashMap<String, Vec<Vec<String>>>,
 }
 
-impl Types {
-    pub fn local(&self, function: usize, name: &str) -> Option<&[String]> {
-        self.locals.get(&(function, name.to_owned())).map(Vec::as_slice)
-    }
+/// By function and name: the type that each variable has so far, and whether an annotation gave it.
+pub type Variables = HashMap<(Option<usize>, String), (Vec<String>, bool)>;
 
-    pub fn bases(&self, owner: &str) -> &[Vec<String>] {
+impl Types {
+    fn bases(&self, owner: &str) -> &[Vec<String>] {
         self.bases.get(owner).map_or(&[], Vec::as_slice)
     }
 
@@ -59,15 +58,47 @@ fn named_in(written: &str) -> Vec<String> {
 }
 
 impl Reader<'_> {
+    /// A path as the top of the file would write it; `None` if it starts at a variable of no known type.
+    pub(super) fn meaning(&self, path: &[String], within: Within) -> Option<Vec<String>> {
+        let (first, rest) = path.split_first()?;
+        let function = within.function.map(|function| &self.module.definitions[function]);
+        let owner = function.and_then(|function| function.name.rsplit_once('.')).map(|(owner, _)| owner);
+        let variable = || Some(self.variables.get(&(within.function, first.clone()))?.0.clone());
+        let start = match (function, owner) {
+            (Some(function), Some(owner)) if function.receiver.as_ref() == Some(first) || first == "Self" => {
+                owner.split('.').map(str::to_owned).collect()
+            }
+            (_, Some(owner))
+                if first == "super"
+                    && let [base, ..] = self.module.types.bases(owner) =>
+            {
+                base.clone()
+            }
+            (Some(function), _) if function.locals.contains(first) => variable()?,
+            // The callbacks of a test file reuse their names, and the latest is the one in sight.
+            (None, _)
+                if !rest.is_empty()
+                    && !self.is_imported(first)
+                    && let Some(kind) = variable() =>
+            {
+                kind
+            }
+            _ => vec![first.clone()],
+        };
+        Some([&start, rest].concat())
+    }
+
+    fn is_imported(&self, name: &str) -> bool {
+        self.module.imports.iter().any(|import| import.local.as_deref() == Some(name))
+    }
+
     /// From an annotation, else from the value.
     fn type_of(&self, written: Option<&str>, value: Option<Node<'_>>, within: Within) -> Option<Vec<String>> {
         let path = written.map(named_in).or_else(|| Some(self.names(value?, true)))?;
-        self.module
-            .outside(within.function, &path)
-            .filter(|path| path.first().is_some_and(|name| !name.is_empty()))
+        self.meaning(&path, within).filter(|path| !path[0].is_empty())
     }
 
-    /// Notes the type of a variable, or of a field that is set as `self.name`. The first one stands.
+    /// Notes the type of a variable, or of a field that is set as `self.name`.
     pub fn typed(
         &mut self,
         target: Option<Node<'_>>,
@@ -80,14 +111,18 @@ impl Reader<'_> {
         else {
             return;
         };
-        match (within.function, &path[..]) {
-            (Some(function), [name]) => {
-                self.module.types.locals.entry((function, name.clone())).or_insert(kind);
+        if let [name] = &path[..]
+            && (within.function.is_some() || within.owner.is_none())
+        {
+            let known = self.variables.entry((within.function, name.clone())).or_default();
+            if written.is_some() || !known.1 {
+                *known = (kind.clone(), written.is_some());
             }
-            (Some(function), [first, name])
-                if self.module.definitions[function].receiver.as_ref() == Some(first) =>
-            {
-                self.member(name, kind, within);
+        }
+        let receiver = |function: usize| self.module.definitions[function].receiver.as_ref();
+        match (within.function, &path[..]) {
+            (Some(function), [first, name]) if receiver(function) == Some(first) => {
+                self.member(name, kind, within)
             }
             (None, [name]) => self.member(name, kind, within),
             _ => {}
@@ -101,6 +136,7 @@ impl Reader<'_> {
         }
     }
 
+    /// The first type stands, since a constructor comes first.
     fn member(&mut self, name: &str, kind: Vec<String>, within: Within) {
         let owner = within.owner.map(|owner| self.module.definitions[owner].name.as_str());
         let name = owner.map_or_else(|| name.to_owned(), |owner| format!("{owner}.{name}"));

@@ -109,8 +109,8 @@ impl<'a> Workspace<'a> {
         if call.path.len() == 1 && call.caller.is_some_and(is_local) {
             return Resolved::Elsewhere;
         }
-        let Some(path) = module.outside(call.caller, &call.path) else { return Resolved::Unknown };
-        match self.lookup(file, &path, true, &mut HashSet::new()) {
+        let Some(path) = &call.meaning else { return Resolved::Unknown };
+        match self.lookup(file, path, true, &mut HashSet::new()) {
             Some(symbol) => Resolved::Here(symbol),
             None if module.imports.iter().any(|import| {
                 import.local.as_ref() == Some(&path[0]) && self.locate(file, &import.source).is_none()

@@ -168,17 +168,21 @@ fn a_method_is_found_through_fields_return_values_and_base_classes() {
         ("till.py", "class Till:\n    def ring(self): ...  # DEC-5\n"),
         (
             "shop.py",
-            "from till import Till\nclass Fancy(Till):\n    def again(self): super().ring()\nclass Shop:\n    def __init__(self, till: Till): self.till = till\ndef rent() -> 'Fancy': ...\n",
+            "from till import Till\nclass Fancy(Till):\n    def again(  # why\n        self,\n    ): self.ring()\n    def more(self): super().ring()\nclass Shop:\n    def __init__(self, till: Till): self.till = till\ndef rent() -> 'Fancy': ...\n",
         ),
         (
             "user.py",
             "import shop\ndef field(s: shop.Shop): s.till.ring()\ndef made():\n    t = shop.rent()\n    t.ring()\ndef decoy(s: shop.Shop): s.bell.ring()\n",
         ),
         ("till.ts", "export class Till {\n  ring() {} // DEC-5\n}\n"),
+        (
+            "till.test.ts",
+            "import { Till } from './till';\nit(() => { const a = new Bell(); a.ring(); });\nit(() => { const a = new Till(); a.ring(); });\n",
+        ),
         ("index.ts", "export { Till } from './till';\n"),
         (
             "shop.ts",
-            "import { Till } from './index';\nclass Shop {\n  constructor(private readonly till: Till, bell: Till) {}\n  sell() { this.till.ring(); }\n  decoy() { this.bell.ring(); }\n}\nclass Fancy extends Till { again() { this.ring(); } }\n",
+            "import { Till } from './index';\nclass Shop {\n  constructor(@Inject(Till) private readonly till: Till, bell: Till) {}\n  sell() { this.till.ring(); }\n  decoy() { this.bell.ring(); }\n}\nclass Fancy extends Till { again() { this.ring(); } }\n",
         ),
         (
             "a.rs",
@@ -196,9 +200,9 @@ fn a_method_is_found_through_fields_return_values_and_base_classes() {
     assert_eq!(
         reached(&files, &[])[4..],
         [
-            "1 a.rs Shop.sell", "1 a.rs made", "1 shop.py Fancy.again", "1 shop.ts Fancy.again",
-            "1 shop.ts Shop.sell", "1 user.go Fancy.Again", "1 user.go Shop.Sell", "1 user.go made",
-            "1 user.py field", "1 user.py made"
+            "1 a.rs Shop.sell", "1 a.rs made", "1 shop.py Fancy.again", "1 shop.py Fancy.more",
+            "1 shop.ts Fancy.again", "1 shop.ts Shop.sell", "1 till.test.ts -", "1 user.go Fancy.Again",
+            "1 user.go Shop.Sell", "1 user.go made", "1 user.py field", "1 user.py made"
         ]
     );
 }

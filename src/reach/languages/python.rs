@@ -42,8 +42,10 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     match node.kind() {
         "function_definition" => {
             let receiver = field("parameters")
-                .and_then(|parameters| parameters.named_child(0))
-                .map(|first| reader.text(first));
+                .and_then(|parameters| {
+                    children(parameters).into_iter().find(|first| first.kind() != "comment")
+                })
+                .and_then(|first| identifiers(reader.text(first)).next());
             return reader.function(
                 name,
                 node,
