@@ -29,6 +29,11 @@ pub fn list<T: Borrow<str>>(items: &[T], limit: usize) -> String {
     }
 }
 
+/// `src/pay.js:3`, or the file alone.
+pub fn place(file: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
+}
+
 /// At most `limit` characters, with an ellipsis where it was cut.
 pub fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

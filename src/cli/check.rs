@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{Exit, Global, warn};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::github::{self, Api, Change};
 use crate::gitlab;
 use crate::project::{Project, Request, Scope, message_in};
@@ -73,12 +73,8 @@ impl Check {
         }
         // The verdict stands, whatever becomes of the comment.
         if let Some(number) = pull_request.filter(|_| self.comment) {
-            let no_token = || Error::new("there is no token", "set GITHUB_TOKEN");
-            let posted = if Api::has_token() {
-                Api::of(&project).and_then(|api| api.comment(number, &outcome))
-            } else {
-                Err(no_token())
-            };
+            let posted =
+                Api::signed_in(&project, "set GITHUB_TOKEN").and_then(|api| api.comment(number, &outcome));
             posted.unwrap_or_else(|error| warn("the comment was not written", &error));
         }
         Ok(Exit::unless(outcome.passed()))

@@ -130,15 +130,11 @@ fn pushes(project: &Project) -> Result<Vec<Request>> {
             && !name.starts_with("refs/notes/")
             && project.repo.find_commit(after)?.is_some()
         {
-            let request = project.request_for(&Push {
-                branch: name.strip_prefix("refs/heads/"),
-                before,
-                after,
-                default_branch: None,
-            })?;
+            let push = Push { branch: name.strip_prefix("refs/heads/"), before, after, default_branch: None };
+            let request = project.request_for(&push)?;
             match request.scope {
                 // The first push of a repository has nothing to be compared with, and old debt must not stop it.
-                Scope::All if before.bytes().all(|digit| digit == b'0') => {}
+                Scope::All if push.creates_the_ref() => {}
                 Scope::All => {
                     return Err(Error::new(
                         format!("this push replaces commits of {name} that are not here"),

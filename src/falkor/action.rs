@@ -13,9 +13,7 @@ impl Server {
         let (mut connection, overview) = self.open(graph)?;
         schema::prepare(&mut connection, &overview)?;
         let ground = action.decision.as_ref().filter(|_| action.verdict == Ruling::Approved);
-        let name = ground.map(|id| {
-            ForeignId::parse(id).unwrap_or_else(|| ForeignId { repo: repo.to_owned(), id: id.clone() }).name()
-        });
+        let name = ground.map(|id| ForeignId::written_in(repo, id).name());
         let mut parameters = json!(action);
         (parameters["repo"], parameters["ground"]) = (repo.into(), name.unwrap_or_default().into());
         connection.write(include_str!("cypher/action.cypher"), &parameters).map(drop)

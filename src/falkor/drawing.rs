@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::connection::Server;
 use super::read::status;
+use super::view::Answer;
 use crate::error::Result;
 use crate::report::Status;
 
@@ -39,18 +40,13 @@ impl Server {
                 let links: Vec<(i64, String, i64)> =
                     reader.paged(include_str!("cypher/links.cypher"), "Decision", repo)?;
                 // A placeholder with one target is only a name for it.
-                let targets =
-                    |number: i64| links.iter().filter(move |(from, ..)| *from == number).map(|(.., to)| *to);
-                let aliases: HashMap<i64, i64> =
-                    (decisions.iter().filter(|answer| answer.node.standing.is_none()))
-                        .filter_map(|answer| {
-                            if let [only] = targets(answer.number).collect::<Vec<_>>()[..] {
-                                Some((answer.number, only))
-                            } else {
-                                None
-                            }
-                        })
-                        .collect();
+                let mut targets: HashMap<i64, Vec<i64>> = HashMap::new();
+                links.iter().for_each(|(from, _, to)| targets.entry(*from).or_default().push(*to));
+                let alias = |answer: &Answer| match targets.get(&answer.number)?[..] {
+                    [only] if answer.node.standing.is_none() => Some((answer.number, only)),
+                    _ => None,
+                };
+                let aliases: HashMap<i64, i64> = decisions.iter().filter_map(alias).collect();
                 decisions.retain(|answer| !aliases.contains_key(&answer.number));
                 decisions.sort_by_key(|answer| (answer.node.file.clone(), answer.node.line));
                 for answer in &decisions {

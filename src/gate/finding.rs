@@ -164,6 +164,11 @@ impl Finding {
         )
     }
 
+    /// The verdict, or the rule where the finding has none or only warns of what falls.
+    pub fn tag(&self) -> &'static str {
+        self.verdict.filter(|_| self.affected.is_empty()).map_or(self.rule.name(), Verdict::name)
+    }
+
     /// In characters from 1, the end excluded.
     pub fn columns(&self) -> Option<Range<usize>> {
         let excerpt = self.excerpt.as_ref()?;
@@ -180,9 +185,6 @@ impl Finding {
 
     /// `src/pay.js:3`, or the message that it is about.
     pub fn location(&self) -> Option<String> {
-        match (&self.file, self.line) {
-            (Some(file), Some(line)) => Some(format!("{file}:{line}")),
-            (file, _) => file.clone().or_else(|| self.origin.clone()),
-        }
+        self.file.as_ref().map(|file| crate::text::place(file, self.line)).or_else(|| self.origin.clone())
     }
 }

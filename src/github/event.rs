@@ -134,8 +134,8 @@ fn with_bodies(
     fetch: impl FnOnce(&Api) -> Result<Vec<Value>>,
 ) -> Change {
     let mut change = Change::from(request);
-    let no_token = || Error::new("there is no token", "set GITHUB_TOKEN, with `pull-requests: read`");
-    match if Api::has_token() { Api::of(project).and_then(|api| fetch(&api)) } else { Err(no_token()) } {
+    match Api::signed_in(project, "set GITHUB_TOKEN, with `pull-requests: read`").and_then(|api| fetch(&api))
+    {
         Ok(pulls) => {
             let by_number: BTreeMap<Option<u64>, Message> =
                 pulls.iter().map(|pull| (pull["number"].as_u64(), body_of(pull))).collect();
@@ -167,6 +167,11 @@ pub fn of_pull_request(project: &Project, number: u64) -> Result<Change> {
 }
 
 impl Api {
+    /// For what GitHub does not let a stranger do. `fix` says which token it takes.
+    pub fn signed_in(project: &Project, fix: &str) -> Result<Self> {
+        if Self::has_token() { Self::of(project) } else { Err(Error::new("there is no token", fix)) }
+    }
+
     pub fn of(project: &Project) -> Result<Self> {
         let name = match variable("GITHUB_REPOSITORY")
             .map_or_else(|| project.repo.remote_name(), |name| Ok(Some(name)))?

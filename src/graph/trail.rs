@@ -38,6 +38,13 @@ pub struct Trail {
     pub length: usize,
 }
 
+impl Trail {
+    /// The hops with their positions, less the facts that nobody declared.
+    pub fn declared(&self) -> impl Iterator<Item = (usize, &Hop)> {
+        self.hops.iter().enumerate().filter(|(at, hop)| !hop.is_implied(self.hops.get(at + 1)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub id: String,

@@ -42,10 +42,7 @@ impl Current<'_> {
         let (Some(remote), Some(repo)) = (&self.project().network.remote, &self.graph.repo) else {
             return Ok(Vec::new());
         };
-        let id = |node: &NodeId| {
-            ForeignId::parse(self.graph.id(*node))
-                .unwrap_or_else(|| ForeignId { repo: repo.clone(), id: self.graph.id(*node).to_owned() })
-        };
+        let id = |node: &NodeId| ForeignId::written_in(repo, self.graph.id(*node));
         remote.dependents(self.config().graph(), repo, &falling.iter().map(id).collect::<Vec<_>>())
     }
 

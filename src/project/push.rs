@@ -19,6 +19,12 @@ fn is_null(id: &str) -> bool {
     id.bytes().all(|digit| digit == b'0')
 }
 
+impl Push<'_> {
+    pub fn creates_the_ref(&self) -> bool {
+        is_null(self.before)
+    }
+}
+
 impl Project {
     pub fn request_for(&self, push: &Push<'_>) -> Result<Request> {
         let repo = &self.repo;
@@ -37,7 +43,7 @@ impl Project {
             (None, None) => (None, None),
         };
         let is_default = push.branch.is_some() && push.branch == default_name.as_deref();
-        let before = if is_null(push.before) { None } else { repo.find_commit(push.before)? };
+        let before = if push.creates_the_ref() { None } else { repo.find_commit(push.before)? };
         // After a force push, only what the two histories share was there before.
         let before = before.map(|before| repo.merge_base(before, head)).transpose()?.flatten();
 

@@ -31,14 +31,11 @@ impl Reached {
 
     /// A call to a method also reaches a type that is grounded as a whole.
     fn find(&self, symbol: &Symbol) -> Option<usize> {
-        let owner = || Symbol {
-            name: symbol.name.as_ref().and_then(|name| Some(name.rsplit_once('.')?.0.to_owned())),
-            file: symbol.file.clone(),
+        let of_its_type = || {
+            let (owner, _) = symbol.name.as_ref()?.rsplit_once('.')?;
+            self.index.get(&Symbol { file: symbol.file.clone(), name: Some(owner.to_owned()) })
         };
-        self.index
-            .get(symbol)
-            .or_else(|| self.index.get(&Some(owner()).filter(|owner| owner.name.is_some())?))
-            .copied()
+        self.index.get(symbol).or_else(of_its_type).copied()
     }
 }
 

@@ -22,8 +22,7 @@ fn property(text: &str) -> String {
 /// "DEC-102 → F-Auth-v1 → ADR-001 (superseded by ADR-002)".
 pub fn path_line(graph: &Graph, finding: &Finding) -> Option<String> {
     let (trail, cause) = (graph.trail(finding.node?), graph.cause(finding.node?)?);
-    let shown = trail.hops.iter().enumerate().filter(|(at, hop)| !hop.is_implied(trail.hops.get(at + 1)));
-    let mut ids: Vec<&str> = shown.map(|(_, hop)| hop.id.as_str()).collect();
+    let mut ids: Vec<&str> = trail.declared().map(|(_, hop)| hop.id.as_str()).collect();
     ids.dedup();
     Some(format!("{} ({})", ids.join(" → "), cause.reason))
 }
@@ -36,15 +35,11 @@ pub fn annotations(outcome: &Outcome) -> String {
         for finding in
             outcome.findings.iter().filter(|finding| finding.severity == severity).take(MOST_ANNOTATIONS)
         {
-            let title = finding
-                .verdict
-                .filter(|_| finding.affected.is_empty())
-                .map_or(finding.rule.name(), |verdict| verdict.name());
             let properties = [
                 finding.file.as_ref().map(|file| format!("file={}", property(file))),
                 finding.line.map(|line| format!("line={line}")),
                 finding.columns().map(|columns| format!("col={},endColumn={}", columns.start, columns.end)),
-                Some(format!("title=cavdax {title}")),
+                Some(format!("title=cavdax {}", finding.tag())),
             ];
             let advice =
                 finding.excuse.as_ref().filter(|_| severity == Severity::Note).unwrap_or(&finding.help);

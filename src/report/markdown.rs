@@ -6,7 +6,7 @@ use super::{Outcome, human};
 use crate::gate::Finding;
 use crate::graph::{Graph, HopKind, Trail};
 use crate::rule::Severity;
-use crate::text::{clip, count};
+use crate::text::{clip, count, place};
 
 const MOST_ROWS: usize = 15;
 const LONGEST_TEXT: usize = 400;
@@ -44,14 +44,13 @@ pub fn mermaid_label(label: &str) -> String {
 }
 
 fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
-    let hops = trail.hops.iter().enumerate().filter(|(at, hop)| !hop.is_implied(trail.hops.get(at + 1)));
     let mut steps: Vec<(&str, String)> = finding
         .location()
         .filter(|_| finding.affected.is_empty())
         .map(|place| ("", place))
         .into_iter()
         .collect();
-    for (at, hop) in hops {
+    for (at, hop) in trail.declared() {
         let link = if at == 0 {
             "grounded in"
         } else if hop.kind == HopKind::Source {
@@ -74,10 +73,7 @@ fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
 
 fn section(graph: &Graph, group: &Group<'_>) -> String {
     let first = group.first;
-    let tag = first
-        .verdict
-        .filter(|_| first.affected.is_empty())
-        .map_or(first.rule.name(), |verdict| verdict.name());
+    let tag = first.tag();
     let mut section = format!("### {}: {}\n\n`{tag}`\n\n", first.severity.name(), text(&first.message));
     let row = |finding: &Finding| {
         let message = Some(&finding.message).filter(|message| **message != first.message);
@@ -106,12 +102,7 @@ fn section(graph: &Graph, group: &Group<'_>) -> String {
             } else {
                 format!(", owned by {}", site.owners.join(" "))
             };
-            text(&format!(
-                "{}{} ({}){owners}",
-                site.file,
-                site.line.map(|line| format!(":{line}")).unwrap_or_default(),
-                site.decision
-            ))
+            text(&format!("{} ({}){owners}", place(&site.file, site.line), site.decision))
         };
         section += &format!(
             "Code that is grounded there:\n\n{}",

@@ -147,6 +147,11 @@ impl ForeignId {
             .then(|| Self { repo: repo.to_lowercase(), id: id.to_owned() })
     }
 
+    /// What an id means in `repo`: its own record, unless the id names another repository's.
+    pub fn written_in(repo: &str, id: &str) -> Self {
+        Self::parse(id).unwrap_or_else(|| Self { repo: repo.to_owned(), id: id.to_owned() })
+    }
+
     /// The same for every spelling.
     pub fn name(&self) -> String {
         format!("{}#{}", self.repo, Key::of(&self.id).0)

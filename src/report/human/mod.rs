@@ -12,6 +12,7 @@ pub use status::{overview, status};
 pub use tree::tree;
 
 use super::terminal::{FAINT, HINT, paint, safe};
+use crate::text::place;
 
 fn help(text: &str) -> String {
     format!("  {} {}\n", paint(HINT, "help:"), safe(text))
@@ -29,8 +30,4 @@ fn rows(rows: impl Iterator<Item = String>, limit: usize, total: usize) -> Strin
         String::new()
     };
     shown.concat() + &more
-}
-
-fn place(file: &str, line: Option<u32>) -> String {
-    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
 }

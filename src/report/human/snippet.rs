@@ -40,10 +40,7 @@ impl SourceCode for Line {
 
 /// Returns whether the finding's place was drawn too.
 pub fn draw(finding: &Finding, text: &mut String) -> bool {
-    let tag = finding
-        .verdict
-        .filter(|_| finding.affected.is_empty())
-        .map_or(finding.rule.name(), |verdict| verdict.name());
+    let tag = finding.tag();
     let severity = match finding.severity {
         Severity::Error => miette::Severity::Error,
         Severity::Warning => miette::Severity::Warning,

@@ -2,7 +2,7 @@
 
 use super::blocks::{Block, CELL, Kind, LINK};
 use super::vocabulary::{
-    ACTIVE_VERBS, COLUMN_LABELS, DEPENDENCY_LABELS, PASSIVE_VERBS, STATUS_LABELS, normalized,
+    ACTIVE_VERBS, COLUMN_LABELS, DEPENDENCY_LABELS, PASSIVE_VERBS, STATUS_LABELS, listing_verb, normalized,
 };
 
 const LONGEST_LABEL: usize = 48;
@@ -106,14 +106,11 @@ pub fn of_table(rows: &[Block]) -> Vec<Entry> {
 impl Entry {
     /// Whether it is a link's label alone, whose values may be listed below it.
     pub fn opens_a_list(&self) -> bool {
-        let names_a_link = || {
-            let name = normalized(&self.text);
-            ACTIVE_VERBS.contains(&name.as_str())
-                || name.strip_suffix(" by").is_some_and(|verb| PASSIVE_VERBS.contains(&verb))
-        };
         match self.label {
             Some(Label::Dependency) => self.text.is_empty(),
-            Some(Label::Other) => self.text.ends_with([':', '：']) && names_a_link(),
+            Some(Label::Other) => {
+                self.text.ends_with([':', '：']) && listing_verb(&normalized(&self.text)).is_some()
+            }
             _ => false,
         }
     }

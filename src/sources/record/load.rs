@@ -118,33 +118,41 @@ fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String
     folders.into_iter().filter(|folder| !folder.is_empty()).collect()
 }
 
+/// Where a document that only accompanies a record may have that record.
+#[derive(Clone, Copy)]
+enum Companion {
+    InItsFolder,
+    Anywhere,
+}
+
+fn companion(record: &Record) -> Option<Companion> {
+    let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    let is_named_so = last_word.is_some_and(|word| has_word(COMPANION_WORDS, word));
+    let folder = file_name(parent(&record.path));
+    let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);
+    if record.heading.is_some() || is_filed_apart {
+        Some(Companion::Anywhere)
+    } else {
+        is_named_so.then_some(Companion::InItsFolder)
+    }
+}
+
 /// A plan, or an index entry, that shares a record's number must not change its standing.
 fn drop_companions(records: &mut Vec<Arc<Record>>) {
-    let is_named_so = |record: &Record| {
-        let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
-    };
-    // These may be about a record in any folder.
-    let is_filed_apart = |record: &Record| {
-        let is_companion_folder = |folder: &str| has_word(COMPANION_FOLDERS, file_name(folder));
-        let folder = parent(&record.path);
-        record.heading.is_some()
-            || ((is_companion_folder(folder) || is_named_so(record)) && !is_record_folder(file_name(folder)))
-    };
-    let accompanies = |record: &Record| is_named_so(record) || is_filed_apart(record);
-    let (companions, others): (Vec<_>, Vec<_>) =
-        records.iter().cloned().partition(|record| accompanies(record));
-    if companions.is_empty() {
+    let kinds: Vec<Option<Companion>> = records.iter().map(|record| companion(record)).collect();
+    if kinds.iter().all(Option::is_none) {
         return;
     }
-    let taken: HashSet<(&str, Key)> =
-        others.iter().map(|record| (number_space(&record.path), record.key())).collect();
+    let all = std::mem::take(records);
+    let taken: HashSet<(&str, Key)> = (all.iter().zip(&kinds))
+        .filter(|(_, kind)| kind.is_none())
+        .map(|(record, _)| (number_space(&record.path), record.key()))
+        .collect();
     let anywhere: HashSet<&Key> = taken.iter().map(|(_, key)| key).collect();
-    records.retain(|record| {
-        if is_filed_apart(record) {
-            !anywhere.contains(&record.key())
-        } else {
-            !is_named_so(record) || !taken.contains(&(number_space(&record.path), record.key()))
-        }
-    });
+    let stays = |(record, kind): &(&Arc<Record>, Option<Companion>)| match kind {
+        None => true,
+        Some(Companion::InItsFolder) => !taken.contains(&(number_space(&record.path), record.key())),
+        Some(Companion::Anywhere) => !anywhere.contains(&record.key()),
+    };
+    records.extend(all.iter().zip(kinds).filter(stays).map(|(record, _)| Arc::clone(record)));
 }

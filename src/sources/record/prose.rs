@@ -5,7 +5,7 @@ use super::blocks::{Block, Kind};
 use super::entries::{self, Entry, Label};
 use super::relations::{self, Statements, Trust};
 use super::vocabulary::{
-    ACTIVE_VERBS, CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, PASSIVE_VERBS, normalized,
+    CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, listing_verb, normalized,
 };
 use crate::sources::premise::Premise;
 
@@ -108,7 +108,6 @@ impl Reader {
         let name = name.as_str();
         let status = entries::field(&block.text).filter(|(label, _)| *label == Label::Status);
         let is_first = self.section == Section::Header && self.prose.title.is_empty();
-        let verb = name.strip_suffix(" by").unwrap_or(name);
         self.options_rank = self.options_rank.filter(|options| rank > *options);
         self.prose.states_a_decision |= ["decision", "decision outcome"].contains(&name);
         (self.position, self.status_is_next) = (0, false);
@@ -122,10 +121,8 @@ impl Reader {
             self.status_is_next = value.trim().is_empty();
             self.prose.status.status(value, block.line, true);
             Section::Status
-        } else if ACTIVE_VERBS.contains(&name) {
-            Section::Listing("supersedes")
-        } else if PASSIVE_VERBS.contains(&verb) && verb != name {
-            Section::Listing("superseded by")
+        } else if let Some(verb) = listing_verb(name) {
+            Section::Listing(verb)
         } else if CONTEXT_SECTIONS.contains(&name) {
             Section::Context
         } else if is_first {

@@ -180,3 +180,9 @@ pub fn normalized(label: &str) -> String {
 pub fn standing_named(word: &str) -> Option<Standing> {
     STANDINGS.iter().find(|(_, words)| words.contains(&word)).map(|(standing, _)| *standing)
 }
+
+/// The verb that a normalized heading or label stands for, if it lists predecessors or successors.
+pub fn listing_verb(name: &str) -> Option<&'static str> {
+    let is_passive = || name.strip_suffix(" by").is_some_and(|verb| PASSIVE_VERBS.contains(&verb));
+    if ACTIVE_VERBS.contains(&name) { Some("supersedes") } else { is_passive().then_some("superseded by") }
+}
