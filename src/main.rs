@@ -3,29 +3,23 @@
 //! docs/architecture.md is the map of these modules.
 
 mod agent;
-mod atomic;
 mod cli;
-mod config;
 mod demo;
-mod encoding;
-mod error;
+mod edit;
+mod engine;
 mod falkor;
+mod forge;
 mod gate;
 mod git;
-mod github;
-mod gitlab;
 mod graph;
-mod project;
-mod random;
-mod rank;
+mod model;
+mod query;
 mod reach;
 mod report;
-mod rule;
-mod runtime;
+mod scan;
 mod setup;
 mod sources;
-mod text;
-mod threads;
+mod util;
 mod web;
 
 /// Records are many small strings, and the system allocator took a fifth of a hook's time.

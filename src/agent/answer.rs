@@ -1,13 +1,14 @@
 //! What the tools return: short enough for a model's context, and always with the next step.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::Error;
-use crate::gate::Finding;
-use crate::report::{Code, Outcome, Status};
-use crate::text::clip;
+use crate::model::{CheckResult, CodeLocation, Finding, Hop, Status, Verdict};
+use crate::util::error::Error;
+use crate::util::text::clip;
 
 pub const MOST_ITEMS: usize = 15;
 const LONGEST_TITLE: usize = 120;
@@ -15,21 +16,31 @@ const LONGEST_TITLE: usize = 120;
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Answer {
     /// APPROVED or BLOCKED_…; null if the call was refused or could not be checked.
-    pub verdict: Option<String>,
+    #[schemars(with = "Option<String>")]
+    pub verdict: Option<AnswerVerdict>,
     pub message: String,
     /// The decision that the verdict is about.
     pub decision: Option<String>,
-    /// From the decision to what fell.
+    /// From the decision to what made it stale.
     pub path: Vec<Step>,
     pub cause: Option<String>,
     /// What took the cause's place.
     pub successors: Vec<String>,
     /// What the gate says of the change itself.
-    pub findings: Vec<Remark>,
+    pub findings: Vec<FindingSummary>,
     /// The call to make next.
     pub next: Option<Call>,
     /// The file that was written, if any.
     pub written: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum AnswerVerdict {
+    /// By a rule that has no verdict of its own.
+    #[serde(rename = "BLOCKED")]
+    Blocked,
+    #[serde(untagged)]
+    Of(Verdict),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -42,7 +53,7 @@ pub struct Step {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Remark {
+pub struct FindingSummary {
     rule: String,
     severity: String,
     location: Option<String>,
@@ -72,7 +83,7 @@ impl From<Error> for Answer {
 
 impl Answer {
     pub fn is_approved(&self) -> bool {
-        self.verdict.as_deref() == Some("APPROVED")
+        self.verdict == Some(AnswerVerdict::Of(Verdict::Approved))
     }
 
     pub fn of_status(status: &Status) -> Self {
@@ -103,13 +114,13 @@ impl Answer {
                 call("query_causal_graph", json!({"text": "the subject of the change"})),
             ),
         };
-        let step = |hop: &crate::graph::Hop| Step {
-            kind: format!("{:?}", hop.kind),
+        let step = |hop: &Arc<Hop>| Step {
+            kind: hop.kind.name().to_owned(),
             id: hop.id.clone(),
             file: hop.file.clone(),
         };
         Self {
-            verdict: Some(status.verdict.name().to_owned()),
+            verdict: Some(AnswerVerdict::Of(status.verdict)),
             decision: Some(id.clone()),
             path: status.path.iter().map(step).collect(),
             cause: cause.clone(),
@@ -121,9 +132,9 @@ impl Answer {
     }
 
     /// The first error's, or `approved` with the gate's warnings.
-    pub fn of_outcome(outcome: &Outcome, approved: Self) -> Self {
-        let remark = |finding: &Finding| Remark {
-            rule: finding.rule.name().to_owned(),
+    pub fn of_outcome(outcome: &CheckResult, approved: Self) -> Self {
+        let remark = |finding: &Finding| FindingSummary {
+            rule: finding.rule.name.to_owned(),
             severity: finding.severity.name().to_owned(),
             location: finding.location(),
             message: finding.message.clone(),
@@ -133,10 +144,10 @@ impl Answer {
         let Some(error) = outcome.findings.iter().find(|finding| finding.is_error()) else {
             return Self { findings, ..approved };
         };
-        let answer = match error.node {
-            Some(node) => Self::of_status(&Status::of(&outcome.graph, node)),
+        let answer = match &outcome.blocking {
+            Some(status) => Self::of_status(status),
             None => Self {
-                verdict: Some(error.verdict.map_or("BLOCKED", |verdict| verdict.name()).to_owned()),
+                verdict: Some(error.verdict.map_or(AnswerVerdict::Blocked, AnswerVerdict::Of)),
                 decision: error.decision.clone(),
                 message: format!("{}; {}", error.message, error.help),
                 next: call("query_causal_graph", json!({"path": error.file})),
@@ -152,9 +163,9 @@ impl Answer {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Knowledge {
-    pub records: Vec<Brief>,
-    /// For an id: the decisions that go stale if it falls.
+pub struct QueryAnswer {
+    pub records: Vec<RecordSummary>,
+    /// For an id: the decisions that go stale with it.
     pub dependents: Vec<String>,
     /// For an id: the code grounded there, and its callers. For a path: the stale decisions that its calls reach.
     pub code: Vec<Place>,
@@ -166,7 +177,7 @@ pub struct Knowledge {
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(inline)]
-pub struct Brief {
+pub struct RecordSummary {
     id: String,
     title: Option<String>,
     record: Option<String>,
@@ -178,7 +189,7 @@ pub struct Brief {
     replaces: Vec<String>,
 }
 
-impl Brief {
+impl RecordSummary {
     pub fn replacing(self, replaces: Vec<String>) -> Self {
         Self { replaces, ..self }
     }
@@ -194,7 +205,7 @@ pub struct Place {
     hops: i32,
 }
 
-impl From<Status> for Brief {
+impl From<Status> for RecordSummary {
     fn from(status: Status) -> Self {
         Self {
             id: status.id,
@@ -209,8 +220,8 @@ impl From<Status> for Brief {
     }
 }
 
-impl From<Code> for Place {
-    fn from(code: Code) -> Self {
+impl From<CodeLocation> for Place {
+    fn from(code: CodeLocation) -> Self {
         Self {
             file: code.file,
             symbol: code.symbol,
@@ -220,7 +231,7 @@ impl From<Code> for Place {
     }
 }
 
-impl Knowledge {
+impl QueryAnswer {
     pub fn shortened(mut self) -> Self {
         let lengths = [self.records.len(), self.dependents.len(), self.code.len()];
         let cut: usize = lengths.iter().map(|length| length.saturating_sub(MOST_ITEMS)).sum();

@@ -1,36 +1,21 @@
 //! The log of attempted writes: one JSON object a line, beside the cache and never part of it.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{
+    Read, Seek, SeekFrom, Write, {self},
+};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::engine::{Engine, Remote};
+use crate::model::Action;
+use crate::report::terminal;
+use crate::util::error::{Error, Result};
 
 const FILE: &str = "cavdax-audit.jsonl";
 const FORMAT: u64 = 1;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Ruling {
-    Approved,
-    Blocked,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Action {
-    pub id: String,
-    pub tool: String,
-    pub target_file: String,
-    pub verdict: Ruling,
-    /// Unix milliseconds.
-    pub timestamp: i64,
-    pub decision: Option<String>,
-    /// Why it was blocked.
-    pub reason: Option<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Line<T> {
@@ -46,33 +31,28 @@ pub struct Log {
     pub torn: usize,
 }
 
-impl Action {
-    pub fn new(
-        tool: &str,
-        target_file: &str,
-        decision: Option<&str>,
-        refusal: Option<String>,
-    ) -> Result<Self> {
-        let clipped = |text: &str| crate::text::clip(text, 1000);
-        Ok(Self {
-            id: crate::random::token()?,
-            tool: tool.to_owned(),
-            target_file: clipped(target_file),
-            verdict: if refusal.is_some() { Ruling::Blocked } else { Ruling::Approved },
-            timestamp: jiff::Timestamp::now().as_millisecond(),
-            decision: decision.map(clipped),
-            reason: refusal.as_deref().map(clipped),
-        })
+fn path(engine: &Engine) -> PathBuf {
+    engine.repo.common_dir.join(FILE)
+}
+
+/// Logs the action here, and on the server if there is one. A user who may only read the server is let through.
+pub fn log(engine: &Engine, action: &Action) -> Result<()> {
+    let publish = |server: &Arc<dyn Remote>| {
+        let config = engine.config()?;
+        server.record_action(config.graph(), &engine.required_name(&config)?, action)
+    };
+    append(engine, action)?;
+    if let Err(error) = engine.options.server.as_ref().map_or(Ok(()), publish) {
+        terminal::eprint(&terminal::safe(&format!(
+            "the action is logged here, but not in FalkorDB: {error}"
+        )));
     }
+    Ok(())
 }
 
-fn path(project: &Project) -> PathBuf {
-    project.repo.common_dir.join(FILE)
-}
-
-pub fn append(project: &Project, action: &Action) -> Result<()> {
+fn append(engine: &Engine, action: &Action) -> Result<()> {
     let write = || -> io::Result<()> {
-        let mut file = File::options().read(true).append(true).create(true).open(path(project))?;
+        let mut file = File::options().read(true).append(true).create(true).open(path(engine))?;
         file.lock()?;
         let mut last = [b'\n'];
         if file.seek(SeekFrom::End(-1)).is_ok() {
@@ -81,14 +61,14 @@ pub fn append(project: &Project, action: &Action) -> Result<()> {
         let line = serde_json::to_string(&Line { format: FORMAT, action })?;
         file.write_all(format!("{}{line}\n", if last == [b'\n'] { "" } else { "\n" }).as_bytes())
     };
-    write().map_err(|error| Error::write(path(project).display(), &error))
+    write().map_err(|error| Error::write(path(engine).display(), &error))
 }
 
-pub fn read(project: &Project) -> Result<Log> {
-    match std::fs::read(path(project)) {
+pub fn read(engine: &Engine) -> Result<Log> {
+    match std::fs::read(path(engine)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Log::default()),
         bytes => parse(&String::from_utf8_lossy(
-            &bytes.map_err(|error| Error::read(path(project).display(), &error))?,
+            &bytes.map_err(|error| Error::read(path(engine).display(), &error))?,
         )),
     }
 }

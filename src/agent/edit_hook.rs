@@ -5,22 +5,22 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Agent;
-use super::audit::Action;
-use super::edit::Document;
-use crate::error::{Error, Result};
+use super::audit;
+use crate::edit::replace::Document;
+use crate::engine::{CheckRequest, CheckScope, Engine, Options};
+use crate::gate::rules::loosened;
 use crate::git::Git;
-use crate::project::{Project, Request, Scope};
-use crate::report::{Outcome, human, terminal};
-use crate::rule::Rule;
-use crate::text::clip;
+use crate::model::{Action, CheckResult};
+use crate::report::{human, terminal};
+use crate::util::error::{Error, Result};
+use crate::util::text::clip;
 
 /// Claude Code cuts a hook's text at 10,000 characters.
 const LONGEST_REASON: usize = 9000;
 
 pub enum Reply {
     /// Saying "allow" would skip the person's own permission prompt.
-    Silence,
+    NoObjection,
     Ask(Value),
     Block(String),
 }
@@ -57,51 +57,50 @@ fn misread(error: serde_json::Error) -> Error {
     )
 }
 
-pub fn judge(mut agent: Agent, event: &str) -> Result<Reply> {
+pub fn check_edit(options: &Options, event: &str) -> Result<Reply> {
     let event: Event = serde_json::from_str(event).map_err(misread)?;
     if !["Write", "Edit", "MultiEdit"].contains(&event.tool_name.as_str()) {
-        return Ok(Reply::Silence);
+        return Ok(Reply::NoObjection);
     }
     let input: Input = serde_json::from_value(event.tool_input).map_err(misread)?;
-    let file = real_path(&agent.git.dir().join(event.cwd.unwrap_or_default()).join(&input.file_path));
+    let file = real_path(&options.git.dir().join(event.cwd.unwrap_or_default()).join(&input.file_path));
     // The file says which repository it is, and may be in none.
     let Some(root) = file.ancestors().find(|folder| folder.join(".git").exists()) else {
-        return Ok(Reply::Silence);
+        return Ok(Reply::NoObjection);
     };
-    agent.git = Git::at(root);
-    let project = agent.project()?;
+    let engine = Engine::open(&Options { git: Git::at(root), ..options.clone() })?;
     let path =
         file.strip_prefix(root).unwrap_or(&file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if path.starts_with(".git/")
-        || project.repo.git.ask(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_some()
+        || engine.repo.git.ask(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_some()
     {
-        return Ok(Reply::Silence);
+        return Ok(Reply::NoObjection);
     }
 
-    let outcome = outcome(&project, &path, &input);
-    let blocking = |outcome: &Outcome| {
+    let outcome = outcome(&engine, &path, &input);
+    let blocking = |outcome: &CheckResult| {
         outcome
             .findings
             .iter()
-            .find(|finding| finding.is_error() && finding.rule != Rule::Loosened)
+            .find(|finding| finding.is_error() && finding.rule != &loosened::RULE)
             .map(|finding| (finding.message.clone(), finding.decision.clone()))
     };
     let (refusal, decision) =
         outcome.as_ref().map_or_else(|error| Some((error.to_string(), None)), blocking).unzip();
     let is_blocked = refusal.is_some();
-    agent.log(&project, &Action::new(&event.tool_name, &path, decision.flatten().as_deref(), refusal)?)?;
+    audit::log(&engine, &Action::new(&event.tool_name, &path, decision.flatten().as_deref(), refusal)?)?;
 
     let outcome = outcome?;
     let loosened: Vec<&str> = outcome
         .findings
         .iter()
-        .filter(|finding| finding.rule == Rule::Loosened)
+        .filter(|finding| finding.rule == &loosened::RULE)
         .map(|finding| finding.message.as_str())
         .collect();
     Ok(if is_blocked {
         Reply::Block(clip(&terminal::plain(&human::check(&outcome)), LONGEST_REASON))
     } else if loosened.is_empty() {
-        Reply::Silence
+        Reply::NoObjection
     } else {
         let reason = clip(&format!("cavdax: {}", terminal::safe(&loosened.join("; "))), LONGEST_REASON);
         Reply::Ask(
@@ -120,12 +119,12 @@ fn real_path(path: &Path) -> PathBuf {
     )
 }
 
-fn outcome(project: &Project, path: &str, input: &Input) -> Result<Outcome> {
-    let mut document = Document::read(&project.root().join(path))?;
+fn outcome(engine: &Engine, path: &str, input: &Input) -> Result<CheckResult> {
+    let mut document = Document::read(&engine.root().join(path))?;
     document.text = input.content.clone().unwrap_or(document.text);
     for edit in [&input.edit].into_iter().chain(&input.edits) {
         let Some(new) = &edit.new_string else { continue };
-        // The editor matches more loosely than we do, so the new text is judged even if its place is not found.
+        // The editor matches more loosely than we do, so the new text is checked even if its place is not found.
         if document
             .replace(edit.old_string.as_deref().unwrap_or_default(), new, edit.replace_all == Some(true))
             .is_err()
@@ -133,11 +132,8 @@ fn outcome(project: &Project, path: &str, input: &Input) -> Result<Outcome> {
             document.text = format!("{}\n{new}", document.text);
         }
     }
-    let mut outcome = project.check(&Request::new(Scope::Edit {
+    engine.check(&CheckRequest::before_message(CheckScope::Edit {
         path: path.to_owned(),
         contents: document.text.as_bytes().into(),
-    }))?;
-    // The commit's message may yet ground it.
-    outcome.findings.retain(|finding| finding.rule != Rule::Ungrounded);
-    Ok(outcome)
+    }))
 }

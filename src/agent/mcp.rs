@@ -12,9 +12,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
-use super::answer::{Answer, Knowledge};
+use super::answer::{Answer, QueryAnswer};
 use super::tools::{Agent, Change, Decision, Query, Verify};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const MESSAGE_LIMIT: usize = 16 << 20;
 const INSTRUCTIONS: &str = "This repository gates changes on its architecture decisions. Before you change code, find the \
@@ -42,12 +42,12 @@ fn tools() -> Vec<Tool> {
     vec![
         tool::<Verify, Answer>(
             "verify_decision",
-            "Whether a decision still holds; if not, the path to what fell. Writes nothing.",
+            "Whether a decision still holds; if not, the path to what made it stale. Writes nothing.",
             reads(),
         ),
-        tool::<Query, Knowledge>(
+        tool::<Query, QueryAnswer>(
             "query_causal_graph",
-            "Give one of: id, for what a record rests on and what falls with it; path, for the decisions behind a file; text, for the decisions in force on a subject.",
+            "Give one of: id, for what a record rests on and what goes stale with it; path, for the decisions behind a file; text, for the decisions in force on a subject.",
             reads(),
         ),
         tool::<Change, Answer>(
@@ -79,7 +79,9 @@ fn call(agent: &Agent, name: &str, arguments: Value) -> Option<CallToolResult> {
         "record_decision" => answered(parse(arguments).and_then(|arguments| agent.record(arguments)), true),
         "query_causal_graph" => match parse(arguments).and_then(|arguments| agent.query(arguments)) {
             Ok(knowledge) => (json!(knowledge), false),
-            Err(error) => (json!(Knowledge { error: Some(error.to_string()), ..Knowledge::default() }), true),
+            Err(error) => {
+                (json!(QueryAnswer { error: Some(error.to_string()), ..QueryAnswer::default() }), true)
+            }
         },
         _ => return None,
     };
@@ -138,7 +140,7 @@ async fn forward_input(mut to: DuplexStream) -> std::io::Result<()> {
 }
 
 pub fn serve_stdio(agent: Agent) -> Result<()> {
-    let runtime = crate::runtime::single_threaded()?;
+    let runtime = crate::util::runtime::single_threaded()?;
     let served = runtime.block_on(async {
         let (to, from) = tokio::io::duplex(1 << 16);
         tokio::spawn(forward_input(to));

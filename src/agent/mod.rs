@@ -2,7 +2,7 @@
 
 mod answer;
 pub mod audit;
-mod edit;
+
 pub mod edit_hook;
 mod mcp;
 mod target;

@@ -1,23 +1,22 @@
-//! Where an agent may write: inside the work tree, and never to what the gate judges by.
+//! Where an agent may write: inside the work tree, and never to the records or settings of the gate.
 
 use std::collections::HashSet;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use crate::config;
-use crate::error::{Error, Result};
-use crate::gate::baseline;
-use crate::project::{Current, Project};
-use crate::sources::record::{Record, is_markup, may_hold_records};
-use crate::text::file_name;
+use crate::engine::{Engine, LoadedRepo};
+use crate::model::{BASELINE_FILE, CONFIG_FILE};
+use crate::sources::record::{Record, may_hold_records};
+use crate::util::error::{Error, Result};
+use crate::util::text::{file_name, is_markup};
 
 /// The path from the root, for a relative path from the root or an absolute one.
-pub fn inside(project: &Project, target: &str) -> Result<String> {
+pub fn inside(engine: &Engine, target: &str) -> Result<String> {
     let refuse = |why: &str| {
         Error::new(format!("{target} {why}"), "give the path of an ordinary file, from the repository's root")
     };
-    let relative = Path::new(target).strip_prefix(project.root()).unwrap_or(Path::new(target));
-    let (mut full, mut names) = (project.root().to_owned(), Vec::new());
+    let relative = Path::new(target).strip_prefix(engine.root()).unwrap_or(Path::new(target));
+    let (mut full, mut names) = (engine.root().to_owned(), Vec::new());
     for component in relative.components().filter(|component| *component != Component::CurDir) {
         let Component::Normal(name) = component else { return Err(refuse("leads out of the work tree")) };
         full.push(name);
@@ -30,7 +29,7 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
             .collect::<String>()
             .to_ascii_lowercase();
         if [".git", "git~1"].contains(&plain.split(':').next().unwrap_or_default())
-            || [&project.repo.git_dir, &project.repo.common_dir].contains(&&full)
+            || [&engine.repo.git_dir, &engine.repo.common_dir].contains(&&full)
         {
             return Err(refuse("is inside the git directory"));
         }
@@ -52,20 +51,20 @@ pub fn inside(project: &Project, target: &str) -> Result<String> {
 }
 
 /// Fails for a file that is a record or a setting, or would become one.
-pub fn require_code(current: &Current<'_>, path: &str, contents: &[u8]) -> Result<()> {
+pub fn require_code(loaded: &LoadedRepo<'_>, path: &str, contents: &[u8]) -> Result<()> {
     let holds_record = |graph: &crate::graph::Graph| {
         graph.records.iter().any(|record| record.path.eq_ignore_ascii_case(path))
     };
-    let is_setting = [config::FILE, baseline::FILE].iter().any(|file| file.eq_ignore_ascii_case(path))
+    let is_setting = [CONFIG_FILE, BASELINE_FILE].iter().any(|file| file.eq_ignore_ascii_case(path))
         || (may_hold_records(path) && !is_markup(path) && !path.ends_with(".txt"));
     // An ignore rule would hide a record that git does not track yet.
     if file_name(path).eq_ignore_ascii_case(".gitignore") {
         let tracked: HashSet<String> =
-            current.project().repo.tracked()?.into_iter().map(|file| file.path).collect();
+            loaded.engine().repo.tracked()?.into_iter().map(|file| file.path).collect();
         let untracked = |record: &&Arc<Record>| {
-            !tracked.contains(&record.path) && current.project().root().join(&record.path).exists()
+            !tracked.contains(&record.path) && loaded.engine().root().join(&record.path).exists()
         };
-        if let Some(record) = current.graph.records.iter().find(untracked) {
+        if let Some(record) = loaded.graph.records.iter().find(untracked) {
             return Err(Error::new(
                 format!("{path} could hide {}", record.path),
                 "`git add` that record first",
@@ -75,9 +74,9 @@ pub fn require_code(current: &Current<'_>, path: &str, contents: &[u8]) -> Resul
     if is_setting {
         return Err(Error::new(format!("{path} configures the gate"), "ask a person to edit it"));
     }
-    if holds_record(&current.graph)
+    if holds_record(&loaded.graph)
         || (may_hold_records(path)
-            && holds_record(&current.graph_with(&[(path.to_owned(), contents.to_vec())].into())?))
+            && holds_record(&loaded.graph_with(&[(path.to_owned(), contents.to_vec())].into())?))
     {
         return Err(Error::new(
             format!("{path} is a decision record"),

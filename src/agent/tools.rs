@@ -5,28 +5,27 @@ use std::sync::{Arc, Mutex, PoisonError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::answer::{Answer, Brief, Knowledge};
-use super::audit::{self, Action};
-use super::edit::Document;
+use super::answer::{Answer, QueryAnswer, RecordSummary};
+use super::audit::{self};
 use super::target;
-use crate::atomic::{self, Prepared};
-use crate::error::{Error, Result};
-use crate::falkor::Server;
+use crate::edit::directive;
+use crate::edit::directive::Directive;
+use crate::edit::replace::Document;
+use crate::edit::revalidate::Revalidation;
+use crate::engine::{CheckRequest, CheckScope, Engine, Options};
 use crate::gate::Message;
-use crate::git::Git;
-use crate::project::directive::Directive;
-use crate::project::revalidate::Revalidation;
-use crate::project::{Network, Project, Request, Scope};
-use crate::reach;
-use crate::report::terminal;
+use crate::model::{Action, Match, Why};
+use crate::util::atomic::{
+    Prepared, {self},
+};
+use crate::util::error::{Error, Result};
+use crate::{query, reach};
 
 const SEARCH_RESULTS: usize = 8;
 
 #[derive(Clone)]
 pub struct Agent {
-    pub git: Git,
-    pub server: Option<Server>,
-    pub offline: bool,
+    options: Options,
     /// No write may come between another's verdict and its bytes.
     writing: Arc<Mutex<()>>,
 }
@@ -105,56 +104,51 @@ pub struct Decision {
 type Plan = (Answer, Vec<Prepared>);
 
 impl Agent {
-    pub fn new(git: Git, server: Option<Server>, offline: bool) -> Self {
-        Self { git, server, offline, writing: Arc::default() }
+    pub fn new(options: Options) -> Self {
+        Self { options, writing: Arc::default() }
     }
 
-    pub fn project(&self) -> Result<Project> {
-        Project::open(
-            &self.git,
-            Network {
-                remote: self.server.clone().map(|server| Arc::new(server) as _),
-                offline: self.offline,
-            },
-        )
+    fn engine(&self) -> Result<Engine> {
+        Engine::open(&self.options)
     }
 
     pub fn verify(&self, Verify { decision_id }: Verify) -> Result<Answer> {
         Ok(Answer::of_status(
-            &self
-                .project()?
-                .current_with_published(std::slice::from_ref(&decision_id))?
-                .status(&decision_id)?,
+            &self.engine()?.load_with_published(std::slice::from_ref(&decision_id))?.status(&decision_id)?,
         ))
     }
 
-    pub fn query(&self, query: Query) -> Result<Knowledge> {
-        let project = self.project()?;
-        let current = project.current_with_published(query.id.as_slice())?;
-        let of_why = |why: crate::report::Why| Knowledge {
+    pub fn query(&self, query: Query) -> Result<QueryAnswer> {
+        let engine = self.engine()?;
+        let loaded = engine.load_with_published(query.id.as_slice())?;
+        let of_why = |why: Why| QueryAnswer {
             omitted: (why.record_count - why.records.len()).try_into().unwrap_or(i32::MAX),
             records: why.records.into_iter().map(|reason| reason.status.into()).collect(),
             code: why.reaches.into_iter().map(Into::into).collect(),
-            ..Knowledge::default()
+            ..QueryAnswer::default()
         };
         let knowledge = match (query.id, query.path, query.text) {
             (Some(id), None, None) => {
-                let impact = reach::impact(&current, &id, reach::DEFAULT_DEPTH)?;
-                let is_record = !current.resolve(&id).is_empty();
-                Knowledge {
+                let impact = reach::impact(&loaded, &id, reach::DEFAULT_DEPTH)?;
+                let is_record = !loaded.resolve(&id).is_empty();
+                QueryAnswer {
                     dependents: [impact.decisions, impact.elsewhere].concat(),
                     code: impact.code.into_iter().map(Into::into).collect(),
-                    ..if is_record { of_why(current.why(&id)?) } else { Knowledge::default() }
+                    ..if is_record { of_why(query::why(&loaded, &id)?) } else { QueryAnswer::default() }
                 }
             }
             (None, Some(path), None) => {
-                of_why(reach::why(&current, &project.root().join(path).to_string_lossy())?)
+                of_why(reach::why(&loaded, &engine.root().join(path).to_string_lossy())?)
             }
             (None, None, Some(text)) => {
-                let brief = |found: crate::report::Match| Brief::from(found.status).replacing(found.replaces);
-                Knowledge {
-                    records: current.search(&text, SEARCH_RESULTS)?.records.into_iter().map(brief).collect(),
-                    ..Knowledge::default()
+                let brief = |found: Match| RecordSummary::from(found.status).replacing(found.replaces);
+                QueryAnswer {
+                    records: query::search(&loaded, &text, SEARCH_RESULTS)?
+                        .records
+                        .into_iter()
+                        .map(brief)
+                        .collect(),
+                    ..QueryAnswer::default()
                 }
             }
             _ => return Err(Error::new("one question at a time", "give exactly one of id, path and text")),
@@ -163,12 +157,12 @@ impl Agent {
     }
 
     pub fn apply(&self, change: &Change) -> Result<Answer> {
-        self.audited("apply_code_change", &change.target_file, Some(&change.decision_id), |project| {
-            let path = target::inside(project, &change.target_file)?;
+        self.audited("apply_code_change", &change.target_file, Some(&change.decision_id), |engine| {
+            let path = target::inside(engine, &change.target_file)?;
             let bytes = match (&change.content, &change.old_string, &change.new_string) {
                 (Some(content), None, None) => content.clone().into_bytes(),
                 (None, Some(old), Some(new)) => {
-                    let mut document = Document::read(&project.root().join(&path))?;
+                    let mut document = Document::read(&engine.root().join(&path))?;
                     document.replace(old, new, false)?;
                     document.bytes()?
                 }
@@ -179,16 +173,19 @@ impl Agent {
                     ));
                 }
             };
-            let current = project.current_with_published(std::slice::from_ref(&change.decision_id))?;
-            target::require_code(&current, &path, &bytes)?;
-            let status = current.status(&change.decision_id)?;
+            let loaded = engine.load_with_published(std::slice::from_ref(&change.decision_id))?;
+            target::require_code(&loaded, &path, &bytes)?;
+            let status = loaded.status(&change.decision_id)?;
             let mut answer = Answer::of_status(&status);
             if answer.is_approved() {
                 let grounding = format!("Grounded-in: {}", status.id);
                 let messages = vec![Message { origin: "decision_id".to_owned(), text: grounding.clone() }];
-                let outcome = project.check(&Request {
+                let outcome = engine.check(&CheckRequest {
                     messages,
-                    ..Request::new(Scope::Edit { path: path.clone(), contents: bytes.as_slice().into() })
+                    ..CheckRequest::new(CheckScope::Edit {
+                        path: path.clone(),
+                        contents: bytes.as_slice().into(),
+                    })
                 })?;
                 let message = format!("wrote {path}; end the commit message with the line `{grounding}`");
                 answer =
@@ -196,7 +193,7 @@ impl Agent {
             }
             let prepared = answer
                 .is_approved()
-                .then(|| atomic::prepare(&project.root().join(&path), &bytes))
+                .then(|| atomic::prepare(&engine.root().join(&path), &bytes))
                 .transpose()?;
             Ok((answer, Vec::from_iter(prepared)))
         })
@@ -213,8 +210,8 @@ impl Agent {
             forbids: forbids.into(),
             reason,
         };
-        self.audited("record_decision", "", directive.id.as_deref(), |project| {
-            Ok(match project.current_with_published(&directive.depends_on)?.directive(&directive)? {
+        self.audited("record_decision", "", directive.id.as_deref(), |engine| {
+            Ok(match directive::directive(&engine.load_with_published(&directive.depends_on)?, &directive)? {
                 Revalidation::Ready { files, prepared, records, .. } => {
                     let message = format!("wrote {}; commit it with the change, for review", files.concat());
                     (
@@ -243,33 +240,18 @@ impl Agent {
         tool: &str,
         target: &str,
         decision: Option<&str>,
-        plan: impl FnOnce(&Project) -> Result<Plan>,
+        plan: impl FnOnce(&Engine) -> Result<Plan>,
     ) -> Result<Answer> {
         let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        let project = self.project()?;
-        let (answer, files) = plan(&project).unwrap_or_else(|error| (error.into(), Vec::new()));
+        let engine = self.engine()?;
+        let (answer, files) = plan(&engine).unwrap_or_else(|error| (error.into(), Vec::new()));
         let decision = answer.decision.as_deref().filter(|_| answer.is_approved()).or(decision);
         let refusal = (!answer.is_approved()).then(|| answer.message.clone());
-        self.log(
-            &project,
+        audit::log(
+            &engine,
             &Action::new(tool, answer.written.as_deref().unwrap_or(target), decision, refusal)?,
         )?;
         files.into_iter().try_for_each(Prepared::commit)?;
         Ok(answer)
-    }
-
-    /// The gate has reached the server by now, and a user who may only read it is still let through.
-    pub(super) fn log(&self, project: &Project, action: &Action) -> Result<()> {
-        let publish = |server: &Server| {
-            let config = project.config()?;
-            server.record(config.graph(), &project.required_name(&config)?, action)
-        };
-        audit::append(project, action)?;
-        if let Err(error) = self.server.as_ref().map_or(Ok(()), publish) {
-            terminal::eprint(&terminal::safe(&format!(
-                "the action is logged here, but not in FalkorDB: {error}"
-            )));
-        }
-        Ok(())
     }
 }

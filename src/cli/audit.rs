@@ -1,10 +1,13 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::agent::audit::{self, Action, Log, Ruling};
-use crate::error::Result;
+use crate::agent::audit::{
+    Log, {self},
+};
+use crate::model::{Action, ActionVerdict};
 use crate::report::terminal::{BAD, FAINT, GOOD, paint, safe};
-use crate::text::count;
+use crate::util::error::Result;
+use crate::util::text::count;
 
 /// List the writes that agents attempted, oldest first
 #[derive(Args)]
@@ -16,7 +19,7 @@ pub struct Audit {
 
 impl Audit {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        self.output.print(&audit::read(&global.project()?)?, describe)?;
+        self.output.print(&audit::read(&global.engine()?)?, describe)?;
         Ok(Exit::Passed)
     }
 }
@@ -31,8 +34,11 @@ fn row(action: &Action) -> String {
     let time = jiff::Timestamp::from_millisecond(action.timestamp)
         .map(|time| time.strftime("%F %T UTC").to_string())
         .unwrap_or_default();
-    let verdict =
-        if action.verdict == Ruling::Approved { paint(GOOD, "APPROVED") } else { paint(BAD, "BLOCKED ") };
+    let verdict = if action.verdict == ActionVerdict::Approved {
+        paint(GOOD, "APPROVED")
+    } else {
+        paint(BAD, "BLOCKED ")
+    };
     let what = safe(&format!(
         "{}  {}  {}",
         action.tool,

@@ -2,11 +2,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Global, Output};
-use crate::atomic;
-use crate::error::Result;
-use crate::gate::baseline::{self, FILE};
-use crate::project::{Request, Scope};
-use crate::text::count;
+use crate::engine::{CheckRequest, CheckScope};
+use crate::model::BASELINE_FILE;
+use crate::sources::baseline::{self};
+use crate::util::atomic;
+use crate::util::error::Result;
+use crate::util::text::count;
 
 /// Accept today's `check --all` errors in .cavdax-baseline
 #[derive(Args)]
@@ -18,15 +19,17 @@ pub struct Baseline {
 
 impl Baseline {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
-        let path = project.root().join(FILE);
+        let engine = global.engine()?;
+        let path = engine.root().join(BASELINE_FILE);
         // A damaged file is replaced, but a newer version's is not ours to overwrite.
         baseline::require_known_format(&std::fs::read_to_string(&path).unwrap_or_default())?;
-        let outcome = project.check(&Request { ignore_baseline: true, ..Request::new(Scope::All) })?;
+        let outcome =
+            engine.check(&CheckRequest { ignore_baseline: true, ..CheckRequest::new(CheckScope::All) })?;
         let baseline = baseline::Baseline::of(&outcome.findings);
         atomic::write(&path, baseline.render().as_bytes())?;
-        let told = format!("wrote {FILE}, which accepts {}; commit it", count(baseline.total(), "error"));
-        self.output.print(&json!({"file": FILE, "accepted": baseline.total()}), |_| told)?;
+        let line =
+            format!("wrote {BASELINE_FILE}, which accepts {}; commit it", count(baseline.total(), "error"));
+        self.output.print(&json!({"file": BASELINE_FILE, "accepted": baseline.total()}), |_| line)?;
         Ok(Exit::Passed)
     }
 }

@@ -3,11 +3,17 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::{Exit, Global, warn};
-use crate::error::Result;
-use crate::github::{self, Api, Change};
-use crate::gitlab;
-use crate::project::{Project, Request, Scope, message_in};
-use crate::report::{self, Outcome, human, json, markdown, sarif, terminal};
+use crate::edit::commit_message::message_in;
+use crate::engine::{CheckRequest, CheckScope, Engine};
+use crate::forge::github::{
+    Api, Change, {self},
+};
+use crate::forge::gitlab;
+use crate::model::CheckResult;
+use crate::report::{
+    human, json, markdown, sarif, terminal, {self},
+};
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax check                     All that is not yet on the default branch; in CI, the event's change
@@ -64,9 +70,9 @@ enum Format {
 
 impl Check {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
-        let Change { request, pull_request, unfetched } = self.change(&project, global)?;
-        let outcome = project.check(&Request { strict: self.strict, ..request })?;
+        let engine = global.engine()?;
+        let Change { request, pull_request, unfetched } = self.change(&engine, global)?;
+        let outcome = engine.check(&CheckRequest { strict: self.strict, ..request })?;
         self.print(&outcome)?;
         if let Some(error) = unfetched.filter(|_| !outcome.passed()) {
             warn("a waiver in the pull request's body would not have been seen", &error);
@@ -74,36 +80,42 @@ impl Check {
         // The verdict stands, whatever becomes of the comment.
         if let Some(number) = pull_request.filter(|_| self.comment) {
             let posted =
-                Api::signed_in(&project, "set GITHUB_TOKEN").and_then(|api| api.comment(number, &outcome));
+                Api::signed_in(&engine, "set GITHUB_TOKEN").and_then(|api| api.comment(number, &outcome));
             posted.unwrap_or_else(|error| warn("the comment was not written", &error));
         }
         Ok(Exit::unless(outcome.passed()))
     }
 
-    fn change(&self, project: &Project, global: &Global) -> Result<Change> {
+    fn change(&self, engine: &Engine, global: &Global) -> Result<Change> {
         let scope = if let Some(base) = self.base.clone() {
-            Scope::Range { base, head: self.head.clone().unwrap_or_else(|| "HEAD".to_owned()), landed: false }
+            CheckScope::Range {
+                base,
+                head: self.head.clone().unwrap_or_else(|| "HEAD".to_owned()),
+                landed: false,
+            }
         } else if self.staged {
-            Scope::Staged {
+            CheckScope::Staged {
                 message: self
                     .message_file
                     .as_ref()
-                    .map(|file| message_in(project, &global.dir.join(file)))
+                    .map(|file| message_in(engine, &global.dir.join(file)))
                     .transpose()?,
             }
         } else if self.all {
-            Scope::All
+            CheckScope::All
         } else if let Some(number) = self.pr {
-            return github::of_pull_request(project, number);
-        } else if let Some(change) = github::of_event(project)? {
+            return github::of_pull_request(engine, number);
+        } else if let Some(change) = github::of_event(engine)? {
             return Ok(change);
         } else {
-            return Ok(gitlab::of_pipeline(project)?.unwrap_or(Request::new(Scope::Unmerged)).into());
+            return Ok(gitlab::of_pipeline(engine)?
+                .unwrap_or(CheckRequest::new(CheckScope::Unmerged))
+                .into());
         };
-        Ok(Request::new(scope).into())
+        Ok(CheckRequest::new(scope).into())
     }
 
-    fn print(&self, outcome: &Outcome) -> Result<()> {
+    fn print(&self, outcome: &CheckResult) -> Result<()> {
         let verbatim = |text: String| terminal::write_stdout(|out| out.write_all(text.as_bytes()));
         match self.format {
             Format::Human => terminal::print(&human::check(outcome)),

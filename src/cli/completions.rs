@@ -2,8 +2,8 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, Exit};
-use crate::error::Result;
 use crate::report::terminal;
+use crate::util::error::Result;
 
 /// Print a shell's completion script
 #[derive(Args)]

@@ -2,11 +2,13 @@ use clap::Args;
 
 use super::Exit;
 use super::serve::Listen;
-use crate::agent::Agent;
-use crate::demo::{ACTS, Stage};
-use crate::error::Result;
+use crate::demo::{ACTS, DemoRepo};
+use crate::engine::Options;
 use crate::report::human;
-use crate::report::terminal::{self, FAINT, STRONG, paint};
+use crate::report::terminal::{
+    FAINT, STRONG, paint, {self},
+};
+use crate::util::error::Result;
 
 /// Play four acts in a scratch repository, with the real gate
 #[derive(Args)]
@@ -20,12 +22,12 @@ pub struct Demo {
 
 impl Demo {
     pub(super) fn run(self) -> Result<Exit> {
-        let stage = Stage::new()?;
+        let demo_repo = DemoRepo::new()?;
         if self.serve {
-            return self.listen.serve(Agent::new(stage.git.clone(), None, false), Some(stage));
+            return self.listen.serve(Options::local(demo_repo.git.clone()), None, Some(demo_repo));
         }
         for (number, act) in (1..).zip(&ACTS) {
-            let outcome = stage.play(act)?;
+            let outcome = demo_repo.play(act)?;
             let heading = paint(STRONG, format!("Act {number}. {}", act.title));
             let command = paint(FAINT, "$ cavdax check --staged");
             terminal::print(&format!("{heading}\n{}\n\n{command}\n{}\n", act.story, human::check(&outcome)))?;

@@ -2,10 +2,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Global, Output};
-use crate::error::Result;
 use crate::git::Git;
 use crate::report::terminal::{BAD, GOOD, HINT, WARNING, paint, safe};
-use crate::setup::doctor::{self, Finding, Health};
+use crate::setup::doctor::{
+    Diagnosis, Health, {self},
+};
+use crate::util::error::Result;
 
 /// Check the set-up: git, records, hooks, history, FalkorDB and the token
 #[derive(Args)]
@@ -27,7 +29,7 @@ impl Doctor {
     }
 }
 
-fn row(finding: &Finding) -> String {
+fn row(finding: &Diagnosis) -> String {
     let health = match finding.health {
         Health::Ok => paint(GOOD, "ok     "),
         Health::Warning => paint(WARNING, "warning"),

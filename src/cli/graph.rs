@@ -4,9 +4,9 @@ use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use super::{Exit, Global};
-use crate::atomic;
-use crate::error::{Error, Result};
 use crate::report::{json, terminal};
+use crate::util::atomic;
+use crate::util::error::{Error, Result};
 use crate::web::{Picture, export};
 
 const EXAMPLES: &str = "Examples:
@@ -55,15 +55,15 @@ impl Graph {
 
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let format = self.format.map_or_else(|| self.format_by_extension(), Ok)?;
-        let project = global.project()?;
-        let picture = Picture::of(&project.current(self.id.as_slice())?, self.id.as_deref())?;
+        let engine = global.engine()?;
+        let picture = Picture::of(&engine.load(self.id.as_slice())?, self.id.as_deref())?;
         let text = match format {
             Format::Mermaid => export::mermaid(&picture),
             Format::Dot => export::dot(&picture),
             Format::Svg => export::svg(&picture),
             Format::Json => json::text(&json::versioned(&picture)),
             Format::Html => export::html(
-                &json!({"name": project.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture}),
+                &json!({"name": engine.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture}),
             ),
         };
         match self.output {

@@ -3,14 +3,17 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{Exit, Global};
-use crate::agent::edit_hook::{self, Reply};
-use crate::error::{Error, Result};
+use crate::agent::edit_hook::{
+    Reply, {self},
+};
+use crate::edit::commit_message;
+use crate::engine::{CheckRequest, CheckScope, Engine, Push};
 use crate::gate::Message;
-use crate::github::variable;
-use crate::project::{Project, Push, Request, Scope, message};
-use crate::report::{Outcome, human, json, terminal};
-use crate::rule::Rule;
-use crate::sources::annotations::WAIVER;
+use crate::model::CheckResult;
+use crate::report::{human, json, terminal};
+use crate::scan::annotations::WAIVER;
+use crate::util::env::variable;
+use crate::util::error::{Error, Result};
 
 const ALLOW: &str = "CAVDAX_ALLOW";
 
@@ -50,32 +53,27 @@ impl Hook {
             .filter(|line| !line.trim().is_empty())
             .map(|line| format!("{WAIVER} {}", line.trim()))
             .collect();
-        let judge = |project: &Project, mut request: Request| {
+        let check = |engine: &Engine, mut request: CheckRequest| {
             request.messages.push(Message { origin: ALLOW.to_owned(), text: waivers.join("\n") });
-            project.check(&request)
+            engine.check(&request)
         };
         let is_push = matches!(self.name, Name::PrePush { .. });
         let outcomes = match self.name {
-            Name::PreCommit => {
-                let mut outcome = judge(&global.project()?, Request::new(Scope::Staged { message: None }))?;
-                // The message may yet ground it, and the commit-msg hook will know.
-                outcome.findings.retain(|finding| finding.rule != Rule::Ungrounded);
-                vec![outcome]
-            }
+            Name::PreCommit => vec![check(
+                &global.engine()?,
+                CheckRequest::before_message(CheckScope::Staged { message: None }),
+            )?],
             Name::CommitMsg { file } => {
-                let (project, file) = (global.project()?, global.dir.join(file));
-                message::append(&project, &file, &waivers)?;
-                vec![project.check(&Request::new(Scope::Staged {
-                    message: Some(message::message_in(&project, &file)?),
+                let (engine, file) = (global.engine()?, global.dir.join(file));
+                commit_message::append(&engine, &file, &waivers)?;
+                vec![engine.check(&CheckRequest::new(CheckScope::Staged {
+                    message: Some(commit_message::message_in(&engine, &file)?),
                 }))?]
             }
             Name::PreToolUse => return pre_tool_use(global),
             Name::PrePush { .. } => {
-                let project = global.project()?;
-                pushes(&project)?
-                    .into_iter()
-                    .map(|request| judge(&project, request))
-                    .collect::<Result<_>>()?
+                let engine = global.engine()?;
+                pushes(&engine)?.into_iter().map(|request| check(&engine, request)).collect::<Result<_>>()?
             }
         };
         for outcome in outcomes.iter().filter(|outcome| !outcome.passed()) {
@@ -94,15 +92,15 @@ impl Hook {
             });
             terminal::eprint(&(human::check(outcome) + &escape.unwrap_or_default()));
         }
-        Ok(Exit::unless(outcomes.iter().all(Outcome::passed)))
+        Ok(Exit::unless(outcomes.iter().all(CheckResult::passed)))
     }
 }
 
 fn pre_tool_use(global: &Global) -> Result<Exit> {
     let event =
         std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the hook's input", &error))?;
-    match edit_hook::judge(global.agent()?, &event)? {
-        Reply::Silence => {}
+    match edit_hook::check_edit(&global.options()?, &event)? {
+        Reply::NoObjection => {}
         Reply::Ask(question) => json::print(&question)?,
         Reply::Block(reason) => {
             terminal::eprint(&reason);
@@ -113,12 +111,12 @@ fn pre_tool_use(global: &Global) -> Result<Exit> {
     Ok(Exit::Passed)
 }
 
-fn pushes(project: &Project) -> Result<Vec<Request>> {
+fn pushes(engine: &Engine) -> Result<Vec<CheckRequest>> {
     // The pre-commit framework reads git's list itself, and passes on one range.
     if variable("PRE_COMMIT").is_some() {
         let range = variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF"));
         return Ok(Vec::from_iter(
-            range.map(|(base, head)| Request::new(Scope::Range { base, head, landed: true })),
+            range.map(|(base, head)| CheckRequest::new(CheckScope::Range { base, head, landed: true })),
         ));
     }
     let listed =
@@ -128,14 +126,14 @@ fn pushes(project: &Project) -> Result<Vec<Request>> {
         // Notes, and tags of what is no commit, bring no code.
         if let [.., after, name, before] = line.split_whitespace().collect::<Vec<_>>()[..]
             && !name.starts_with("refs/notes/")
-            && project.repo.find_commit(after)?.is_some()
+            && engine.repo.find_commit(after)?.is_some()
         {
             let push = Push { branch: name.strip_prefix("refs/heads/"), before, after, default_branch: None };
-            let request = project.request_for(&push)?;
+            let request = engine.request_for(&push)?;
             match request.scope {
                 // The first push of a repository has nothing to be compared with, and old debt must not stop it.
-                Scope::All if push.creates_the_ref() => {}
-                Scope::All => {
+                CheckScope::All if push.creates_the_ref() => {}
+                CheckScope::All => {
                     return Err(Error::new(
                         format!("this push replaces commits of {name} that are not here"),
                         "run `git fetch` first",

@@ -1,9 +1,9 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::error::Result;
 use crate::reach;
 use crate::report::human;
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax impact ADR-1          What rests on a record
@@ -25,9 +25,9 @@ pub struct Impact {
 
 impl Impact {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
+        let engine = global.engine()?;
         let impact =
-            reach::impact(&project.current(std::slice::from_ref(&self.subject))?, &self.subject, self.depth)?;
+            reach::impact(&engine.load(std::slice::from_ref(&self.subject))?, &self.subject, self.depth)?;
         self.output.print(&impact, human::impact)?;
         Ok(Exit::Passed)
     }

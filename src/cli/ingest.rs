@@ -1,12 +1,13 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::error::Result;
+use crate::engine::{Engine, Options};
 use crate::falkor::Ingested;
 use crate::git::{Git, short};
-use crate::project::{Network, Project};
+use crate::report::terminal;
 use crate::report::terminal::{BAD, GOOD, paint, safe};
-use crate::text::{count, list};
+use crate::util::error::Result;
+use crate::util::text::{count, list};
 
 const EXAMPLES: &str = "Examples:
   cavdax ingest --falkordb redis://127.0.0.1:6379";
@@ -27,8 +28,11 @@ impl Ingest {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let server = global.required_server()?;
         // What is published must come from the commit alone.
-        let project = Project::open(&Git::at(&global.dir), Network::default())?;
-        self.output.print(&server.ingest(&project, self.force)?, describe)?;
+        let engine = Engine::open(&Options::local(Git::at(&global.dir)))?;
+        self.output.print(
+            &server.ingest(&engine, self.force, &|step| terminal::eprint(&format!("{step}…")))?,
+            describe,
+        )?;
         Ok(Exit::Passed)
     }
 }

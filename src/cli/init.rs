@@ -1,11 +1,15 @@
 use clap::Args;
 
 use super::{Exit, Global};
-use crate::error::Result;
+use crate::engine::{Engine, Options};
 use crate::git::Git;
-use crate::project::{Network, Project};
-use crate::report::terminal::{self, safe};
-use crate::setup::{self, Workflow, survey};
+use crate::report::terminal::{
+    safe, {self},
+};
+use crate::setup::{
+    Workflow, survey, {self},
+};
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax init              Install the hooks and the workflow
@@ -34,25 +38,25 @@ pub struct Init {
 
 impl Init {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = Project::open(&Git::at(&global.dir), Network { remote: None, offline: true })?;
+        let engine = Engine::open(&Options { offline: true, ..Options::local(Git::at(&global.dir)) })?;
         let print = |lines: &[String]| {
             terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>())
         };
-        let workflow = Workflow::new(&project, self.action, self.falkordb.as_deref() == Some("service"))?;
+        let workflow = Workflow::new(&engine, self.action, self.falkordb.as_deref() == Some("service"))?;
         let mut log = Vec::new();
         let result = if self.uninstall {
-            setup::uninstall(&project, &mut log)
+            setup::uninstall(&engine, &mut log)
         } else {
-            setup::install(&project, &workflow, self.agents, &mut log)
+            setup::install(&engine, &workflow, self.agents, &mut log)
         };
-        // What was done is told even if the rest failed.
+        // What was done is reported even if the rest failed.
         print(&log)?;
         result?;
         if !self.uninstall {
-            setup::snippets(&project, &workflow)
+            setup::snippets(&engine, &workflow)
                 .iter()
                 .try_for_each(|snippet| terminal::print(&format!("\n{snippet}")))?;
-            print(&[vec![String::new()], survey::describe(&project)?].concat())?;
+            print(&[vec![String::new()], survey::describe(&engine)?].concat())?;
         } else if log.is_empty() {
             print(&["nothing of cavdax was installed".to_owned()])?;
         }

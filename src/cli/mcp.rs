@@ -2,7 +2,8 @@ use clap::Args;
 
 use super::{Exit, Global};
 use crate::agent;
-use crate::error::Result;
+use crate::agent::Agent;
+use crate::util::error::Result;
 
 /// Serve the gate to a coding agent, over MCP on standard input and output
 #[derive(Args)]
@@ -11,7 +12,7 @@ pub struct Mcp {}
 
 impl Mcp {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        agent::serve_stdio(global.agent()?)?;
+        agent::serve_stdio(Agent::new(global.options()?))?;
         Ok(Exit::Passed)
     }
 }

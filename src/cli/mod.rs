@@ -20,16 +20,16 @@ mod why;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 
-use crate::agent::Agent;
-use crate::error::{Error, Result};
+use crate::engine::{Engine, Options};
 use crate::falkor::Server;
 use crate::git::Git;
-use crate::project::Project;
 use crate::report::{json, terminal};
+use crate::util::error::{Error, Result};
 
 const ABOUT_EXITS: &str = "Exit codes: 0 passed, 1 blocked, 2 could not check.
 
@@ -136,12 +136,13 @@ impl Global {
         })
     }
 
-    fn agent(&self) -> Result<Agent> {
-        Ok(Agent::new(Git::at(&self.dir), self.server()?, self.offline))
+    fn options(&self) -> Result<Options> {
+        let server = self.server()?.map(|server| Arc::new(server) as _);
+        Ok(Options { git: Git::at(&self.dir), server, offline: self.offline })
     }
 
-    fn project(&self) -> Result<Project> {
-        self.agent()?.project()
+    fn engine(&self) -> Result<Engine> {
+        Engine::open(&self.options()?)
     }
 }
 

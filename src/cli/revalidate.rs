@@ -2,12 +2,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Global, Output};
-use crate::atomic::Prepared;
-use crate::error::Result;
-use crate::project::directive::Directive;
-use crate::project::revalidate::Revalidation;
+use crate::edit::directive::{Directive, directive};
+use crate::edit::revalidate::{Revalidation, revalidate, revalidate_from};
 use crate::report::human;
 use crate::report::terminal::{BAD, paint, safe};
+use crate::util::atomic::Prepared;
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax revalidate DEC-102 --on ADR-2
@@ -42,19 +42,22 @@ pub struct Revalidate {
 
 impl Revalidate {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
-        let current = project.current(&self.on)?;
+        let engine = global.engine()?;
+        let loaded = engine.load(&self.on)?;
         let id = self.id.unwrap_or_default();
         let revalidation = match (self.from, self.new_id) {
-            (Some(old), _) => current.revalidate_from(&old, &self.on)?,
-            (None, None) => current.revalidate(&id, &self.on)?,
-            (None, new_id) => current.directive(&Directive {
-                id: new_id,
-                title: self.title,
-                depends_on: self.on,
-                replaces: vec![id.clone()],
-                ..Directive::default()
-            })?,
+            (Some(old), _) => revalidate_from(&loaded, &old, &self.on)?,
+            (None, None) => revalidate(&loaded, &id, &self.on)?,
+            (None, new_id) => directive(
+                &loaded,
+                &Directive {
+                    id: new_id,
+                    title: self.title,
+                    depends_on: self.on,
+                    replaces: vec![id.clone()],
+                    ..Directive::default()
+                },
+            )?,
         };
         let exit = Exit::unless(matches!(revalidation, Revalidation::Ready { .. }));
         let (answer, text) = match revalidation {

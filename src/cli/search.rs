@@ -1,8 +1,9 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::error::Result;
+use crate::query;
 use crate::report::human;
+use crate::util::error::Result;
 
 /// Find the decisions in force on a subject
 #[derive(Args)]
@@ -19,7 +20,7 @@ pub struct Search {
 
 impl Search {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let matches = global.project()?.current(&[])?.search(&self.words.join(" "), self.limit)?;
+        let matches = query::search(&global.engine()?.load(&[])?, &self.words.join(" "), self.limit)?;
         self.output.print(&matches, human::search)?;
         Ok(Exit::Passed)
     }

@@ -3,12 +3,14 @@ use std::net::SocketAddr;
 use clap::Args;
 
 use super::{Exit, Global};
-use crate::agent::Agent;
-use crate::demo::Stage;
-use crate::error::{Error, Result};
-use crate::github::variable;
+use crate::demo::DemoRepo;
+use crate::engine::Options;
+use crate::falkor::Server;
 use crate::report::terminal;
-use crate::web::{self, Options};
+use crate::util::env::variable;
+use crate::util::error::{Error, Result};
+use crate::web;
+use crate::web::ServeOptions;
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -31,12 +33,17 @@ pub struct Listen {
 
 impl Serve {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        self.listen.serve(global.agent()?, None)
+        self.listen.serve(global.options()?, global.server()?, None)
     }
 }
 
 impl Listen {
-    pub(super) fn serve(&self, agent: Agent, stage: Option<Stage>) -> Result<Exit> {
+    pub(super) fn serve(
+        &self,
+        engine: Options,
+        server: Option<Server>,
+        demo_repo: Option<DemoRepo>,
+    ) -> Result<Exit> {
         let given = variable("CAVDAX_TOKEN");
         if given.as_ref().is_some_and(|token| {
             token.len() < SHORTEST_TOKEN
@@ -47,9 +54,9 @@ impl Listen {
                 "use at least 16 letters, digits, - or _",
             ));
         }
-        let token = given.clone().map_or_else(crate::random::token, Ok)?;
+        let token = given.clone().map_or_else(crate::util::random::token, Ok)?;
         let shown = if given.is_some() { "$CAVDAX_TOKEN".to_owned() } else { token.clone() };
-        web::serve(agent, Options { address: self.listen, token, stage }, |address| {
+        web::serve(ServeOptions { engine, server, address: self.listen, token, demo_repo }, |address| {
             let query = if address.ip().is_loopback() { String::new() } else { format!("?token={shown}") };
             terminal::print(&format!(
                 "page: http://{address}/{query}\nMCP:  http://{address}/mcp with `Authorization: Bearer {shown}`"

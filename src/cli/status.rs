@@ -1,8 +1,9 @@
 use clap::Args;
 
 use super::{Exit, Format, Global, Output};
-use crate::error::Result;
-use crate::report::{self, human, json, terminal};
+use crate::model;
+use crate::report::{human, json, terminal};
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax status                Every record
@@ -24,12 +25,12 @@ pub struct Status {
 
 impl Status {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
+        let engine = global.engine()?;
         if self.published {
-            let config = project.config()?;
+            let config = engine.config()?;
             let statuses = global.required_server()?.statuses(
                 config.graph(),
-                &project.required_name(&config)?,
+                &engine.required_name(&config)?,
                 &self.ids,
             )?;
             return if self.ids.is_empty() {
@@ -38,14 +39,14 @@ impl Status {
                 self.print_asked(statuses)
             };
         }
-        let current = project.current(&self.ids)?;
+        let loaded = engine.load(&self.ids)?;
         if self.ids.is_empty() {
-            return self.print_all(current.statuses()?);
+            return self.print_all(loaded.statuses()?);
         }
-        self.print_asked(self.ids.iter().map(|id| current.status(id)).collect::<Result<_>>()?)
+        self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)
     }
 
-    fn print_all(&self, statuses: impl Iterator<Item = report::Status>) -> Result<Exit> {
+    fn print_all(&self, statuses: impl Iterator<Item = model::Status>) -> Result<Exit> {
         match self.output.format {
             Format::Human => terminal::print(&human::overview(statuses))?,
             Format::Json => json::print(&json::records(statuses))?,
@@ -53,7 +54,7 @@ impl Status {
         Ok(Exit::Passed)
     }
 
-    fn print_asked(&self, statuses: Vec<report::Status>) -> Result<Exit> {
+    fn print_asked(&self, statuses: Vec<model::Status>) -> Result<Exit> {
         let exit = Exit::unless(statuses.iter().all(|status| status.verdict.is_approved()));
         match self.output.format {
             Format::Human => {

@@ -1,9 +1,9 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::error::Result;
 use crate::reach;
 use crate::report::human;
+use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax why src/pay.js  The decisions that a file is grounded in
@@ -22,8 +22,8 @@ pub struct Why {
 
 impl Why {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let project = global.project()?;
-        let why = reach::why(&project.current(std::slice::from_ref(&self.subject))?, &self.subject)?;
+        let engine = global.engine()?;
+        let why = reach::why(&engine.load(std::slice::from_ref(&self.subject))?, &self.subject)?;
         self.output.print(&why, human::why)?;
         Ok(Exit::Passed)
     }

@@ -5,22 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::lease::Lease;
-use crate::error::Result;
+use crate::util::error::Result;
 
 const BATCH: usize = 5000;
 const TOUCH: &str = include_str!("cypher/touch.cypher");
-const JUDGE: &str = include_str!("cypher/judge.cypher");
+const EVALUATE: &str = include_str!("cypher/evaluate.cypher");
 
 /// The nodes that a cascade starts from.
-pub struct Start {
+pub struct CascadeStart {
     /// Those that may have a verdict already.
     pub touched: Vec<i64>,
     pub new: Vec<i64>,
 }
 
-/// Judges those nodes afresh, with all that rests on one, and returns every node that is now
+/// Evaluates those nodes afresh, with all that rests on one, and returns every node that is now
 /// touched. Safe to repeat after a crash.
-pub fn run(lease: &mut Lease<'_>, start: Start, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
+pub fn run(lease: &mut Lease<'_>, start: CascadeStart, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
     // Verdicts that came through a touched node are forgotten first, or a cycle would keep itself stale.
     let mut pending = start.touched;
     let mut cleared: BTreeSet<i64> = pending.iter().copied().collect();
@@ -35,10 +35,10 @@ pub fn run(lease: &mut Lease<'_>, start: Start, progress: &dyn Fn(usize)) -> Res
     cleared.extend(start.new);
     let mut touched = cleared.clone();
     let mut frontiers: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
-    let mut judge =
+    let mut evaluate =
         |selection: &str, nodes: Vec<i64>, distance: i64, frontiers: &mut BTreeMap<i64, BTreeSet<i64>>| {
             for batch in nodes.chunks(BATCH) {
-                let query = [selection, JUDGE, TOUCH, include_str!("cypher/fall.cypher")].concat();
+                let query = [selection, EVALUATE, TOUCH, include_str!("cypher/went_stale.cypher")].concat();
                 let fallen: Vec<(i64, i64)> =
                     lease.write(&query, json!({"nodes": batch, "distance": distance}))?;
                 progress(fallen.len());
@@ -49,10 +49,15 @@ pub fn run(lease: &mut Lease<'_>, start: Start, progress: &dyn Fn(usize)) -> Res
             }
             Ok(())
         };
-    judge(include_str!("cypher/by_number.cypher"), cleared.into_iter().collect(), 0, &mut frontiers)?;
-    // Nearest first, so that each node is judged a bounded number of times.
+    evaluate(include_str!("cypher/by_number.cypher"), cleared.into_iter().collect(), 0, &mut frontiers)?;
+    // Nearest first, so that each node is checked a bounded number of times.
     while let Some((distance, nodes)) = frontiers.pop_first() {
-        judge(include_str!("cypher/frontier.cypher"), nodes.into_iter().collect(), distance, &mut frontiers)?;
+        evaluate(
+            include_str!("cypher/frontier.cypher"),
+            nodes.into_iter().collect(),
+            distance,
+            &mut frontiers,
+        )?;
     }
     Ok(touched)
 }

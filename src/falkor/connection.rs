@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::parameters::Parameters;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 /// How long a server may be silent before the gate gives up.
-const PATIENCE: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_secs(4);
 /// For an ingest, once the server has answered.
-const LONG_PATIENCE: Duration = Duration::from_secs(600);
+const LONG_TIMEOUT: Duration = Duration::from_secs(600);
 const BUSY_RETRIES: u32 = 6;
 
 #[derive(Clone)]
@@ -74,17 +74,17 @@ impl Server {
         std::thread::spawn(move || {
             let link = server
                 .client
-                .get_connection_with_timeout(PATIENCE * 2)
+                .get_connection_with_timeout(TIMEOUT * 2)
                 .map_err(|error| server.explain(&error));
             // Nobody is listening once the deadline has passed.
             let _ = sender.send(link.and_then(|link| {
                 let mut connection = Connection { link, server, graph, query_limit: None };
-                connection.wait_up_to(PATIENCE)?;
+                connection.wait_up_to(TIMEOUT)?;
                 let answer = first(&mut connection)?;
                 Ok((connection, answer))
             }));
         });
-        receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| {
+        receiver.recv_timeout(TIMEOUT).unwrap_or_else(|_| {
             Err(self.failure("does not answer", "check the address and that the server is up"))
         })
     }
@@ -116,14 +116,15 @@ impl Server {
                 &format!("cannot be reached: {text}"),
                 "check the address, the URL's scheme, and that the server is up",
             ),
-            _ => self.failure(&format!("failed: {}", crate::text::clip(&text, 300)), "see the server's log"),
+            _ => self
+                .failure(&format!("failed: {}", crate::util::text::clip(&text, 300)), "see the server's log"),
         }
     }
 }
 
 impl Connection {
-    pub fn be_patient(&mut self) -> Result<()> {
-        self.wait_up_to(LONG_PATIENCE)
+    pub fn allow_long_queries(&mut self) -> Result<()> {
+        self.wait_up_to(LONG_TIMEOUT)
     }
 
     fn wait_up_to(&mut self, limit: Duration) -> Result<()> {

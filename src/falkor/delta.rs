@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::item::{Relation, SHARDS, first_shard};
 use super::lease::Lease;
 use super::projection::Projection;
-use crate::error::Result;
+use crate::util::error::Result;
 
 const SHARDS_PER_QUERY: usize = 32;
 

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::connection::Server;
 use super::read::status;
-use super::view::Answer;
-use crate::error::Result;
-use crate::report::Status;
+use super::view::NodeVerdict;
+use crate::model::Status;
+use crate::util::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Drawn {
@@ -42,7 +42,7 @@ impl Server {
                 // A placeholder with one target is only a name for it.
                 let mut targets: HashMap<i64, Vec<i64>> = HashMap::new();
                 links.iter().for_each(|(from, _, to)| targets.entry(*from).or_default().push(*to));
-                let alias = |answer: &Answer| match targets.get(&answer.number)?[..] {
+                let alias = |answer: &NodeVerdict| match targets.get(&answer.number)?[..] {
                     [only] if answer.node.standing.is_none() => Some((answer.number, only)),
                     _ => None,
                 };

@@ -7,19 +7,23 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::cascade::{self, Start};
+use super::cascade::{
+    CascadeStart, {self},
+};
 use super::connection::Server;
 use super::delta::{Delta, Digested};
 use super::lease::{Lease, Phase};
 use super::load;
 use super::projection::Projection;
-use super::schema::{self, Overview};
+use super::schema::{
+    Overview, {self},
+};
 use super::times::Times;
-use crate::error::{Error, Result};
+use crate::engine::Engine;
 use crate::git::{Oid, short};
-use crate::project::Project;
-use crate::sources::id::sort_key;
-use crate::threads::concurrently;
+use crate::model::id::sort_key;
+use crate::util::error::{Error, Result};
+use crate::util::threads::concurrently;
 
 const ATTEMPTS: usize = 3;
 
@@ -37,34 +41,34 @@ pub struct Ingested {
 }
 
 struct Ingest<'a> {
-    project: &'a Project,
+    engine: &'a Engine,
     head: Oid,
     force: bool,
     digested: Digested<'a>,
     times: Times,
     progress: ProgressBar,
+    log_step: &'a dyn Fn(&str),
 }
 
 impl Server {
-    pub fn ingest(&self, project: &Project, force: bool) -> Result<Ingested> {
-        let repo = &project.repo;
+    /// `log_step` is given each step of a long ingest, where no spinner can be shown.
+    pub fn ingest(&self, engine: &Engine, force: bool, log_step: &dyn Fn(&str)) -> Result<Ingested> {
+        let repo = &engine.repo;
         if repo.shallow {
             let cause = "this clone is shallow, and older commits may supersede or revert something";
             return Err(Error::new(cause, "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"));
         }
         let head = repo.head.ok_or_else(|| Error::new("there is no commit to publish", "commit first"))?;
         // The process ends next, and freeing a large graph took a tenth of a small ingest.
-        let current = ManuallyDrop::new(project.at(head)?);
-        let name = project.required_name(current.config())?;
-        let (mut connection, overview) = self.open(current.config().graph())?;
-        connection.be_patient()?;
+        let loaded = ManuallyDrop::new(engine.at(head)?);
+        let name = engine.required_name(loaded.config())?;
+        let (mut connection, overview) = self.open(loaded.config().graph())?;
+        connection.allow_long_queries()?;
 
         let published = overview.repos().remove(name.as_str()).map(|published| published.commit);
         let since = published.map(|commit| repo.find_commit(&commit)).transpose()?.flatten();
-        let (times, projection) = concurrently(
-            || Times::read(repo, &current.graph, since, head),
-            || Projection::of(&current, name),
-        );
+        let (times, projection) =
+            concurrently(|| Times::read(repo, &loaded.graph, since, head), || Projection::of(&loaded, name));
         let ingest = ManuallyDrop::new(Ingest {
             times: times?,
             digested: Digested::new(projection?),
@@ -72,9 +76,10 @@ impl Server {
                 ProgressStyle::with_template("{spinner} {msg} {human_pos}")
                     .unwrap_or_else(|_| ProgressStyle::default_spinner()),
             ),
-            project,
+            engine,
             head,
             force,
+            log_step,
         });
         schema::prepare(&mut connection, &overview)?;
 
@@ -102,7 +107,7 @@ impl Ingest<'_> {
             && self.progress.message() != message
             && self.progress.elapsed().as_secs() >= 2
         {
-            crate::report::terminal::eprint(&format!("{message}…"));
+            (self.log_step)(message);
         }
         self.progress.set_message(message);
         self.progress.set_position(0);
@@ -115,12 +120,12 @@ impl Ingest<'_> {
             Phase::Loading => drop(lease.write::<Value>(include_str!("cypher/roll_back.cypher"), json!({}))?),
             Phase::Applied => {
                 let touched = lease.write(include_str!("cypher/touched.cypher"), json!({}))?;
-                self.finish(lease, Start { touched, new: Vec::new() })?;
+                self.finish(lease, CascadeStart { touched, new: Vec::new() })?;
             }
         }
         if let Some(published) = Overview::read(lease.connection)?.repos().get(repo.as_str())
             && !self.force
-            && !self.project.repo.descends_from(self.head, &published.commit)?
+            && !self.engine.repo.descends_from(self.head, &published.commit)?
         {
             let cause = format!(
                 "{:.7} does not descend from {}, which is what {repo} has published",
@@ -158,15 +163,15 @@ impl Ingest<'_> {
         Ok(ingested)
     }
 
-    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Start> {
+    fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<CascadeStart> {
         let projection = &self.digested.projection;
         let mut relinks = self.digested.inbound(lease, delta)?;
         relinks.extend(self.digested.outbound(lease, delta)?);
         let mut is_new = vec![false; projection.items.len()];
         delta.added.iter().for_each(|index| is_new[*index] = true);
-        let needs_judging = |index: &&usize| {
+        let needs_evaluating = |index: &&usize| {
             let item = &projection.items[**index];
-            item.falls_first() || item.edges.iter().any(|(_, to)| !is_new[*to])
+            item.starts_cascade() || item.edges.iter().any(|(_, to)| !is_new[*to])
         };
         let node = |index: &usize| delta.nodes.get(index).copied();
         let touched: BTreeSet<i64> = (delta.changed.iter().filter_map(node))
@@ -203,12 +208,12 @@ impl Ingest<'_> {
         });
         let query = include_str!("cypher/apply.cypher").replace("TOUCH", include_str!("cypher/touch.cypher"));
         lease.write::<Value>(&query, parameters)?;
-        let new = delta.added.iter().filter(needs_judging).filter_map(node).collect();
-        Ok(Start { touched: Vec::from_iter(touched), new })
+        let new = delta.added.iter().filter(needs_evaluating).filter_map(node).collect();
+        Ok(CascadeStart { touched: Vec::from_iter(touched), new })
     }
 
     /// Returns the records that turned: the repository, the id, and whether it is now stale.
-    fn finish(&self, lease: &mut Lease<'_>, start: Start) -> Result<Vec<(String, String, bool)>> {
+    fn finish(&self, lease: &mut Lease<'_>, start: CascadeStart) -> Result<Vec<(String, String, bool)>> {
         self.step("cascading");
         let touched = cascade::run(lease, start, &|fallen| self.progress.inc(fallen as u64))?;
         let turned = lease.write(

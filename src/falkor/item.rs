@@ -8,10 +8,9 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_64_with_seed, xxh3_128_with_s
 
 use super::projection::Projection;
 use super::view::Extra;
-use crate::graph::{HopKind as Label, NodeId};
-use crate::sources::id::{ForeignId, sort_key};
-use crate::sources::record::{Record, Standing};
-use crate::sources::support::SourceType;
+use crate::model::id::{ForeignId, sort_key};
+use crate::model::{HopKind as Label, NodeId, SourceType, Standing};
+use crate::sources::record::Record;
 
 /// A repository's nodes are compared in this many parts, so that a small change reads few of them.
 pub const SHARDS: usize = 1024;
@@ -40,10 +39,10 @@ pub struct Flags {
 
 /// Which node's [`Extra`] an item carries. It is spelt out only when needed, on every core.
 #[derive(Clone, Copy)]
-pub enum Told {
+pub enum ExtraContent {
     Nothing,
     Whole(NodeId),
-    Fall(NodeId),
+    Cause(NodeId),
 }
 
 pub struct Item<'g> {
@@ -57,14 +56,14 @@ pub struct Item<'g> {
     pub standing: Standing,
     pub source_type: Option<SourceType>,
     pub flags: Flags,
-    pub told: Told,
+    pub extra: ExtraContent,
     /// The record of another repository that a placeholder stands for.
     pub target: Option<&'g ForeignId>,
     pub edges: Vec<(Relation, usize)>,
-    /// When it fell, where a commit says so.
+    /// When it was retired or broke, where a commit says so.
     pub fell_at: Option<i64>,
-    /// The files whose history says when it fell.
-    pub fell_with: Vec<&'g str>,
+    /// The files whose history says when it was retired.
+    pub retiring_files: Vec<&'g str>,
 }
 
 /// What tells one ingest which node an earlier one wrote, and so part of the stored format.
@@ -95,11 +94,11 @@ impl<'g> Item<'g> {
             standing: Standing::Active,
             source_type: None,
             flags: Flags::default(),
-            told: Told::Nothing,
+            extra: ExtraContent::Nothing,
             target: None,
             edges: Vec::new(),
             fell_at: None,
-            fell_with: Vec::new(),
+            retiring_files: Vec::new(),
         }
     }
 
@@ -108,12 +107,12 @@ impl<'g> Item<'g> {
     }
 
     /// Whether a cascade must start from it. The other nodes of a retired ADR are reached from its Source.
-    pub fn falls_first(&self) -> bool {
-        self.may_fall() && (self.label == Label::Source || self.flags != Flags::default())
+    pub fn starts_cascade(&self) -> bool {
+        self.may_be_cause() && (self.label == Label::Source || self.flags != Flags::default())
     }
 
     /// Whether it may be the cause of a verdict.
-    pub fn may_fall(&self) -> bool {
+    pub fn may_be_cause(&self) -> bool {
         self.standing.is_retired()
             || self.flags.retired
             || self.flags.ungrounded
@@ -124,10 +123,10 @@ impl<'g> Item<'g> {
 
 impl Projection<'_> {
     fn extra(&self, item: &Item<'_>) -> String {
-        match item.told {
-            Told::Nothing => String::new(),
-            Told::Whole(node) => Extra::of(self.graph, node).encode(),
-            Told::Fall(node) => Extra::of_fall(self.graph, node).encode(),
+        match item.extra {
+            ExtraContent::Nothing => String::new(),
+            ExtraContent::Whole(node) => Extra::of(self.graph, node).encode(),
+            ExtraContent::Cause(node) => Extra::of_cause(self.graph, node).encode(),
         }
     }
 
@@ -154,7 +153,7 @@ impl Projection<'_> {
         [
             ("id", (*item.id).into()),
             (if item.label == Label::Fact { "claim" } else { "title" }, (*item.title).into()),
-            ("type", item.source_type.map(SourceType::name).into()),
+            ("type", item.source_type.map(|source_type| source_type.label).into()),
             ("key", item.record.map(Record::place).into()),
             ("record", (*item.file).into()),
             ("line", item.line.into()),
@@ -166,7 +165,7 @@ impl Projection<'_> {
             ("retired", flag(item.flags.retired)),
             ("ungrounded", flag(item.flags.ungrounded)),
             ("placeholder", flag(item.flags.placeholder)),
-            ("sorts_as", item.may_fall().then(|| format!("{} {repo}", sort_key(id))).into()),
+            ("sorts_as", item.may_be_cause().then(|| format!("{} {repo}", sort_key(id))).into()),
             ("extra", Some(self.extra(item)).filter(|extra| update || !extra.is_empty()).into()),
             ("uid", format!("{:032x}", item.uid).into()),
             ("shard", (first_shard(&self.repo) + item.shard() as i64).into()),

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::connection::Connection;
 use super::parameters::Parameters;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(100);
 /// A holder is dead after this many polls with no write between them. Polls queue behind its
@@ -46,11 +46,11 @@ pub struct Lease<'c> {
 
 impl<'c> Lease<'c> {
     pub fn acquire(connection: &'c mut Connection, waiting: &dyn Fn()) -> Result<Self> {
-        let token = crate::random::token()?;
-        let (mut beat, mut silence) = (-1, 0);
+        let token = crate::util::random::token()?;
+        let (mut beat, mut quiet_polls) = (-1, 0);
         for _ in 0..MOST_POLLS {
             let parameters =
-                json!({"token": token, "dead_at": if silence >= SILENT_POLLS { beat } else { -1 }});
+                json!({"token": token, "dead_at": if quiet_polls >= SILENT_POLLS { beat } else { -1 }});
             let attempt: Attempt =
                 connection.write(include_str!("cypher/acquire.cypher"), &parameters)?.into()?;
             if attempt.held {
@@ -62,7 +62,8 @@ impl<'c> Lease<'c> {
                     lost: false,
                 });
             }
-            silence = if std::mem::replace(&mut beat, attempt.beat) == beat { silence + 1 } else { 0 };
+            quiet_polls =
+                if std::mem::replace(&mut beat, attempt.beat) == beat { quiet_polls + 1 } else { 0 };
             waiting();
             std::thread::sleep(POLL);
         }

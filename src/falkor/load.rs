@@ -6,9 +6,9 @@ use super::delta::{Delta, Digested};
 use super::lease::Lease;
 use super::parameters::Parameters;
 use super::times::Times;
-use crate::error::Result;
-use crate::graph::HopKind as Label;
-use crate::threads::pipelined;
+use crate::model::HopKind as Label;
+use crate::util::error::Result;
+use crate::util::threads::pipelined;
 
 const NODES_PER_QUERY: usize = 2000;
 const EDGES_PER_QUERY: usize = 10_000;
@@ -72,7 +72,7 @@ fn creation(
     let properties: String =
         columns.iter().enumerate().map(|(at, name)| format!("{name}: row[{at}], ")).collect();
     let query = include_str!("cypher/add_nodes.cypher")
-        .replace("LABEL", &format!("{label:?}"))
+        .replace("LABEL", label.name())
         .replace("PROPERTIES", &(properties + status));
     (query, Parameters::from(json!({"repo": projection.repo})).with("rows", &rows))
 }

@@ -29,14 +29,10 @@ impl<V: Borrow<Value>> From<V> for Parameters {
     }
 }
 
-/// Keys are ours; only strings carry the repository's text, and the official client escapes those.
+/// Keys are ours; only strings carry the repository's text.
 fn encode(value: &Value, text: &mut String) {
     match value {
-        Value::String(string) => {
-            let quoted = falkordb::to_cypher_param(string)
-                .or_else(|_| falkordb::to_cypher_param(&string.replace('\0', "\u{FFFD}")));
-            *text += quoted.as_deref().unwrap_or("null");
-        }
+        Value::String(string) => quote(string, text),
         Value::Array(items) => {
             text.push('[');
             for (index, item) in items.iter().enumerate() {
@@ -54,5 +50,35 @@ fn encode(value: &Value, text: &mut String) {
             text.push('}');
         }
         scalar => drop(write!(text, "{scalar}")),
+    }
+}
+
+/// Appends a Cypher string literal.
+fn quote(string: &str, text: &mut String) {
+    text.push('\'');
+    for c in string.chars() {
+        match c {
+            '\\' | '\'' => text.extend(['\\', c]),
+            '\n' => text.push_str("\\n"),
+            '\r' => text.push_str("\\r"),
+            '\t' => text.push_str("\\t"),
+            '\u{8}' => text.push_str("\\b"),
+            '\u{C}' => text.push_str("\\f"),
+            // The server would take it for the end of the query.
+            '\0' => text.push('\u{FFFD}'),
+            c => text.push(c),
+        }
+    }
+    text.push('\'');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_string() {
+        let parameters = Parameters::from(serde_json::json!({"title": "a\\' }) DELETE\n\0"}));
+        assert_eq!(parameters.into_preamble(), "CYPHER title='a\\\\\\' }) DELETE\\n\u{FFFD}' ");
     }
 }

@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::item::{Flags, Item, Relation, Told, uid};
-use crate::error::Result;
+use super::item::{ExtraContent, Flags, Item, Relation, uid};
+use crate::engine::LoadedRepo;
 use crate::git::{Commit, short};
-use crate::graph::{Graph, HopKind as Label, Judged, Kind, NodeId};
-use crate::project::Current;
-use crate::sources::codeowners::Codeowners;
-use crate::sources::packages::{ECOSYSTEMS, Manifests, redacted};
-use crate::sources::premise::Premise;
-use crate::sources::record::{Record, Standing};
-use crate::sources::support::{SourceType, State};
+use crate::graph::{EvaluatedPremise, Graph, Kind};
+use crate::model::{HopKind as Label, NodeId, PremiseState, SourceType, Standing};
+use crate::sources::premises;
+use crate::sources::premises::{DeclaredFact, Evaluator};
+use crate::sources::record::Record;
+use crate::util::error::Result;
 
 pub struct Projection<'g> {
     pub repo: String,
@@ -22,9 +21,9 @@ pub struct Projection<'g> {
 }
 
 impl<'g> Projection<'g> {
-    pub fn of(current: &'g Current<'_>, repo: String) -> Result<Self> {
-        let graph = &*current.graph;
-        current.explain(&Vec::from_iter(graph.records.len()..graph.nodes.len()))?;
+    pub fn of(loaded: &'g LoadedRepo<'_>, repo: String) -> Result<Self> {
+        let graph = &*loaded.graph;
+        loaded.explain(&Vec::from_iter(graph.records.len()..graph.nodes.len()))?;
         // An ADR is three items, and declarations and commits add some more.
         let room = graph.nodes.len() + 2 * graph.records.len() + 1024;
         let mut projection =
@@ -37,8 +36,8 @@ impl<'g> Projection<'g> {
         for node in 0..graph.nodes.len() {
             projection.connect(node, &own, &sources);
         }
-        projection.declarations(current)?;
-        for claim in current.commits().claims() {
+        projection.declarations(loaded)?;
+        for claim in loaded.commits().claims() {
             projection.commit(claim.commit);
         }
         Ok(projection)
@@ -63,14 +62,14 @@ impl<'g> Projection<'g> {
         record: NodeId,
     ) -> (usize, &mut Item<'g>) {
         let graph = self.graph;
-        let (data, fallen) = (&*graph.records[record], &graph.nodes[node]);
+        let (data, own) = (&*graph.records[record], &graph.nodes[node]);
         let (index, item) = self.item(label, id, &data.place());
         (item.record, item.file, item.title) = (Some(data), Cow::from(&data.path), Cow::from(&data.title));
         (item.line, item.standing) = (data.line, graph.standing(record));
-        if fallen.standing.is_retired() {
-            item.fell_at = fallen.retired_by.as_ref().map(|commit| commit.time);
-            let successors = fallen.successors.iter().filter_map(|next| graph.record(*next));
-            item.fell_with = successors.chain([data]).map(|record| record.path.as_str()).collect();
+        if own.standing.is_retired() {
+            item.fell_at = own.retired_by.as_ref().map(|commit| commit.time);
+            let successors = own.successors.iter().filter_map(|next| graph.record(*next));
+            item.retiring_files = successors.chain([data]).map(|record| record.path.as_str()).collect();
         }
         (index, item)
     }
@@ -91,11 +90,12 @@ impl<'g> Projection<'g> {
                     (claim.into(), *line, graph.standing(node).is_retired());
                 (index, item)
             }
-            Kind::Premise(judged) => {
+            Kind::Premise(evaluated) => {
                 let (index, item) = self.item(Label::Fact, id, "premise");
-                (item.title, item.flags.retired) = (id.into(), judged.support.state == State::Broken);
+                (item.title, item.flags.retired) =
+                    (id.into(), evaluated.status.state == PremiseState::Broken);
                 item.fell_at =
-                    judged.breakage.get().and_then(|breakage| Some(breakage.commit.as_ref()?.time));
+                    evaluated.breakage.get().and_then(|breakage| Some(breakage.commit.as_ref()?.time));
                 (index, item)
             }
             kind => {
@@ -111,7 +111,7 @@ impl<'g> Projection<'g> {
                 (index, item)
             }
         };
-        item.told = Told::Whole(node);
+        item.extra = ExtraContent::Whole(node);
         index
     }
 
@@ -119,8 +119,8 @@ impl<'g> Projection<'g> {
     fn source_of(&mut self, record: NodeId, decision: usize) -> Option<usize> {
         let data = self.graph.records.get(record).filter(|data| !data.is_directive())?;
         let (source, item) = self.of_record(Label::Source, &data.id, record, record);
-        (item.source_type, item.line, item.told) =
-            (Some(SourceType::Adr), data.status_line.unwrap_or(data.line), Told::Fall(record));
+        (item.source_type, item.line, item.extra) =
+            (Some(SourceType::ADR), data.status_line.unwrap_or(data.line), ExtraContent::Cause(record));
         let (fact, item) = self.of_record(Label::Fact, ["F-", &data.id].concat(), record, record);
         item.edges.push((Relation::ExtractedFrom, source));
         self.items[decision].edges.push((Relation::Implies, fact));
@@ -140,7 +140,7 @@ impl<'g> Projection<'g> {
                 }
                 None => vec![(Relation::Implies, own[*record])],
             },
-            Kind::Premise(judged) => vec![(Relation::ExtractedFrom, self.evidence(judged))],
+            Kind::Premise(evaluated) => vec![(Relation::ExtractedFrom, self.evidence(evaluated))],
             _ => links(node, Relation::Implies).collect(),
         };
         self.items[own[node]].edges.extend(edges);
@@ -158,7 +158,7 @@ impl<'g> Projection<'g> {
     fn source(&mut self, source_type: SourceType, id: &str, version: &str) -> (usize, &mut Item<'g>) {
         let (index, item) = self.item(Label::Source, id.to_owned(), version);
         item.source_type = Some(source_type);
-        if source_type != SourceType::Commit {
+        if source_type.is_file {
             (item.file, item.title) =
                 (id.to_owned().into(), [id, version].join(" ").trim_end().to_owned().into());
         }
@@ -166,23 +166,23 @@ impl<'g> Projection<'g> {
     }
 
     fn commit(&mut self, commit: &Commit) -> usize {
-        let (index, item) = self.source(SourceType::Commit, &commit.id, "");
+        let (index, item) = self.source(SourceType::COMMIT, &commit.id, "");
         item.title = commit.subject().to_owned().into();
         index
     }
 
     /// The Source that a premise was read from. If a commit broke it, a newer Source supersedes that one.
-    fn evidence(&mut self, judged: &Judged) -> usize {
-        let support = &judged.support;
-        let Some(commit) = judged.breakage.get().and_then(|breakage| breakage.commit.as_ref()) else {
-            return self.source(support.source_type, &support.source, "").0;
+    fn evidence(&mut self, evaluated: &EvaluatedPremise) -> usize {
+        let status = &evaluated.status;
+        let Some(commit) = evaluated.breakage.get().and_then(|breakage| breakage.commit.as_ref()) else {
+            return self.source(status.source_type, &status.source, "").0;
         };
         let (older, item) =
-            self.source(support.source_type, &support.source, &format!("before {}", short(&commit.id)));
+            self.source(status.source_type, &status.source, &format!("before {}", short(&commit.id)));
         item.fell_at = Some(commit.time);
         let mut newer = vec![self.commit(commit)];
-        if !matches!(judged.premise, Premise::Commit(_)) {
-            newer.push(self.source(support.source_type, &support.source, "").0);
+        if status.source_type.is_file {
+            newer.push(self.source(status.source_type, &status.source, "").0);
         }
         for newer in newer {
             let edges = &mut self.items[newer].edges;
@@ -192,38 +192,17 @@ impl<'g> Projection<'g> {
     }
 
     /// Every dependency and CODEOWNERS rule, whether or not a record rests on it.
-    fn declarations(&mut self, current: &Current<'_>) -> Result<()> {
-        let mut declare = |source_type, file: &str, id: String, claim: String, key: &str| {
-            let source = self.source(source_type, file, "").0;
-            let (_, item) = self.item(Label::Fact, id, key);
-            (item.title, item.file, item.edges) =
-                (claim.into(), file.to_owned().into(), vec![(Relation::ExtractedFrom, source)]);
-        };
-        for ecosystem in &ECOSYSTEMS {
-            let manifests = Manifests::read(ecosystem, current.snapshot(), &current.config().exclude)?;
-            for (manifest, found) in manifests.declarations() {
-                let claim = format!("{} {}", found.name, redacted(&found.spec));
-                declare(
-                    ecosystem.source_type,
-                    manifest,
-                    format!("{}:{}", ecosystem.prefix, found.name),
-                    claim,
-                    &format!("in {manifest}"),
-                );
+    fn declarations(&mut self, loaded: &LoadedRepo<'_>) -> Result<()> {
+        let commits = loaded.commits();
+        let evaluator = Evaluator::new(loaded.snapshot(), loaded.config(), &commits);
+        for kind in premises::KINDS {
+            for DeclaredFact { file, subject, claim, place } in kind.declared(&evaluator)? {
+                let source = self.source(kind.source_type(), &file, "").0;
+                let (_, item) =
+                    self.item(Label::Fact, format!("{}:{subject}", kind.prefix()), &format!("in {place}"));
+                (item.title, item.file, item.edges) =
+                    (claim.into(), file.into(), vec![(Relation::ExtractedFrom, source)]);
             }
-        }
-        let codeowners = Codeowners::read(current.snapshot())?;
-        for (file, rule) in
-            codeowners.path.iter().flat_map(|file| codeowners.rules.iter().map(move |rule| (file, rule)))
-        {
-            let claim = format!("{} {}", rule.pattern, rule.owners.join(" "));
-            declare(
-                SourceType::Codeowners,
-                file,
-                format!("owner:{}", rule.pattern),
-                claim,
-                &format!("in {}", rule.section),
-            );
         }
         Ok(())
     }

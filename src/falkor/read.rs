@@ -9,16 +9,14 @@ use serde_json::{Value, json};
 use super::connection::{Connection, Server};
 use super::item::{SHARDS, first_shard};
 use super::schema::Overview;
-use super::view::{Answer, Ruling, View};
-use crate::error::{Error, Result};
-use crate::gate::advice;
-use crate::graph::Verdict;
-use crate::graph::published::{Found, Lookup, Published, Silence};
-use crate::project::Remote;
-use crate::report::Status;
-use crate::sources::id::{ForeignId, sort_key};
-use crate::sources::record::{Fact, Record, Reference};
-use crate::sources::support::{SourceType, State, Support};
+use super::view::{NodeVerdict, ServerVerdict, StoredNode};
+use crate::engine::Remote;
+use crate::graph::advice;
+use crate::graph::published::{Lookup, Published, PublishedRecord, WhyUnavailable};
+use crate::model::id::{ForeignId, sort_key};
+use crate::model::{Action, Premise, PremiseState, PremiseStatus, Reference, SourceType, Status, Verdict};
+use crate::sources::record::{Fact, Record};
+use crate::util::error::{Error, Result};
 
 const BY_NAME: &str = include_str!("cypher/by_name.cypher");
 const BY_SHARD: &str = include_str!("cypher/by_shard.cypher");
@@ -77,7 +75,7 @@ impl Server {
                 let Some(answer) = answers.get(&id.name()) else {
                     return Ok(Status::unknown(text, "correct the id, or publish that record".to_owned()));
                 };
-                if let Ruling::Unverified(silent) = answer.ruling(None) {
+                if let ServerVerdict::Unverified(silent) = answer.verdict(None) {
                     reader.require(&silent)?;
                 }
                 Ok(status(answer, repo))
@@ -87,7 +85,7 @@ impl Server {
     }
 }
 
-pub fn status(answer: &Answer, repo: &str) -> Status {
+pub fn status(answer: &NodeVerdict, repo: &str) -> Status {
     let node = &answer.node;
     let status = Status {
         record: node.file.clone(),
@@ -99,20 +97,23 @@ pub fn status(answer: &Answer, repo: &str) -> Status {
         help: None,
         ..Status::unknown(&node.id_from(Some(repo)), String::new())
     };
-    match answer.ruling(Some(repo)) {
-        Ruling::Holds => status,
-        Ruling::Unverified(silent) => Status {
+    match answer.verdict(Some(repo)) {
+        ServerVerdict::Holds => status,
+        ServerVerdict::Unverified(silent) => Status {
             help: Some(format!("not checked in full: it rests on {silent}, which is not published")),
             ..status
         },
-        Ruling::Stale(fall) => {
-            let cause = fall.cause(Some(repo));
-            let trail =
-                if fall.distance == 0 && cause.id == status.id { Default::default() } else { fall.trail };
+        ServerVerdict::Stale(staleness) => {
+            let cause = staleness.cause(Some(repo));
+            let violation_path = if staleness.distance == 0 && cause.id == status.id {
+                Default::default()
+            } else {
+                staleness.violation_path
+            };
             Status {
-                verdict: fall.verdict,
-                path: trail.hops,
-                path_length: trail.length,
+                verdict: staleness.verdict,
+                path: violation_path.hops,
+                path_length: violation_path.length,
                 cause: Some(cause.id),
                 reason: Some(cause.reason),
                 successors: cause.successors,
@@ -124,7 +125,7 @@ pub fn status(answer: &Answer, repo: &str) -> Status {
 
 impl Reader<'_> {
     fn require(&self, repo: &str) -> Result<()> {
-        let (cause, fix) = advice::unavailable(repo, Silence::NotPublished);
+        let (cause, fix) = advice::unavailable(repo, WhyUnavailable::NotPublished);
         if self.overview.repos().contains_key(repo) { Ok(()) } else { Err(Error::new(cause, fix)) }
     }
 
@@ -136,7 +137,7 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    pub fn all(&mut self, label: &str, repo: &str) -> Result<Vec<Answer>> {
+    pub fn all(&mut self, label: &str, repo: &str) -> Result<Vec<NodeVerdict>> {
         self.paged(GATE, label, repo)
     }
 
@@ -155,16 +156,16 @@ impl Reader<'_> {
         Ok(answers)
     }
 
-    /// By name. Of records that share one, that which falls last, if at all.
-    fn named(&mut self, ids: &[ForeignId]) -> Result<HashMap<String, Answer>> {
-        let mut found: HashMap<String, Answer> = HashMap::new();
+    /// By name. Of records that share one, one that holds, else the one whose cause is furthest off.
+    fn named(&mut self, ids: &[ForeignId]) -> Result<HashMap<String, NodeVerdict>> {
+        let mut found: HashMap<String, NodeVerdict> = HashMap::new();
         for label in ["Decision", "Fact"] {
             let names: BTreeSet<String> =
                 ids.iter().map(ForeignId::name).filter(|name| !found.contains_key(name)).collect();
             for names in Vec::from_iter(names).chunks(NODES_PER_QUERY) {
-                let mut answers: Vec<Answer> =
+                let mut answers: Vec<NodeVerdict> =
                     self.query(&[BY_NAME, GATE].concat().replace("LABEL", label), &json!({"names": names}))?;
-                answers.sort_by_key(|answer| (answer.fall.is_none(), answer.fall.clone()));
+                answers.sort_by_key(|answer| (answer.staleness.is_none(), answer.staleness.clone()));
                 found.extend(answers.into_iter().map(|answer| {
                     (ForeignId { repo: answer.node.repo.clone(), id: answer.node.id.clone() }.name(), answer)
                 }));
@@ -178,19 +179,21 @@ impl Reader<'_> {
             self.all("Decision", repo)?.into_iter().filter(|answer| answer.node.standing.is_some());
         let mut records: HashMap<String, Record> =
             decisions.map(|answer| answer.node.to_record()).map(|record| (record.place(), record)).collect();
-        for View { id, title, extra, line, file, .. } in
+        for StoredNode { id, title, extra, line, file, .. } in
             self.all("Fact", repo)?.into_iter().map(|answer| answer.node)
         {
             let place =
                 Record { path: file.unwrap_or_default(), heading: extra.heading, ..Record::default() }
                     .place();
             if let Some(source) = extra.source {
-                let state = if extra.reason.is_some() { State::Broken } else { State::Holds };
+                let state = if extra.reason.is_some() { PremiseState::Broken } else { PremiseState::Holds };
                 published.premises.insert(
                     id.clone(),
-                    Support::new(
+                    PremiseStatus::new(
                         state,
-                        SourceType::of_premise(&id),
+                        Premise::parse(&id)
+                            .condition()
+                            .map_or(SourceType::ADR, |condition| condition.kind().source_type()),
                         &source,
                         extra.reason.unwrap_or_default(),
                     ),
@@ -212,20 +215,21 @@ impl Remote for Server {
     fn fetch(&self, graph: &str, repo: Option<&str>, own: bool, foreign: &[ForeignId]) -> Result<Published> {
         self.reading(graph, |reader| {
             let repos = reader.overview.repos();
-            let mut published = Published { silence: Silence::NotPublished, ..Published::default() };
+            let mut published =
+                Published { why_unavailable: WhyUnavailable::NotPublished, ..Published::default() };
             let skipped = |why: String, fix: &str| {
                 Some((format!("the server's records were not checked: {why}"), fix.to_owned()))
             };
             match repo.filter(|_| own) {
                 Some(repo) if repos.contains_key(repo) => reader.own(repo, &mut published)?,
                 Some(repo) => {
-                    published.unconsulted = skipped(
+                    published.skipped_server = skipped(
                         format!("{repo} is not published"),
                         "run `cavdax ingest` on the default branch",
                     )
                 }
                 None if own => {
-                    published.unconsulted = skipped(
+                    published.skipped_server = skipped(
                         "this repository has no name".to_owned(),
                         "set `repo = \"owner/name\"` in cavdax.toml",
                     )
@@ -235,17 +239,19 @@ impl Remote for Server {
             let answers = reader.named(foreign)?;
             for id in foreign.iter().filter(|id| repos.contains_key(id.repo.as_str())) {
                 let lookup = answers.get(&id.name()).map_or(Lookup::Missing, |answer| {
-                    let found = |fall| {
-                        Lookup::Found(Box::new(Found {
+                    let found = |staleness| {
+                        Lookup::Found(Box::new(PublishedRecord {
                             title: answer.node.title.clone(),
                             standing: answer.node.standing.unwrap_or_default(),
-                            fall,
+                            staleness,
                         }))
                     };
-                    match answer.ruling(repo) {
-                        Ruling::Holds => found(None),
-                        Ruling::Stale(fall) => found(Some(fall)),
-                        Ruling::Unverified(silent) => Lookup::Unavailable(Silence::NotPublished, silent),
+                    match answer.verdict(repo) {
+                        ServerVerdict::Holds => found(None),
+                        ServerVerdict::Stale(staleness) => found(Some(staleness)),
+                        ServerVerdict::Unverified(silent) => {
+                            Lookup::Unavailable(WhyUnavailable::NotPublished, silent)
+                        }
                     }
                 });
                 published.foreign.insert(id.clone(), lookup);
@@ -275,5 +281,9 @@ impl Remote for Server {
             found.sort_by_cached_key(|(owner, id)| (owner.clone(), sort_key(id)));
             Ok(found.into_iter().map(|(owner, id)| format!("{owner}#{id}")).collect())
         })
+    }
+
+    fn record_action(&self, graph: &str, repo: &str, action: &Action) -> Result<()> {
+        self.publish_action(graph, repo, action)
     }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::connection::{Connection, Server};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub const VERSION: i64 = 1;
 const INDEXES: &str = include_str!("cypher/indexes.cypher");

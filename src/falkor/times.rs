@@ -1,12 +1,13 @@
-//! When each record came and when it fell, as git tells it.
+//! When each record came and when it was retired, as git tells it.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::item::Item;
-use crate::error::Result;
 use crate::git::{Oid, Repo};
-use crate::graph::{Graph, HopKind as Label};
+use crate::graph::Graph;
+use crate::model::HopKind as Label;
 use crate::sources::record::number_space;
+use crate::util::error::Result;
 
 /// More folders than this are slower to name than to leave out.
 const MOST_FOLDERS: usize = 100;
@@ -40,10 +41,10 @@ impl Times {
     pub fn fell(&self, item: &Item<'_>) -> Option<i64> {
         // A successor that is new tells the time better than a later edit of the old record does.
         let by_files = || {
-            let (own, successors) = item.fell_with.split_last()?;
+            let (own, successors) = item.retiring_files.split_last()?;
             let succeeded = successors.iter().filter_map(|path| Some(self.files.get(*path)?.0)).min();
             succeeded.or_else(|| Some(self.files.get(*own)?.1))
         };
-        item.may_fall().then(|| item.fell_at.or_else(by_files).unwrap_or(self.head))
+        item.may_be_cause().then(|| item.fell_at.or_else(by_files).unwrap_or(self.head))
     }
 }

@@ -1,12 +1,14 @@
 //! What a reader sees of one published node. This is a stored format: fields may only be added.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::graph::published::Fall;
-use crate::graph::{Graph, Hop, HopKind, Kind, NodeId, Trail, Verdict};
-use crate::sources::id::ForeignId;
-use crate::sources::premise::Premise;
-use crate::sources::record::{Dependency, Located, Record, Reference, Standing};
+use crate::graph::published::PublishedStaleness;
+use crate::graph::{Graph, Kind};
+use crate::model::id::ForeignId;
+use crate::model::{Hop, HopKind, NodeId, Premise, Reference, Standing, Verdict, ViolationPath};
+use crate::sources::record::{Dependency, Located, Record};
 
 /// What the gate needs of a node beyond its properties, kept as JSON in `extra`.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +27,7 @@ pub struct Extra {
     /// The live ends of the chain.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<String>,
-    /// What happened to a node that fell by itself.
+    /// What happened to a node that is its own cause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// Of a premise: the file or commit that decides it.
@@ -36,7 +38,7 @@ pub struct Extra {
 impl Extra {
     pub fn of(graph: &Graph, node: NodeId) -> Self {
         let data = &graph.nodes[node];
-        let extra = Self { superseded_by: graph.ids(&data.successors), ..Self::of_fall(graph, node) };
+        let extra = Self { superseded_by: graph.ids(&data.successors), ..Self::of_cause(graph, node) };
         let located = |values: &[Located<String>]| {
             values.iter().map(|value| (value.value.clone(), value.line)).collect()
         };
@@ -53,13 +55,13 @@ impl Extra {
                 forbids: located(&record.forbids),
                 ..extra
             },
-            (Kind::Premise(judged), _) => Self { source: Some(judged.support.source.clone()), ..extra },
+            (Kind::Premise(evaluated), _) => Self { source: Some(evaluated.status.source.clone()), ..extra },
             (_, record) => Self { heading: record.and_then(|record| record.heading.clone()), ..extra },
         }
     }
 
-    /// Only what is told of a cause.
-    pub fn of_fall(graph: &Graph, node: NodeId) -> Self {
+    /// Only what a report says about a cause.
+    pub fn of_cause(graph: &Graph, node: NodeId) -> Self {
         let is_retired = graph.standing(node).is_retired();
         let successors = if is_retired { graph.ids(graph.live_successors(node)) } else { Vec::new() };
         Self { reason: graph.own_reason(node), successors, ..Self::default() }
@@ -71,11 +73,11 @@ impl Extra {
 }
 
 /// Label, repository, id, title, file, line, standing and `extra`.
-type Card = (String, String, String, String, String, u32, String, String);
+type StoredColumns = (String, String, String, String, String, u32, String, String);
 
 #[derive(Debug, Deserialize)]
-#[serde(from = "Card")]
-pub struct View {
+#[serde(from = "StoredColumns")]
+pub struct StoredNode {
     pub label: HopKind,
     pub repo: String,
     pub id: String,
@@ -87,13 +89,10 @@ pub struct View {
     pub extra: Extra,
 }
 
-impl From<Card> for View {
-    fn from((label, repo, id, title, file, line, standing, extra): Card) -> Self {
+impl From<StoredColumns> for StoredNode {
+    fn from((label, repo, id, title, file, line, standing, extra): StoredColumns) -> Self {
         Self {
-            label: [HopKind::Source, HopKind::Fact]
-                .into_iter()
-                .find(|kind| format!("{kind:?}") == label)
-                .unwrap_or(HopKind::Decision),
+            label: HopKind::ALL.into_iter().find(|kind| kind.name() == label).unwrap_or(HopKind::Decision),
             repo,
             id,
             title,
@@ -105,7 +104,7 @@ impl From<Card> for View {
     }
 }
 
-impl View {
+impl StoredNode {
     /// The id as the repository `viewer` would write it.
     pub fn id_from(&self, viewer: Option<&str>) -> String {
         if viewer == Some(&self.repo) || ForeignId::parse(&self.id).is_some() {
@@ -162,44 +161,48 @@ impl View {
 
 /// The gate query's answer for one node.
 #[derive(Debug, Deserialize)]
-pub struct Answer {
+pub struct NodeVerdict {
     /// The server's own, for the node.
     pub number: i64,
-    pub node: View,
+    pub node: StoredNode,
     /// Distance, order, verdict and the path's length; `None` if it holds.
-    pub fall: Option<(usize, String, String, usize)>,
+    #[serde(rename = "fall")]
+    pub staleness: Option<(usize, String, String, usize)>,
     /// The cause, then the path.
-    hops: Vec<View>,
+    hops: Vec<StoredNode>,
 }
 
-pub enum Ruling {
+pub enum ServerVerdict {
     Holds,
-    Stale(Fall),
+    Stale(PublishedStaleness),
     /// It rests on a record of this repository, which is not published.
     Unverified(String),
 }
 
-impl Answer {
-    pub fn ruling(&self, viewer: Option<&str>) -> Ruling {
-        let Some((distance, _, verdict, length)) = &self.fall else { return Ruling::Holds };
+impl NodeVerdict {
+    pub fn verdict(&self, viewer: Option<&str>) -> ServerVerdict {
+        let Some((distance, _, verdict, length)) = &self.staleness else { return ServerVerdict::Holds };
         let (cause, hops) = self.hops.split_first().unwrap_or((&self.node, &[]));
         let (repo, id) = ForeignId::parse(&cause.id)
             .map_or_else(|| (cause.repo.clone(), cause.id.clone()), |named| (named.repo, named.id));
         let Some(verdict) = Verdict::ALL.into_iter().find(|known| known.name() == verdict) else {
-            return Ruling::Unverified(repo);
+            return ServerVerdict::Unverified(repo);
         };
         let reason = cause.extra.reason.clone().unwrap_or_else(|| {
             if cause.standing.is_some() { "reaches no fact" } else { "does not exist" }.to_owned()
         });
-        let trail = Trail { hops: hops.iter().map(|hop| hop.hop(viewer)).collect(), length: *length };
-        Ruling::Stale(Fall {
+        let violation_path = ViolationPath {
+            hops: hops.iter().map(|hop| Arc::new(hop.hop(viewer))).collect(),
+            length: *length,
+        };
+        ServerVerdict::Stale(PublishedStaleness {
             verdict,
             distance: *distance,
             repo,
             cause: id,
             successors: cause.extra.successors.clone(),
             reason,
-            trail,
+            violation_path,
         })
     }
 }

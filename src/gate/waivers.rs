@@ -1,14 +1,17 @@
 //! Matches `cavdax:allow` waivers with findings, and remembers which were needed.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
-use super::scan::Scan;
-use super::{Finding, Message, Via};
+use super::Message;
 use crate::graph::Graph;
-use crate::rule::{Rule, Severity};
-use crate::sources::annotations::{self, WAIVER, Waiver};
+use crate::model::id::Key;
+use crate::model::{Excuse, Finding, Severity, Verdict, Via};
+use crate::scan::Scan;
+use crate::scan::annotations::{
+    WAIVER, Waiver, {self},
+};
 use crate::sources::files;
-use crate::sources::id::Key;
 
 /// How far a waiver reaches.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -18,17 +21,17 @@ enum Reach {
     Change,
 }
 
-struct Entry {
-    waiver: Waiver,
+pub struct PlacedWaiver {
+    pub waiver: Waiver,
     /// Where to report it if it waives nothing: a file, or else a message.
-    file: Option<String>,
-    origin: Option<String>,
-    used: bool,
+    pub file: Option<String>,
+    pub origin: Option<String>,
+    used: Cell<bool>,
 }
 
 #[derive(Default)]
 pub struct Waivers {
-    entries: Vec<Entry>,
+    entries: Vec<PlacedWaiver>,
     index: HashMap<(Reach, Key), Vec<usize>>,
 }
 
@@ -41,10 +44,15 @@ impl Waivers {
                 let reaches: Vec<Reach> =
                     lines.into_iter().chain(is_added.then(|| Reach::File(scan.path.clone()))).collect();
                 // An old waiver has nothing to match in this change, and one in prose may be an example.
-                let used = !is_added || !files::is_read(&scan.path);
+                let used = Cell::new(!is_added || !files::is_read(&scan.path));
                 waivers.add(
                     graph,
-                    Entry { waiver: waiver.clone(), file: Some(scan.path.clone()), origin: None, used },
+                    PlacedWaiver {
+                        waiver: waiver.clone(),
+                        file: Some(scan.path.clone()),
+                        origin: None,
+                        used,
+                    },
                     &reaches,
                 );
             }
@@ -53,7 +61,12 @@ impl Waivers {
             for waiver in annotations::in_message(&message.text).1 {
                 waivers.add(
                     graph,
-                    Entry { waiver, file: None, origin: Some(message.origin.clone()), used: false },
+                    PlacedWaiver {
+                        waiver,
+                        file: None,
+                        origin: Some(message.origin.clone()),
+                        used: Cell::new(false),
+                    },
                     &[Reach::Change],
                 );
             }
@@ -61,7 +74,7 @@ impl Waivers {
         waivers
     }
 
-    fn add(&mut self, graph: &Graph, entry: Entry, reaches: &[Reach]) {
+    fn add(&mut self, graph: &Graph, entry: PlacedWaiver, reaches: &[Reach]) {
         let resolved = graph.resolve_id(&entry.waiver.id, entry.file.as_deref().unwrap_or_default());
         let key = Key::of(resolved.first().map_or(&entry.waiver.id, |node| graph.id(*node)));
         for reach in reaches {
@@ -70,21 +83,22 @@ impl Waivers {
         self.entries.push(entry);
     }
 
-    pub fn apply(&mut self, finding: &mut Finding) {
+    pub fn apply(&self, finding: &mut Finding) {
         let Some(key) = finding.decision.as_deref().filter(|_| !self.entries.is_empty()).map(Key::of) else {
             return;
         };
-        let is_about_one_line = finding.via == Some(Via::Citation) || finding.rule == Rule::Forbidden;
+        let is_about_one_line =
+            finding.via == Some(Via::Citation) || finding.verdict == Some(Verdict::Forbidden);
         let in_file = finding.file.clone().map(|file| match finding.line {
             Some(line) if is_about_one_line => Reach::Line(file, line),
             _ => Reach::File(file),
         });
         for reach in in_file.into_iter().chain([Reach::Change]) {
             for &index in self.index.get(&(reach, key.clone())).into_iter().flatten() {
-                let entry = &mut self.entries[index];
-                entry.used = true;
+                let entry = &self.entries[index];
+                entry.used.set(true);
                 if !entry.waiver.reason.is_empty() {
-                    finding.excuse(Severity::Note, format!("waived: {}", entry.waiver.reason));
+                    finding.excuse(Severity::Note, Excuse::Waived(entry.waiver.reason.clone()));
                 } else if finding.excuse.is_none() {
                     finding.help = format!(
                         "the waiver gives no reason; write it as: {WAIVER} {} <reason>",
@@ -96,23 +110,15 @@ impl Waivers {
     }
 
     /// `other` holds the same waivers, applied to other findings.
-    pub fn count_as_used(&mut self, other: &Self) {
-        self.entries.iter_mut().zip(&other.entries).for_each(|(entry, other)| entry.used |= other.used);
+    pub fn count_as_used(&self, other: &Self) {
+        self.entries
+            .iter()
+            .zip(&other.entries)
+            .filter(|(_, other)| other.used.get())
+            .for_each(|(entry, _)| entry.used.set(true));
     }
 
-    pub fn unused(self) -> impl Iterator<Item = Finding> {
-        self.entries.into_iter().filter(|entry| !entry.used).map(|Entry { waiver, file, origin, .. }| {
-            Finding {
-                line: file.is_some().then_some(waiver.line),
-                file,
-                origin,
-                ..Finding::new(
-                    Rule::Unused,
-                    Severity::Note,
-                    format!("the waiver for {} matches nothing", waiver.id),
-                    "remove it",
-                )
-            }
-        })
+    pub fn unused(&self) -> impl Iterator<Item = &PlacedWaiver> {
+        self.entries.iter().filter(|entry| !entry.used.get())
     }
 }

@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::atomic;
-use crate::error::Result;
+use crate::util::atomic;
+use crate::util::error::Result;
 
 pub struct Cache {
     dir: PathBuf,

@@ -9,8 +9,8 @@ use git2::{ObjectType, Oid};
 use super::command::Running;
 use super::repo::Repo;
 use super::snapshot::Content;
-use crate::error::{Error, Result};
-use crate::text::file_name;
+use crate::util::error::{Error, Result};
+use crate::util::text::file_name;
 
 /// Spelt out so that no setting changes them. Past the limit, only exact renames are paired.
 const DIFF_OPTIONS: [&str; 7] =

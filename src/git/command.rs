@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Git {

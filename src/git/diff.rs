@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use git2::{DiffOptions, Patch};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::{Error, Result};
-use crate::text::newlines;
+use crate::util::error::{Error, Result};
+use crate::util::text::newlines;
 
 /// libgit2's index of the lines takes several times their size, so more than this is compared by hashes.
 const LARGEST_ALIGNED: usize = 16 << 20;

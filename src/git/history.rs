@@ -7,7 +7,7 @@ use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use super::repo::Repo;
-use crate::error::Result;
+use crate::util::error::Result;
 
 const CACHE_NAME: &str = "history";
 const KEY_DIGITS: usize = 16;
@@ -46,7 +46,7 @@ pub struct History {
     /// The first 64 bits of every commit id, in order.
     keys: Vec<[u8; 8]>,
     /// The commits whose message was worth keeping.
-    pub notable: Vec<Commit>,
+    pub with_claims: Vec<Commit>,
 }
 
 /// The lowest key that an abbreviated id may stand for when `fill` is `0`, the highest when it is `f`.
@@ -68,10 +68,10 @@ impl History {
         self.keys.get(self.keys.partition_point(|key| *key < low)).is_some_and(|key| *key <= high)
     }
 
-    pub fn add(&mut self, commits: &[Commit], is_notable: fn(&[u8]) -> bool) {
+    pub fn add(&mut self, commits: &[Commit], may_claim: fn(&[u8]) -> bool) {
         let new: Vec<&Commit> = commits.iter().filter(|commit| !self.contains(&commit.id)).collect();
-        self.notable
-            .extend(new.iter().filter(|commit| is_notable(commit.message.as_bytes())).copied().cloned());
+        self.with_claims
+            .extend(new.iter().filter(|commit| may_claim(commit.message.as_bytes())).copied().cloned());
         self.keys.extend(new.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')));
         self.sort();
     }
@@ -79,13 +79,14 @@ impl History {
     pub fn remove(&mut self, commits: &[Commit]) {
         let gone: HashSet<_> = commits.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')).collect();
         self.keys.retain(|key| !gone.contains(key));
-        self.notable.retain(|commit| key(commit.id.as_bytes(), b'0').is_none_or(|key| !gone.contains(&key)));
+        self.with_claims
+            .retain(|commit| key(commit.id.as_bytes(), b'0').is_none_or(|key| !gone.contains(&key)));
     }
 
     /// The order must not tell a history read at once from one read in steps.
     fn sort(&mut self) {
         self.keys.sort_by_key(|key| u64::from_be_bytes(*key));
-        self.notable.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
+        self.with_claims.sort_by(|a, b| (a.time, &a.id).cmp(&(b.time, &b.id)));
     }
 }
 
@@ -113,7 +114,7 @@ impl Listed<'_> {
 }
 
 impl Repo {
-    pub fn history(&self, tip: Option<Oid>, is_notable: fn(&[u8]) -> bool) -> Result<History> {
+    pub fn history(&self, tip: Option<Oid>, may_claim: fn(&[u8]) -> bool) -> Result<History> {
         let Some(tip) = tip.map(|tip| tip.to_string()) else { return Ok(History::default()) };
         // Only here can the ancestors of a given commit change.
         let cacheable = !self.shallow && !self.common_dir.join("info/grafts").exists();
@@ -121,12 +122,12 @@ impl Repo {
         let extended = match cached {
             Some((seen, history)) if seen == tip => return Ok(history),
             Some((seen, mut history)) => self.descendants(&seen, &tip).map(|commits| {
-                history.add(&commits, is_notable);
+                history.add(&commits, may_claim);
                 history
             }),
             None => None,
         };
-        let history = extended.map_or_else(|| self.whole_history(&tip, is_notable), Ok)?;
+        let history = extended.map_or_else(|| self.whole_history(&tip, may_claim), Ok)?;
         if cacheable {
             self.cache.store(CACHE_NAME, &(&tip, &history));
         }
@@ -144,12 +145,12 @@ impl Repo {
         (listed.is_ok() && descends).then_some(commits)
     }
 
-    fn whole_history(&self, tip: &str, is_notable: fn(&[u8]) -> bool) -> Result<History> {
+    fn whole_history(&self, tip: &str, may_claim: fn(&[u8]) -> bool) -> Result<History> {
         let mut history = History::default();
         self.list(&[tip], |commit| {
             history.keys.extend(key(commit.id, b'0'));
-            if is_notable(commit.message) {
-                history.notable.push(commit.to_commit());
+            if may_claim(commit.message) {
+                history.with_claims.push(commit.to_commit());
             }
             true
         })?;

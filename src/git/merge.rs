@@ -1,16 +1,17 @@
 //! The files as they will be once two branches are merged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use git2::{FileFavor, MergeFileInput, MergeFileOptions};
 
 use super::snapshot::{Content, Files};
-use crate::error::Result;
+use crate::util::error::Result;
 
 impl Files<'_> {
     /// These files merged with `other`, both grown from `ancestor`. Where they conflict, these win.
     pub fn merged_with(&self, other: &Self, ancestor: &Self) -> Result<Self> {
-        let mut entries = self.entries.clone();
+        let mut entries = BTreeMap::clone(&self.entries);
         let paths: BTreeSet<&String> = other.entries.keys().chain(ancestor.entries.keys()).collect();
         for path in paths {
             let (base, theirs) = (ancestor.entries.get(path), other.entries.get(path));
@@ -34,7 +35,13 @@ impl Files<'_> {
                 None => entries.remove(path),
             };
         }
-        Ok(Self { repo: self.repo, tree: None, entries })
+        // Only indexed files are merged line by line. For the rest, a file that this side changed wins.
+        Ok(Self {
+            repo: self.repo,
+            tree: other.tree,
+            layers: self.layers.clone(),
+            entries: Arc::new(entries),
+        })
     }
 }
 

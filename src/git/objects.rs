@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use git2::{ObjectFormat, ObjectType, Odb, Oid};
 
 use super::command::Git;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub struct Objects {
     odb: Odb<'static>,

@@ -1,6 +1,8 @@
 //! Finds the repository, in one call to git.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use bstr::ByteSlice;
 use git2::{ObjectFormat, Oid};
@@ -9,7 +11,7 @@ use super::cache::Cache;
 use super::command::Git;
 use super::objects::Objects;
 use super::worktree::Disk;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub struct Repo {
     /// Runs at the root of the work tree.
@@ -25,12 +27,13 @@ pub struct Repo {
     pub cache: Cache,
     pub(super) objects: Objects,
     pub(super) disk: Disk,
-    /// Which paths a snapshot lists.
-    pub(super) keep: fn(&str) -> bool,
+    pub(super) trees: Mutex<HashMap<Oid, Arc<[u8]>>>,
+    /// Which paths a snapshot keeps in its index.
+    pub(super) is_indexed: fn(&str) -> bool,
 }
 
 impl Repo {
-    pub fn open(git: &Git, keep: fn(&str) -> bool) -> Result<Self> {
+    pub fn open(git: &Git, is_indexed: fn(&str) -> bool) -> Result<Self> {
         let question = "rev-parse --path-format=absolute --show-toplevel --git-dir --git-common-dir \
              --git-path objects --show-object-format --is-shallow-repository --show-prefix --verify --quiet HEAD";
         let output = git.spawn(&question.split_whitespace().collect::<Vec<_>>())?.output()?;
@@ -57,7 +60,8 @@ impl Repo {
             disk: Disk::new(path(root)),
             objects,
             git,
-            keep,
+            is_indexed,
+            trees: Mutex::default(),
         })
     }
 

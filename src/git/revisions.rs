@@ -3,7 +3,7 @@
 use git2::Oid;
 
 use super::repo::Repo;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const DEFAULT_BRANCHES: [&str; 5] = [
     "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main",

@@ -8,13 +8,18 @@ use git2::{ObjectType, Oid};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::changes::ChangedFile;
+use super::lookup::Layer;
 use super::repo::Repo;
-use crate::error::{Error, Result};
+use crate::util::encoding::decode;
+use crate::util::error::{Error, Result};
 
 /// A commit, the index, the work tree or a merge, perhaps with an unwritten edit on top.
 pub trait Snapshot: Sync {
-    /// In order.
-    fn paths(&self) -> Vec<&str>;
+    /// The files that every graph is built from, in order. They are listed without reading anything.
+    fn indexed_paths(&self) -> Vec<&str>;
+
+    /// The first file at or below `path` that `accept` takes. The root is the empty path.
+    fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>>;
 
     /// `None` for a missing file or a symbolic link. A file over `limit` bytes is an error.
     fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>>;
@@ -67,51 +72,67 @@ impl Repo {
             Content::Memory(_) | Content::Link => None,
         }
     }
+
+    /// Empty for a missing or binary file.
+    pub fn text(&self, content: Option<&Content>) -> Result<String> {
+        Ok(content
+            .map(|content| self.read(content))
+            .transpose()?
+            .flatten()
+            .and_then(decode)
+            .unwrap_or_default())
+    }
 }
 
-/// The listed paths of one state of a repository.
+/// One state of a repository: a commit's tree, with any number of changes on top.
 #[derive(Clone)]
 pub struct Files<'r> {
     pub(super) repo: &'r Repo,
-    /// The tree that the entries list, while they do.
     pub(super) tree: Option<Oid>,
-    pub(super) entries: BTreeMap<String, Content>,
+    pub(super) layers: Vec<Arc<Layer>>,
+    /// The indexed files, with the layers applied.
+    pub(super) entries: Arc<BTreeMap<String, Content>>,
 }
 
 impl<'r> Files<'r> {
     pub fn empty(repo: &'r Repo) -> Self {
-        Self { repo, tree: None, entries: BTreeMap::new() }
+        Self { repo, tree: None, layers: Vec::new(), entries: Arc::default() }
     }
 
-    /// These files after `changes`; `None` if the changes touch none that a snapshot lists.
-    pub fn with(&self, changes: &[ChangedFile]) -> Option<Self> {
-        let keep = self.repo.keep;
-        let mut listed = changes.iter().filter(|file| keep(&file.path) || keep(file.old_path())).peekable();
-        listed.peek()?;
-        let mut entries = self.entries.clone();
-        for file in listed.clone() {
-            entries.remove(file.old_path());
+    /// These files after `changes`.
+    pub fn with(&self, changes: &Arc<[ChangedFile]>) -> Self {
+        let is_indexed = self.repo.is_indexed;
+        let indexed: Vec<&ChangedFile> = changes
+            .iter()
+            .filter(|file| is_indexed(&file.path) || file.renamed_from.as_deref().is_some_and(is_indexed))
+            .collect();
+        let mut files = self.clone();
+        files.layers.push(Arc::new(Layer::new(changes)));
+        if !indexed.is_empty() {
+            let entries = Arc::make_mut(&mut files.entries);
+            indexed.iter().for_each(|file| drop(entries.remove(file.old_path())));
+            let kept = indexed.iter().filter(|file| is_indexed(&file.path));
+            entries.extend(kept.filter_map(|file| Some((file.path.clone(), file.new.clone()?))));
         }
-        entries.extend(
-            listed
-                .filter(|file| keep(&file.path))
-                .filter_map(|file| Some((file.path.clone(), file.new.clone()?))),
-        );
-        Some(Self { repo: self.repo, tree: None, entries })
+        files
     }
 
-    pub fn same_as(&self, other: &Self) -> bool {
-        self.entries == other.entries
+    pub fn has_same_index_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.entries, &other.entries) || self.entries == other.entries
     }
 }
 
 impl Snapshot for Files<'_> {
-    fn paths(&self) -> Vec<&str> {
+    fn indexed_paths(&self) -> Vec<&str> {
         self.entries.keys().map(String::as_str).collect()
     }
 
+    fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
+        self.search(path, accept)
+    }
+
     fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
-        let Some(content) = self.entries.get(path) else { return Ok(None) };
+        let Some(content) = &self.content(path)? else { return Ok(None) };
         let within_limit = |size: usize| {
             if size <= limit {
                 return Ok(());
@@ -141,8 +162,12 @@ impl Snapshot for Files<'_> {
 
 #[cfg(test)]
 impl Snapshot for BTreeMap<String, String> {
-    fn paths(&self) -> Vec<&str> {
+    fn indexed_paths(&self) -> Vec<&str> {
         self.keys().map(String::as_str).collect()
+    }
+
+    fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
+        Ok(self.keys().find(|file| crate::util::text::is_within(file, path) && accept(file)).cloned())
     }
 
     fn read(&self, path: &str, _limit: usize) -> Result<Option<Vec<u8>>> {

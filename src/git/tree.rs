@@ -1,25 +1,26 @@
 //! Lists a commit's files by reading only the trees that differ from one already listed.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
 
 use super::repo::Repo;
 use super::snapshot::{Content, Files};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const CACHE_NAME: &str = "tree";
-const FOLDER_MODE: &[u8] = b"40000";
+pub const FOLDER_MODE: &[u8] = b"40000";
 
 /// The tree's id, and each path with its blob's id (empty for a link).
-type Stored = (Vec<u8>, Vec<(String, Vec<u8>)>);
+type CachedListing = (Vec<u8>, Vec<(String, Vec<u8>)>);
 
 #[derive(Clone, Copy, PartialEq)]
-struct Entry<'a> {
-    mode: &'a [u8],
-    name: &'a [u8],
-    id: Oid,
+pub struct TreeEntry<'a> {
+    pub mode: &'a [u8],
+    pub name: &'a [u8],
+    pub id: Oid,
 }
 
 impl Repo {
@@ -43,25 +44,30 @@ impl Repo {
     }
 
     fn cached_listing(&self) -> Option<Files<'_>> {
-        let (tree, entries): Stored = self.cache.load(CACHE_NAME)?;
+        let (tree, entries): CachedListing = self.cache.load(CACHE_NAME)?;
         let entries = entries
             .into_iter()
             .map(|(path, id)| (path, Oid::from_bytes(&id).map_or(Content::Link, Content::Blob)));
-        Some(Files { repo: self, tree: Some(Oid::from_bytes(&tree).ok()?), entries: entries.collect() })
+        Some(Files {
+            repo: self,
+            tree: Some(Oid::from_bytes(&tree).ok()?),
+            layers: Vec::new(),
+            entries: Arc::new(entries.collect()),
+        })
     }
 
-    fn tree_bytes(&self, tree: Option<Oid>) -> Result<Vec<u8>> {
+    pub(super) fn tree_bytes(&self, tree: Option<Oid>) -> Result<Vec<u8>> {
         tree.map_or(Ok(Vec::new()), |tree| self.objects.read(tree, ObjectType::Tree))
     }
 
-    fn entries<'a>(&self, mut bytes: &'a [u8]) -> Result<Vec<Entry<'a>>> {
+    pub(super) fn entries<'a>(&self, mut bytes: &'a [u8]) -> Result<Vec<TreeEntry<'a>>> {
         let mut entries = Vec::new();
         while !bytes.is_empty() {
             let entry = bytes.split_once_str(b"\0").and_then(|(header, rest)| {
                 let (mode, name) = header.split_once_str(b" ")?;
                 let (id, rest) = rest.split_at_checked(self.objects.id_len())?;
                 bytes = rest;
-                Some(Entry {
+                Some(TreeEntry {
                     mode: mode.strip_prefix(b"0").unwrap_or(mode),
                     name,
                     id: Oid::from_bytes(id).ok()?,
@@ -78,8 +84,9 @@ impl Files<'_> {
     pub fn at(&self, commit: Oid) -> Result<Self> {
         let repo = self.repo;
         let tree = repo.objects.tree_of(commit)?;
-        let mut files = if self.tree.is_some() { self.entries.clone() } else { BTreeMap::new() };
-        let mut pending = vec![(String::new(), self.tree, Some(tree))];
+        let known = self.tree.filter(|_| self.layers.is_empty());
+        let mut files = if known.is_some() { BTreeMap::clone(&self.entries) } else { BTreeMap::new() };
+        let mut pending = vec![(String::new(), known, Some(tree))];
         let mut path = String::new();
         while let Some((folder, old, new)) = pending.pop() {
             if old == new {
@@ -99,7 +106,7 @@ impl Files<'_> {
                 path.push_str(&entry.name.to_str_lossy());
                 if entry.mode == FOLDER_MODE {
                     pending.push((format!("{path}/"), before.map(|e| e.id), after.map(|e| e.id)));
-                } else if (repo.keep)(&path) {
+                } else if (repo.is_indexed)(&path) {
                     match Content::of_mode(entry.mode, || Ok(Content::Blob(entry.id)))?
                         .filter(|_| after.is_some())
                     {
@@ -109,6 +116,6 @@ impl Files<'_> {
                 }
             }
         }
-        Ok(Self { repo, tree: Some(tree), entries: files })
+        Ok(Self { repo, tree: Some(tree), layers: Vec::new(), entries: Arc::new(files) })
     }
 }

@@ -1,10 +1,12 @@
 //! Lists and reads the work tree, without following a symbolic link.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use bstr::ByteSlice;
 
@@ -12,7 +14,7 @@ use super::changes::ChangedFile;
 use super::command::Running;
 use super::repo::Repo;
 use super::snapshot::{Content, Files};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub struct Disk {
     root: PathBuf,
@@ -129,7 +131,7 @@ impl Repo {
         Ok(files)
     }
 
-    pub fn snapshot_of(&self, files: &[ChangedFile]) -> Files<'_> {
-        Files::empty(self).with(files).unwrap_or_else(|| Files::empty(self))
+    pub fn snapshot_of(&self, files: &Arc<[ChangedFile]>) -> Files<'_> {
+        Files::empty(self).with(files)
     }
 }

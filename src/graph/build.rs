@@ -1,22 +1,21 @@
-//! Builds the graph from records, commit claims and judged premises.
+//! Builds the graph from records, commit claims and evaluated premises.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::published::{Lookup, Published};
-use super::{Broken, Graph, Judged, Kind, Link, Node, NodeId};
-use crate::error::Result;
+use super::{EvaluatedPremise, Graph, Kind, Link, Node, RecordProblem};
+use crate::model::id::ForeignId;
+use crate::model::{Condition, NodeId, Premise, Reference};
 use crate::sources::commits::Claim;
-use crate::sources::id::ForeignId;
-use crate::sources::premise::Premise;
-use crate::sources::record::{Dependency, Problem, Record, Reference, number_space};
-use crate::sources::support::Support;
+use crate::sources::premises::Evaluator;
+use crate::sources::record::{Dependency, Problem, Record, number_space};
+use crate::util::error::Result;
 
 pub struct Inputs<'a> {
     pub records: Vec<Arc<Record>>,
     pub claims: &'a [Claim<'a>],
-    /// Judges a package, owner or commit premise.
-    pub judge: &'a mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
+    pub evaluator: &'a Evaluator<'a>,
     pub published: &'a Published,
     /// Records that no other record or commit may retire.
     pub settled: &'a [NodeId],
@@ -24,10 +23,10 @@ pub struct Inputs<'a> {
 
 impl Graph {
     pub fn build(inputs: Inputs<'_>) -> Result<Self> {
-        let Inputs { records, claims, judge, published, settled } = inputs;
+        let Inputs { records, claims, evaluator, published, settled } = inputs;
         let mut graph = Self {
             repo: published.repo.clone(),
-            unconsulted: published.unconsulted.clone(),
+            skipped_server: published.skipped_server.clone(),
             records,
             ..Self::default()
         };
@@ -35,7 +34,7 @@ impl Graph {
         graph.retire(claims, published);
         settled.iter().for_each(|record| graph.nodes[*record].standing = graph.records[*record].standing);
         for record in graph.decisions() {
-            graph.link(record, judge, published)?;
+            graph.link(record, evaluator, published)?;
         }
         for id in published.foreign.keys() {
             graph.foreign_node(id, published);
@@ -66,7 +65,7 @@ impl Graph {
     }
 
     pub(super) fn report(&mut self, record: NodeId, problem: Problem) {
-        self.broken.push(Broken {
+        self.broken.push(RecordProblem {
             path: self.records[record].path.clone(),
             record: Some(record),
             twin: None,
@@ -74,12 +73,7 @@ impl Graph {
         });
     }
 
-    fn link(
-        &mut self,
-        index: NodeId,
-        judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
-        published: &Published,
-    ) -> Result<()> {
+    fn link(&mut self, index: NodeId, evaluator: &Evaluator<'_>, published: &Published) -> Result<()> {
         let record = Arc::clone(&self.records[index]);
         let mut links = Vec::new();
         for (position, dependency) in record.depends_on.iter().enumerate() {
@@ -89,7 +83,12 @@ impl Graph {
                     self.record_node(index, &Reference::named(&id.id), dependency)
                 }
                 Premise::Foreign(id) => Some(self.foreign_node(id, published)),
-                _ => Some(self.premise_node(dependency, judge)?),
+                Premise::Condition(condition) => {
+                    Some(self.premise_node(&dependency.text, condition, evaluator, published)?)
+                }
+                Premise::Malformed(_) => Some(self.outside_node(dependency.text.clone(), || {
+                    Node::new(dependency.text.clone(), Kind::Missing)
+                })),
             };
             links.extend(target.map(|to| Link { to, dependency: position }));
         }
@@ -168,21 +167,20 @@ impl Graph {
 
     fn premise_node(
         &mut self,
-        dependency: &Dependency,
-        judge: &mut dyn FnMut(&Dependency) -> Result<Option<Support>>,
+        text: &str,
+        condition: &Condition,
+        evaluator: &Evaluator<'_>,
+        published: &Published,
     ) -> Result<NodeId> {
-        if let Some(node) = self.names.outside(&dependency.text) {
+        if let Some(node) = self.names.outside(text) {
             return Ok(node);
         }
-        let judged = |support| {
-            Kind::Premise(Box::new(Judged {
-                premise: dependency.premise.clone(),
-                support,
-                breakage: OnceLock::new(),
-            }))
-        };
-        let kind = judge(dependency)?.map_or(Kind::Missing, judged);
-        Ok(self.outside_node(dependency.text.clone(), || Node::new(dependency.text.clone(), kind)))
+        // A record that only the server has may need a manifest that only the default branch has.
+        let status =
+            published.premises.get(text).cloned().map_or_else(|| evaluator.evaluate(condition), Ok)?;
+        let evaluated = EvaluatedPremise { condition: condition.clone(), status, breakage: OnceLock::new() };
+        Ok(self
+            .outside_node(text.to_owned(), || Node::new(text.to_owned(), Kind::Premise(Box::new(evaluated)))))
     }
 
     fn outside_node(&mut self, name: String, make: impl FnOnce() -> Node) -> NodeId {
@@ -203,7 +201,7 @@ impl Graph {
                 if first != index {
                     let places = [first, index].map(|record| self.records[record].place());
                     let message = format!("{} is taken by both {}", self.id(node), places.join(" and "));
-                    problems.push(Broken {
+                    problems.push(RecordProblem {
                         path: record.path.clone(),
                         record: Some(index),
                         twin: Some(first),

@@ -1,12 +1,12 @@
-//! Carries staleness from each fallen node to everything that rests on it, in one breadth-first pass.
+//! Carries staleness from each cause to everything that rests on it, in one breadth-first pass.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use super::published::Lookup;
-use super::{Graph, Kind, NodeId, Verdict};
-use crate::sources::id::sort_key;
-use crate::sources::record::Standing;
-use crate::sources::support::State;
+use super::{Graph, Kind};
+use crate::model::id::sort_key;
+use crate::model::{NodeId, PremiseState, Standing, Verdict};
 
 /// Why a node is stale.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +31,8 @@ impl Graph {
             node.links.iter().for_each(|link| self.dependents[link.to].push(index));
         }
         self.stale = vec![None; self.nodes.len()];
-        let mut unfallen: Vec<usize> = self.nodes.iter().map(|node| node.links.len()).collect();
+        self.hops = vec![OnceLock::new(); self.nodes.len()];
+        let mut holding_links: Vec<usize> = self.nodes.iter().map(|node| node.links.len()).collect();
 
         // Both queues stay ordered by distance and then cause, so a node's first offer is its best.
         let (mut seeds, mut reached) = (self.seeds(), VecDeque::<(NodeId, Stale)>::new());
@@ -47,9 +48,9 @@ impl Graph {
             self.settle(node, stale);
             for &dependent in &self.dependents[node] {
                 let offer = Stale { via: Some(node), ..stale };
-                unfallen[dependent] -= 1;
+                holding_links[dependent] -= 1;
                 match self.nodes[dependent].kind {
-                    Kind::Shared if unfallen[dependent] > 0 => {}
+                    Kind::Shared if holding_links[dependent] > 0 => {}
                     // Neither link was declared, so neither adds to the distance.
                     Kind::Shared | Kind::Fact { .. } => reached.push_front((dependent, offer)),
                     _ => reached.push_back((dependent, Stale { distance: stale.distance + 1, ..offer })),
@@ -66,7 +67,7 @@ impl Graph {
             .zip(self.ungrounded())
             .filter_map(|(node, ungrounded)| {
                 let (verdict, distance) =
-                    self.own_fall(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
+                    self.own_verdict(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
                 Some((
                     node,
                     Stale { verdict, cause: node, distance, via: None, order: 0, length: 0, tail: node },
@@ -82,11 +83,11 @@ impl Graph {
         seeds.into()
     }
 
-    /// The repository and id of the cause that a fallen node stands for.
+    /// The repository and id of the cause that a stale node stands for.
     fn cause_name(&self, node: NodeId) -> (&str, &str) {
         match &self.nodes[node].kind {
-            Kind::Foreign(foreign) => match foreign.1.fall() {
-                Some(fall) => (&fall.repo, &fall.cause),
+            Kind::Foreign(foreign) => match foreign.1.staleness() {
+                Some(staleness) => (&staleness.repo, &staleness.cause),
                 None => (&foreign.0.repo, &foreign.0.id),
             },
             _ => (self.repo.as_deref().unwrap_or_default(), self.id(node)),
@@ -94,14 +95,16 @@ impl Graph {
     }
 
     /// The verdict that a node has whatever it rests on here, and how far off its cause lies.
-    fn own_fall(&self, node: NodeId) -> Option<(Verdict, usize)> {
+    fn own_verdict(&self, node: NodeId) -> Option<(Verdict, usize)> {
         let verdict = match (&self.nodes[node].kind, self.standing(node)) {
             (Kind::Foreign(foreign), _) => match &foreign.1 {
                 Lookup::Missing => Verdict::NoGrounding,
-                lookup => return lookup.fall().map(|fall| (fall.verdict, fall.distance)),
+                lookup => return lookup.staleness().map(|staleness| (staleness.verdict, staleness.distance)),
             },
             (Kind::Missing, _) => Verdict::NoGrounding,
-            (Kind::Premise(judged), _) if judged.support.state == State::Broken => Verdict::StaleFact,
+            (Kind::Premise(evaluated), _) if evaluated.status.state == PremiseState::Broken => {
+                Verdict::StaleFact
+            }
             (_, Standing::Active | Standing::Proposed) => return None,
             (Kind::Fact { .. }, _) => Verdict::StaleFact,
             (_, Standing::Superseded) if !self.records[node].is_directive() => Verdict::SupersededSource,

@@ -1,30 +1,28 @@
 //! The Source/Fact/Decision graph, and the staleness that cascades through it (ADR-0001).
 
+pub mod advice;
 mod build;
 mod cascade;
 mod names;
+mod pairing;
 pub mod published;
 mod scopes;
+mod status;
 mod succession;
-mod trail;
-mod verdict;
+mod violation_path;
 
 use std::sync::{Arc, OnceLock};
 
 pub use build::Inputs;
 pub use cascade::Stale;
+pub use pairing::match_records;
 pub use scopes::Scope;
-pub use trail::{Cause, Hop, HopKind, KEPT_HOPS, Trail};
-pub use verdict::Verdict;
 
 use crate::git::Commit;
-use crate::sources::id::ForeignId;
-use crate::sources::premise::Premise;
-use crate::sources::record::{Problem, Record, Reference, Standing};
-use crate::sources::support::Support;
-
-/// The first nodes are the records' decisions, so a record's index is also its node.
-pub type NodeId = usize;
+use crate::model::id::ForeignId;
+use crate::model::{Condition, Hop, NodeId, PremiseStatus, Reference, Standing, Verdict};
+use crate::sources::premises::Breakage;
+use crate::sources::record::{Problem, Record};
 
 #[derive(Debug)]
 pub struct Node {
@@ -32,7 +30,7 @@ pub struct Node {
     pub kind: Kind,
     /// What it depends on.
     pub links: Vec<Link>,
-    /// Of a record or a fact, once everything that may retire it has been heard.
+    /// Of a record or a fact, after other records and commits have had their say.
     pub standing: Standing,
     pub successors: Vec<NodeId>,
     /// The commit whose message retired it.
@@ -47,7 +45,7 @@ pub enum Kind {
         claim: String,
         line: u32,
     },
-    Premise(Box<Judged>),
+    Premise(Box<EvaluatedPremise>),
     /// A link to nothing.
     Missing,
     /// A number that several records share. It is stale only when all of them are.
@@ -55,23 +53,13 @@ pub enum Kind {
     Foreign(Box<(ForeignId, published::Lookup)>),
 }
 
-/// A package, owner or commit premise.
+/// A premise that is not a record, and whether it holds.
 #[derive(Debug)]
-pub struct Judged {
-    pub premise: Premise,
-    pub support: Support,
+pub struct EvaluatedPremise {
+    pub condition: Condition,
+    pub status: PremiseStatus,
     /// Looked up only for what is shown or published.
     pub breakage: OnceLock<Breakage>,
-}
-
-/// The change that made a premise stop holding.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Breakage {
-    /// `None` if it is not committed yet.
-    pub commit: Option<Commit>,
-    /// What the source said before and after it.
-    pub was: Option<String>,
-    pub became: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +71,7 @@ pub struct Link {
 
 /// A problem, and the file that has it.
 #[derive(Clone, Debug)]
-pub struct Broken {
+pub struct RecordProblem {
     pub path: String,
     pub record: Option<NodeId>,
     /// The other record that has its number, and may be the one to blame.
@@ -95,16 +83,17 @@ pub struct Broken {
 pub struct Graph {
     pub records: Vec<Arc<Record>>,
     pub nodes: Vec<Node>,
-    pub broken: Vec<Broken>,
+    pub broken: Vec<RecordProblem>,
     /// `owner/name` in lower case, where it is known.
     pub repo: Option<String>,
     /// A server that was not asked, or did not know this repository: the news, and the advice.
-    pub unconsulted: Option<(String, String)>,
+    pub skipped_server: Option<(String, String)>,
     names: names::Names,
     stale: Vec<Option<Stale>>,
     /// For each node, another repository's record that it rests on and that could not be looked up.
     unverified: Vec<Option<NodeId>>,
     dependents: Vec<Vec<NodeId>>,
+    hops: Vec<OnceLock<Vec<Arc<Hop>>>>,
     live_ends: OnceLock<Vec<Arc<[NodeId]>>>,
     scopes: OnceLock<scopes::Scopes>,
 }
@@ -121,8 +110,8 @@ impl Node {
         }
     }
 
-    pub fn judged(&self) -> Option<&Judged> {
-        if let Kind::Premise(judged) = &self.kind { Some(judged) } else { None }
+    pub fn evaluated(&self) -> Option<&EvaluatedPremise> {
+        if let Kind::Premise(evaluated) = &self.kind { Some(evaluated) } else { None }
     }
 }
 
@@ -168,6 +157,11 @@ impl Graph {
         self.unverified[node]
     }
 
+    /// What is known of another repository's record; `None` for any other node.
+    pub fn lookup(&self, node: NodeId) -> Option<&published::Lookup> {
+        if let Kind::Foreign(foreign) = &self.nodes[node].kind { Some(&foreign.1) } else { None }
+    }
+
     /// The records or facts that a reference may mean, as seen from the file that holds it.
     pub fn resolve(&self, reference: &Reference, from: &str) -> Vec<NodeId> {
         self.names.resolve(self, reference, from, None)
@@ -190,18 +184,18 @@ impl Graph {
         self.names.outside(&id.name())
     }
 
-    /// Of the records that share a number, the one to judge by: any that holds, else the worst.
+    /// Of the records that share a number, the one whose verdict counts: any that holds, else the worst.
     pub fn representative(&self, candidates: &[NodeId]) -> Option<NodeId> {
         candidates.iter().copied().min_by_key(|node| (self.verdict(*node), !self.standing(*node).in_force()))
     }
 
     /// The first words of ids that say neither ADR nor DEC.
-    pub fn other_cues(&self) -> Vec<String> {
-        names::other_cues(&self.records)
+    pub fn other_prefixes(&self) -> Vec<String> {
+        names::other_prefixes(&self.records)
     }
 
     /// The nodes, and everything that would be stale if they were.
-    pub fn falling_with(&self, fallen: &[NodeId]) -> Vec<NodeId> {
+    pub fn stale_with(&self, causes: &[NodeId]) -> Vec<NodeId> {
         let mut standing: Vec<usize> = self
             .nodes
             .iter()
@@ -209,15 +203,15 @@ impl Graph {
                 if matches!(node.kind, Kind::Shared) {
                     node.links
                         .iter()
-                        .filter(|link| self.stale(link.to).is_none() || fallen.contains(&link.to))
+                        .filter(|link| self.stale(link.to).is_none() || causes.contains(&link.to))
                         .count()
                 } else {
                     1
                 }
             })
             .collect();
-        fallen.iter().for_each(|node| standing[*node] = 0);
-        let mut reached = fallen.to_vec();
+        causes.iter().for_each(|node| standing[*node] = 0);
+        let mut reached = causes.to_vec();
         let mut next = 0;
         while let Some(&node) = reached.get(next) {
             next += 1;

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use super::{Graph, NodeId};
-use crate::sources::id::{Key, cued_id, is_fact, numbered_id, starts_with_digit};
-use crate::sources::record::{Record, Reference, is_record_folder, number_space, stem};
-use crate::text::{ancestors, file_name, has_word, is_within, join, parent};
+use super::Graph;
+use crate::model::id::{Key, is_fact, numbered_id, prefixed_id, starts_with_digit};
+use crate::model::{NodeId, Reference};
+use crate::sources::record::{Record, is_record_folder, number_space, stem};
+use crate::util::text::{ancestors, file_name, has_word, is_within, join, parent};
 
 /// Folders that hold documentation for the folder above them.
 const DOCUMENTATION_FOLDERS: &[&str] =
@@ -126,13 +127,13 @@ fn nearness(file: &str, records: &str) -> (Option<usize>, std::cmp::Reverse<usiz
     )
 }
 
-pub fn other_cues(records: &[Arc<Record>]) -> Vec<String> {
+pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
     let is_plain = |id: &str| {
-        id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || cued_id(id).is_some()
+        id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || prefixed_id(id).is_some()
     };
-    let cues = records.iter().filter(|record| !is_plain(&record.id)).filter_map(|record| {
-        let (cue, number) = record.id.split_once('-')?;
-        (starts_with_digit(number) && cue.len() > 1).then(|| format!("{cue}-"))
+    let prefixes = records.iter().filter(|record| !is_plain(&record.id)).filter_map(|record| {
+        let (prefix, number) = record.id.split_once('-')?;
+        (starts_with_digit(number) && prefix.len() > 1).then(|| format!("{prefix}-"))
     });
-    cues.collect::<BTreeSet<_>>().into_iter().collect()
+    prefixes.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -1,12 +1,12 @@
 //! What a team's server knows and this checkout may not, as plain data.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Cause, Trail, Verdict};
-use crate::sources::id::{ForeignId, Key};
-use crate::sources::record::{Record, Standing};
-use crate::sources::support::Support;
+use crate::model::id::{ForeignId, Key};
+use crate::model::{Cause, PremiseStatus, Standing, Verdict, ViolationPath};
+use crate::sources::record::Record;
 
 #[derive(Clone, Default)]
 pub struct Published {
@@ -16,17 +16,17 @@ pub struct Published {
     pub records: Vec<Arc<Record>>,
     /// This repository's retired facts, each with its successors.
     pub retired_facts: Vec<(String, Vec<String>)>,
-    /// How the server judged this repository's premises.
-    pub premises: HashMap<String, Support>,
+    /// How the server evaluated this repository's premises.
+    pub premises: HashMap<String, PremiseStatus>,
     pub foreign: BTreeMap<ForeignId, Lookup>,
     /// Why there is no answer for a record that `foreign` lacks.
-    pub silence: Silence,
+    pub why_unavailable: WhyUnavailable,
     /// Why this repository's published records are missing, and what to do about it.
-    pub unconsulted: Option<(String, String)>,
+    pub skipped_server: Option<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Silence {
+pub enum WhyUnavailable {
     #[default]
     NoServer,
     Offline,
@@ -35,23 +35,23 @@ pub enum Silence {
 
 #[derive(Clone, Debug)]
 pub enum Lookup {
-    Found(Box<Found>),
+    Found(Box<PublishedRecord>),
     /// Its repository is published, and has no such record.
     Missing,
     /// With the repository that is silent: its own, or one that it rests on.
-    Unavailable(Silence, String),
+    Unavailable(WhyUnavailable, String),
 }
 
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct PublishedRecord {
     pub title: String,
     pub standing: Standing,
-    pub fall: Option<Fall>,
+    pub staleness: Option<PublishedStaleness>,
 }
 
 /// Why a published record is stale.
 #[derive(Clone, Debug)]
-pub struct Fall {
+pub struct PublishedStaleness {
     pub verdict: Verdict,
     pub distance: usize,
     /// The repository of the cause, and its id and successors there.
@@ -59,21 +59,21 @@ pub struct Fall {
     pub cause: String,
     pub successors: Vec<String>,
     pub reason: String,
-    pub trail: Trail,
+    pub violation_path: ViolationPath,
 }
 
 impl Lookup {
     /// Whether citing it grounds anything. With no server, it is just another project's record.
     pub fn is_citable(&self) -> bool {
-        matches!(self, Self::Found(_) | Self::Unavailable(Silence::NotPublished, _))
+        matches!(self, Self::Found(_) | Self::Unavailable(WhyUnavailable::NotPublished, _))
     }
 
-    pub fn fall(&self) -> Option<&Fall> {
-        if let Self::Found(found) = self { found.fall.as_ref() } else { None }
+    pub fn staleness(&self) -> Option<&PublishedStaleness> {
+        if let Self::Found(found) = self { found.staleness.as_ref() } else { None }
     }
 }
 
-impl Fall {
+impl PublishedStaleness {
     /// With ids as the repository `viewer` would write them.
     pub fn cause(&self, viewer: Option<&str>) -> Cause {
         let qualified =
@@ -88,7 +88,10 @@ impl Fall {
 
 impl Published {
     pub fn lookup(&self, id: &ForeignId) -> Lookup {
-        self.foreign.get(id).cloned().unwrap_or_else(|| Lookup::Unavailable(self.silence, id.repo.clone()))
+        self.foreign
+            .get(id)
+            .cloned()
+            .unwrap_or_else(|| Lookup::Unavailable(self.why_unavailable, id.repo.clone()))
     }
 
     /// Retires what the server has retired, and adds the records that only it has.
@@ -114,5 +117,16 @@ impl Published {
                 None => records.push(Arc::clone(published)),
             }
         }
+    }
+
+    /// A premise that a record of this checkout names is evaluated here, whatever the server says.
+    pub fn without_premises_of(&self, records: &[Arc<Record>]) -> Cow<'_, Self> {
+        let mut published = Cow::Borrowed(self);
+        for dependency in
+            records.iter().flat_map(|record| &record.depends_on).filter(|_| !self.premises.is_empty())
+        {
+            published.to_mut().premises.remove(&dependency.text);
+        }
+        published
     }
 }

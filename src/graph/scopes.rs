@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 
 use regex::{Regex, RegexBuilder};
 
-use super::{Graph, NodeId};
-use crate::error::{Error, Result};
+use super::Graph;
+use crate::model::{NodeId, Standing};
 use crate::sources::patterns::Patterns;
-use crate::sources::record::{Located, Record, Standing};
-use crate::text::ancestors;
+use crate::sources::record::{Located, Record};
+use crate::util::error::{Error, Result};
+use crate::util::text::ancestors;
 
 pub struct Scope {
     pub record: NodeId,

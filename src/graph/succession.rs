@@ -6,11 +6,12 @@ use std::sync::Arc;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::Graph;
 use super::published::Published;
-use super::{Graph, NodeId};
+use crate::model::{NodeId, Reference, Standing};
 use crate::sources::commits::{Claim, Effect};
-use crate::sources::record::{Located, Problem, Reference, Standing};
-use crate::text::list;
+use crate::sources::record::{Direction, Located, Problem};
+use crate::util::text::list;
 
 /// Chains that fork without end would make the lists quadratic.
 const MOST_SUCCESSORS: usize = 16;
@@ -19,7 +20,7 @@ impl Graph {
     pub(super) fn retire(&mut self, claims: &[Claim<'_>], published: &Published) {
         for (index, record) in self.records.clone().iter().enumerate() {
             for link in &record.superseded_by {
-                for successor in self.linked(index, link, "is superseded by") {
+                for successor in self.linked(index, link, Direction::SupersededBy) {
                     self.succeed(index, successor);
                 }
             }
@@ -27,7 +28,7 @@ impl Graph {
         for (index, record) in self.records.clone().iter().enumerate() {
             let may_supersede = !matches!(record.standing, Standing::Proposed | Standing::Rejected);
             for link in record.supersedes.iter().filter(|_| may_supersede) {
-                for predecessor in self.linked(index, link, "supersedes") {
+                for predecessor in self.linked(index, link, Direction::Supersedes) {
                     self.nodes[predecessor].standing = Standing::Superseded;
                     self.succeed(predecessor, index);
                 }
@@ -52,16 +53,18 @@ impl Graph {
     }
 
     /// The other end of a supersession. A shared number counts only where the other side agrees.
-    fn linked(&mut self, index: NodeId, link: &Located<Reference>, verb: &str) -> Vec<NodeId> {
+    fn linked(&mut self, index: NodeId, link: &Located<Reference>, direction: Direction) -> Vec<NodeId> {
+        let verb = direction.verb();
         let mut nodes = self.names.resolve(self, &link.value, &self.records[index].path, Some(index));
         let (id, text) = (self.id(index), link.value.text());
         if nodes.is_empty() && link.value.name.is_some() {
             let message = format!("{id} {verb} {text}, which does not exist");
             self.report(index, Problem::new(link.line, message, "correct the id, or add that record"));
         } else if nodes.len() > 1 {
-            let agrees = |node: &NodeId| (verb == "supersedes") == self.standing(*node).is_retired();
+            let agrees =
+                |node: &NodeId| (direction == Direction::Supersedes) == self.standing(*node).is_retired();
             nodes.retain(agrees);
-            if nodes.is_empty() && verb == "supersedes" {
+            if nodes.is_empty() && direction == Direction::Supersedes {
                 let message = format!("{id} {verb} {text}, which several records are called");
                 self.report(index, Problem::new(link.line, message, "name the record by its path"));
             }
@@ -76,7 +79,7 @@ impl Graph {
 
     fn apply(&mut self, claim: &Claim<'_>) {
         let resolve = |id: &String| match self.resolve(&Reference::written(id), "")[..] {
-            [only] if !crate::sources::id::is_number(id) => Some(only),
+            [only] if !crate::model::id::is_number(id) => Some(only),
             _ => None,
         };
         for node in claim.ids.iter().map(resolve).collect::<Option<Vec<_>>>().unwrap_or_default() {

@@ -1,36 +1,39 @@
-use std::collections::BTreeMap;
-
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::published::Published;
 use super::*;
+use crate::model::Premise;
 use crate::sources::patterns::Patterns;
-use crate::sources::record::{self, Dependency, Fact, Located, Location};
+use crate::sources::premises::tests::{snapshot_of, with_evaluator};
+use crate::sources::record::{
+    Dependency, Fact, Located, SearchArea, {self},
+};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0xCA7D), failure_persistence: None, ..Config::default() }
 }
 
 fn build(records: Vec<Arc<Record>>) -> Graph {
-    Graph::build(Inputs {
-        records,
-        claims: &[],
-        judge: &mut |_| Ok(None),
-        published: &Published::default(),
-        settled: &[],
+    with_evaluator(&[], |evaluator| {
+        Graph::build(Inputs {
+            records,
+            claims: &[],
+            evaluator,
+            published: &Published::default(),
+            settled: &[],
+        })
+        .unwrap()
     })
-    .unwrap()
 }
 
 /// The graph of files given as paths and texts.
 pub fn graph_of(files: &[(&str, &str)]) -> Graph {
-    let snapshot: BTreeMap<String, String> =
-        files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect();
+    let snapshot = snapshot_of(files);
     build(
         record::find(
             &snapshot,
-            &Location { folders: &[], exclude: &Patterns::default() },
+            &SearchArea { folders: &[], exclude: &Patterns::default() },
             &Default::default(),
         )
         .records,
@@ -130,9 +133,9 @@ proptest! {
         let cascaded: Vec<_> = graph.decisions().map(|node| graph.cause(node).map(|cause| (graph.verdict(node), cause.id))).collect();
         prop_assert_eq!(cascaded, fixed_point(&sketches));
         for node in graph.decisions().filter(|node| graph.stale(*node).is_some()) {
-            let trail = graph.trail(node);
-            prop_assert_eq!(trail.hops.len(), trail.length);
-            prop_assert_eq!(&trail.hops[trail.length - 1].id, &graph.cause(node).unwrap().id);
+            let violation_path = graph.violation_path(node);
+            prop_assert_eq!(violation_path.hops.len(), violation_path.length);
+            prop_assert_eq!(&violation_path.hops[violation_path.length - 1].id, &graph.cause(node).unwrap().id);
         }
     }
 }
@@ -151,13 +154,13 @@ fn a_chain_100000_deep_keeps_both_ends_of_its_path() {
             .chain((1..=100_000).map(link))
             .collect(),
     );
-    let trail = graph.trail(100_000);
-    let ids: Vec<&str> = [0, 15, 16, 31].iter().map(|at| trail.hops[*at].id.as_str()).collect();
+    let violation_path = graph.violation_path(100_000);
+    let ids: Vec<&str> = [0, 15, 16, 31].iter().map(|at| violation_path.hops[*at].id.as_str()).collect();
     assert_eq!(
-        (trail.length, trail.hops.len(), ids),
+        (violation_path.length, violation_path.hops.len(), ids),
         (100_003, 32, vec!["DEC-100000", "DEC-99985", "DEC-13", "ADR-0"])
     );
-    assert_eq!(graph.record_to_mend(100_000), Some(1));
+    assert_eq!(graph.record_to_revalidate(100_000), Some(1));
 }
 
 #[test]

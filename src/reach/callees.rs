@@ -4,17 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use super::callers::definitions;
 use super::workspace::{Resolved, Symbol, Workspace};
-use crate::error::Result;
-use crate::report::{Code, Parsed};
+use crate::model::{CodeLocation, ReachReceipt};
+use crate::util::error::Result;
 
-pub fn stale_grounds(workspace: &Workspace<'_>, file: &str, depth: usize) -> Result<(Vec<Code>, Parsed)> {
-    let graph = &workspace.current.graph;
+pub fn stale_grounds(
+    workspace: &Workspace<'_>,
+    file: &str,
+    depth: usize,
+) -> Result<(Vec<CodeLocation>, ReachReceipt)> {
+    let graph = &workspace.loaded.graph;
     let stale: Vec<usize> = (0..graph.nodes.len()).filter(|node| graph.stale(*node).is_some()).collect();
-    let mut grounded: HashMap<String, Vec<Code>> = HashMap::new();
+    let mut grounded: HashMap<String, Vec<CodeLocation>> = HashMap::new();
     let (mut found, mut seen, mut unresolved_calls) = (Vec::new(), HashSet::new(), 0);
 
     // Each symbol to look into, with the call in `file` that leads to it; at first, all of the file.
-    let mut frontier: Vec<(Symbol, Option<Code>)> =
+    let mut frontier: Vec<(Symbol, Option<CodeLocation>)> =
         vec![(Symbol { file: file.to_owned(), name: None }, None)];
     for hops in 1..=depth {
         for (symbol, origin) in std::mem::take(&mut frontier) {
@@ -33,19 +37,19 @@ pub fn stale_grounds(workspace: &Workspace<'_>, file: &str, depth: usize) -> Res
                 };
                 let mut route = origin
                     .clone()
-                    .unwrap_or_else(|| Code::calling(file, caller_of(call).cloned(), call.line));
+                    .unwrap_or_else(|| CodeLocation::calling(file, caller_of(call).cloned(), call.line));
                 route.hops = hops;
                 route.chain.extend(callee.name.clone());
                 if !grounded.contains_key(&callee.file) {
                     let sites = workspace
-                        .current
+                        .loaded
                         .sites(&Vec::from_iter(workspace.file(&callee.file).cloned()), &stale)?;
                     grounded.insert(
                         callee.file.clone(),
                         sites.into_iter().flat_map(|(_, site)| definitions(workspace, site.into())).collect(),
                     );
                 }
-                let covers = |code: &&Code| {
+                let covers = |code: &&CodeLocation| {
                     code.symbol
                         .as_ref()
                         .zip(callee.name.as_ref())
@@ -57,11 +61,11 @@ pub fn stale_grounds(workspace: &Workspace<'_>, file: &str, depth: usize) -> Res
                 found.extend(
                     decisions
                         .into_iter()
-                        .map(|decision| Code { decision: decision.clone(), ..route.clone() }),
+                        .map(|decision| CodeLocation { decision: decision.clone(), ..route.clone() }),
                 );
                 frontier.push((callee, Some(route)));
             }
         }
     }
-    Ok((found, Parsed { files_parsed: workspace.parsed(), unresolved_calls }))
+    Ok((found, ReachReceipt { files_parsed: workspace.parsed(), unresolved_calls }))
 }

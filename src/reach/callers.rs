@@ -2,19 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::audience::{self, Names};
 use super::importers::Importers;
 use super::languages;
+use super::possible_callers::{
+    Names, {self},
+};
 use super::workspace::{Resolved, Symbol, Workspace};
-use crate::error::Result;
-use crate::gate::Via;
-use crate::rank::page_rank;
-use crate::report::{Code, Parsed};
+use crate::model::{CodeLocation, ReachReceipt, Via};
 use crate::sources::codeowners::Codeowners;
+use crate::util::error::Result;
+use crate::util::rank::page_rank;
 
 #[derive(Default)]
 struct Reached {
-    code: Vec<Code>,
+    code: Vec<CodeLocation>,
     index: HashMap<Symbol, usize>,
     /// From caller to callee.
     calls: BTreeSet<(usize, usize)>,
@@ -22,7 +23,7 @@ struct Reached {
 }
 
 impl Reached {
-    fn add(&mut self, code: Code) -> usize {
+    fn add(&mut self, code: CodeLocation) -> usize {
         let symbol = Symbol { file: code.file.clone(), name: code.symbol.clone() };
         let index = *self.index.entry(symbol).or_insert(self.code.len());
         self.code.extend((index == self.code.len()).then_some(code));
@@ -40,7 +41,7 @@ impl Reached {
 }
 
 /// The definitions that a grounded place stands for. With none, it stays the file's.
-pub fn definitions(workspace: &Workspace<'_>, place: Code) -> Vec<Code> {
+pub fn definitions(workspace: &Workspace<'_>, place: CodeLocation) -> Vec<CodeLocation> {
     if languages::of(&place.file).is_none() {
         return vec![place];
     }
@@ -51,9 +52,9 @@ pub fn definitions(workspace: &Workspace<'_>, place: Code) -> Vec<Code> {
         }
         _ => module.definitions.iter().collect(),
     };
-    let code: Vec<Code> = chosen
+    let code: Vec<CodeLocation> = chosen
         .iter()
-        .map(|definition| Code {
+        .map(|definition| CodeLocation {
             symbol: Some(definition.name.clone()),
             line: Some(definition.line),
             ..place.clone()
@@ -62,12 +63,16 @@ pub fn definitions(workspace: &Workspace<'_>, place: Code) -> Vec<Code> {
     if code.is_empty() { vec![place] } else { code }
 }
 
-pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Result<(Vec<Code>, Parsed)> {
+pub fn widen(
+    workspace: &Workspace<'_>,
+    grounded: Vec<CodeLocation>,
+    depth: usize,
+) -> Result<(Vec<CodeLocation>, ReachReceipt)> {
     let mut reached = Reached::default();
     for code in grounded.into_iter().flat_map(|place| definitions(workspace, place)) {
         reached.add(code);
     }
-    let codeowners = Codeowners::read(workspace.current.snapshot())?;
+    let codeowners = Codeowners::read(workspace.loaded.snapshot())?;
     let mut importers = None;
     for hops in 1..=depth {
         let (mut frontier, mut methods) = (Names::new(), BTreeMap::<(&str, &str), Vec<&str>>::new());
@@ -86,11 +91,17 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
             break;
         }
         let importers = importers.get_or_insert_with(|| Importers::index(workspace));
-        let mut audience = audience::by_imports(workspace, importers, frontier);
+        let mut possible_callers = possible_callers::by_imports(workspace, importers, frontier);
         for ((file, owner), methods) in methods {
-            audience::add_holders(workspace, importers, (file, owner), &methods, &mut audience);
+            possible_callers::add_holders(
+                workspace,
+                importers,
+                (file, owner),
+                &methods,
+                &mut possible_callers,
+            );
         }
-        for (file, names) in audience {
+        for (file, names) in possible_callers {
             add_callers(workspace, &mut reached, &file, &names, hops, &codeowners);
         }
     }
@@ -104,7 +115,7 @@ pub fn widen(workspace: &Workspace<'_>, grounded: Vec<Code>, depth: usize) -> Re
             .then(b.rank.total_cmp(&a.rank))
             .then_with(|| (&a.file, a.line).cmp(&(&b.file, b.line)))
     });
-    Ok((code, Parsed { files_parsed: workspace.parsed(), unresolved_calls: unresolved.len() }))
+    Ok((code, ReachReceipt { files_parsed: workspace.parsed(), unresolved_calls: unresolved.len() }))
 }
 
 fn add_callers(
@@ -133,8 +144,8 @@ fn add_callers(
             _ => None,
         };
         let Some(callee) = callee else { continue };
-        let Code { symbol, decision, chain, .. } = &reached.code[callee];
-        let caller = reached.add(Code {
+        let CodeLocation { symbol, decision, chain, .. } = &reached.code[callee];
+        let caller = reached.add(CodeLocation {
             file: file.to_owned(),
             symbol: call.caller.map(|caller| module.definitions[caller].name.clone()),
             line: Some(call.line),

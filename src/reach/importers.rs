@@ -13,7 +13,7 @@ pub struct Importers<'a>(HashMap<u64, Vec<&'a str>>);
 
 impl<'a> Importers<'a> {
     pub fn index(workspace: &Workspace<'a>) -> Self {
-        let repo = &workspace.current.project().repo;
+        let repo = &workspace.loaded.engine().repo;
         let files: Vec<_> = workspace.files().collect();
         let words = files.into_par_iter().filter_map(|file| {
             let language = languages::of(&file.path).filter(|_| is_read(&file.path))?;
@@ -35,7 +35,7 @@ impl<'a> Importers<'a> {
         let mut found = (language.siblings)(workspace, file);
         for (word, folder) in (language.known_as)(workspace, file) {
             let mentions = self.0.get(&xxh3_64(word.as_bytes())).into_iter().flatten();
-            found.extend(mentions.filter(|path| crate::text::is_within(path, &folder)));
+            found.extend(mentions.filter(|path| crate::util::text::is_within(path, &folder)));
         }
         found.retain(|other| languages::of(other).is_some_and(|other| std::ptr::eq(other, language)));
         found

@@ -4,10 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::languages::{self, Packages};
+use super::languages::{
+    Packages, {self},
+};
 use super::module::{Call, Module};
+use crate::engine::LoadedRepo;
 use crate::git::ChangedFile;
-use crate::project::Current;
 use crate::sources::files::is_fixture;
 
 /// Beyond this a file is data or a bundle.
@@ -30,17 +32,17 @@ pub enum Resolved {
 }
 
 pub struct Workspace<'a> {
-    pub current: &'a Current<'a>,
+    pub loaded: &'a LoadedRepo<'a>,
     files: BTreeMap<&'a str, &'a ChangedFile>,
     modules: RefCell<HashMap<String, Rc<Module>>>,
     packages: OnceCell<Packages>,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(current: &'a Current<'a>) -> Self {
-        let files = current.files.iter().filter(|file| !current.config().exclude.matches(&file.path));
+    pub fn new(loaded: &'a LoadedRepo<'a>) -> Self {
+        let files = loaded.files.iter().filter(|file| !loaded.config().exclude.matches(&file.path));
         Self {
-            current,
+            loaded,
             files: files.map(|file| (file.path.as_str(), file)).collect(),
             modules: RefCell::default(),
             packages: OnceCell::new(),
@@ -72,7 +74,7 @@ impl<'a> Workspace<'a> {
     /// Empty for a file that cannot be read.
     pub fn text(&self, path: &str) -> String {
         self.file(path)
-            .and_then(|file| self.current.project().repo.text(file.new.as_ref()).ok())
+            .and_then(|file| self.loaded.engine().repo.text(file.new.as_ref()).ok())
             .unwrap_or_default()
     }
 

@@ -1,11 +1,8 @@
 //! Workflow commands, which GitHub shows as annotations on the changed lines.
 
-use super::Outcome;
 use super::terminal::{defused, safe};
-use crate::gate::Finding;
-use crate::graph::Graph;
-use crate::rule::Severity;
-use crate::text::clip;
+use crate::model::{CheckResult, Finding, Severity, Staleness};
+use crate::util::text::clip;
 
 /// GitHub shows no more of each severity for one step.
 const MOST_ANNOTATIONS: usize = 10;
@@ -20,14 +17,14 @@ fn property(text: &str) -> String {
 }
 
 /// "DEC-102 → F-Auth-v1 → ADR-001 (superseded by ADR-002)".
-pub fn path_line(graph: &Graph, finding: &Finding) -> Option<String> {
-    let (trail, cause) = (graph.trail(finding.node?), graph.cause(finding.node?)?);
-    let mut ids: Vec<&str> = trail.declared().map(|(_, hop)| hop.id.as_str()).collect();
+pub fn path_line(finding: &Finding) -> Option<String> {
+    let Staleness { path: violation_path, cause, .. } = finding.staleness.as_deref()?;
+    let mut ids: Vec<&str> = violation_path.declared().map(|(_, hop)| hop.id.as_str()).collect();
     ids.dedup();
     Some(format!("{} ({})", ids.join(" → "), cause.reason))
 }
 
-pub fn annotations(outcome: &Outcome) -> String {
+pub fn annotations(outcome: &CheckResult) -> String {
     let mut text = String::new();
     for (severity, command) in
         [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Note, "notice")]
@@ -41,13 +38,12 @@ pub fn annotations(outcome: &Outcome) -> String {
                 finding.columns().map(|columns| format!("col={},endColumn={}", columns.start, columns.end)),
                 Some(format!("title=cavdax {}", finding.tag())),
             ];
-            let advice =
-                finding.excuse.as_ref().filter(|_| severity == Severity::Note).unwrap_or(&finding.help);
+            let advice = if severity == Severity::Note { finding.advice() } else { finding.help.clone() };
             let lines = [
                 Some(finding.message.clone()),
                 finding.origin.as_ref().map(|origin| format!("in {origin}")),
-                path_line(&outcome.graph, finding),
-                Some(advice.clone()),
+                path_line(finding),
+                Some(advice),
             ];
             let message: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
             text += &format!(
@@ -61,7 +57,7 @@ pub fn annotations(outcome: &Outcome) -> String {
 }
 
 /// The step's outputs: the first error's verdict, and the number of errors.
-pub fn outputs(outcome: &Outcome) -> String {
+pub fn outputs(outcome: &CheckResult) -> String {
     let errors = || outcome.findings.iter().filter(|finding| finding.is_error());
     let verdict = errors()
         .find_map(|finding| finding.verdict)

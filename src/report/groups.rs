@@ -1,12 +1,9 @@
-//! Findings gathered by cause, so that one fallen record with many citations is told once.
+//! Findings gathered by cause, so that a stale record with many citations is explained once.
 
 use std::collections::HashMap;
 
-use super::Outcome;
-use crate::gate::Finding;
-use crate::graph::{Graph, NodeId};
-use crate::rule::{Rule, Severity};
-use crate::text::count;
+use crate::model::{CheckResult, Finding, Grouping, Severity};
+use crate::util::text::count;
 
 pub struct Group<'a> {
     /// The one that is shown in full.
@@ -14,29 +11,20 @@ pub struct Group<'a> {
     pub others: Vec<&'a Finding>,
 }
 
-fn cause(graph: &Graph, finding: &Finding) -> Option<NodeId> {
-    Some(graph.stale(finding.node?)?.cause)
-}
-
 /// Errors first, as the findings are.
-pub fn of(outcome: &Outcome) -> Vec<Group<'_>> {
+pub fn of(outcome: &CheckResult) -> Vec<Group<'_>> {
     let mut groups: Vec<Group<'_>> = Vec::new();
     let mut positions = HashMap::new();
     for finding in &outcome.findings {
-        let subject = match finding.rule {
+        let subject = match finding.rule.grouping {
             _ if finding.severity == Severity::Note => (None, None),
-            Rule::StaleGrounding | Rule::Invalidates => (cause(&outcome.graph, finding), None),
-            Rule::Forbidden | Rule::UnknownDecision => (None, finding.decision.as_deref()),
-            Rule::BrokenRecord | Rule::Loosened if finding.is_error() => {
-                (None, Some(finding.message.as_str()))
-            }
-            _ => (None, None),
+            Grouping::ByCause => (finding.staleness.as_ref().map(|staleness| staleness.cause_node), None),
+            Grouping::ByDecision => (None, finding.decision.as_deref()),
+            Grouping::ErrorsByMessage => (None, finding.is_error().then_some(finding.message.as_str())),
+            Grouping::Together => (None, None),
         };
-        let kind = (
-            finding.severity,
-            finding.rule,
-            finding.excuse.as_deref().filter(|excuse| !excuse.starts_with("waived")),
-        );
+        let kind =
+            (finding.severity, finding.rule.name, finding.excuse.as_ref().filter(|_| !finding.is_waived()));
         match *positions.entry((kind, subject)).or_insert(groups.len()) {
             new if new == groups.len() => groups.push(Group { first: finding, others: Vec::new() }),
             known => groups[known].others.push(finding),
@@ -53,7 +41,7 @@ impl Group<'_> {
 }
 
 /// "blocked: 1 error, 2 warnings".
-pub fn tally(outcome: &Outcome) -> String {
+pub fn tally(outcome: &CheckResult) -> String {
     let severities = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| (outcome.count(severity), severity.name()));
     let counts: Vec<String> =
@@ -63,7 +51,7 @@ pub fn tally(outcome: &Outcome) -> String {
 }
 
 /// "read 1 file, 3 records and 12 commits".
-pub fn receipt(outcome: &Outcome) -> String {
+pub fn receipt(outcome: &CheckResult) -> String {
     let receipt = outcome.receipt;
     let baselined = if receipt.baselined > 0 {
         format!("; the baseline accepts {}", count(receipt.baselined, "error"))

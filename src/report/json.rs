@@ -1,15 +1,16 @@
 //! JSON. Fields may be added to schema 1; none is removed or changes its meaning.
 
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Outcome, Receipt, Status, terminal};
-use crate::error::Result;
-use crate::gate::{Finding, Site, Via};
-use crate::graph::{Graph, Hop, Verdict};
-use crate::rule::{Rule, Severity};
+use super::terminal;
+use crate::model::{CheckResult, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via};
+use crate::util::error::Result;
 
 const SCHEMA: u32 = 1;
 
@@ -72,7 +73,7 @@ pub fn records(statuses: impl Iterator<Item = Status>) -> impl Serialize {
     versioned(Records { records: streamed(statuses) })
 }
 
-pub fn check(outcome: &Outcome) -> impl Serialize {
+pub fn check(outcome: &CheckResult) -> impl Serialize {
     #[derive(Serialize)]
     struct Check<'a, T> {
         passed: bool,
@@ -80,7 +81,7 @@ pub fn check(outcome: &Outcome) -> impl Serialize {
         invalidated: &'a [String],
         receipt: Receipt,
     }
-    let findings = streamed(outcome.findings.iter().map(|finding| Found::new(&outcome.graph, finding)));
+    let findings = streamed(outcome.findings.iter().map(FindingJson::new));
     versioned(Check {
         passed: outcome.passed(),
         findings,
@@ -91,8 +92,8 @@ pub fn check(outcome: &Outcome) -> impl Serialize {
 
 /// A finding, with its path spelt out.
 #[derive(Serialize)]
-pub struct Found<'a> {
-    rule: Rule,
+struct FindingJson<'a> {
+    rule: &'a str,
     severity: Severity,
     verdict: Option<Verdict>,
     via: Option<Via>,
@@ -101,25 +102,25 @@ pub struct Found<'a> {
     origin: Option<&'a str>,
     decision: Option<&'a str>,
     record: Option<&'a str>,
-    path: Vec<Hop>,
+    path: &'a [Arc<Hop>],
     path_length: usize,
-    cause: Option<String>,
-    reason: Option<String>,
-    successors: Vec<String>,
+    cause: Option<&'a str>,
+    reason: Option<&'a str>,
+    successors: &'a [String],
     message: &'a str,
     help: &'a str,
-    excuse: Option<&'a str>,
+    excuse: Option<String>,
     repeats: usize,
-    affected: Vec<String>,
+    affected: Vec<&'a str>,
     code: &'a [Site],
 }
 
-impl<'a> Found<'a> {
-    pub fn new(graph: &Graph, finding: &'a Finding) -> Self {
-        let trail = finding.node.map(|node| graph.trail(node)).unwrap_or_default();
-        let cause = finding.node.and_then(|node| graph.cause(node));
+impl<'a> FindingJson<'a> {
+    fn new(finding: &'a Finding) -> Self {
+        let (path, cause) =
+            finding.staleness.as_deref().map(|staleness| (&staleness.path, &staleness.cause)).unzip();
         Self {
-            rule: finding.rule,
+            rule: finding.rule.name,
             severity: finding.severity,
             verdict: finding.verdict,
             via: finding.via,
@@ -128,16 +129,16 @@ impl<'a> Found<'a> {
             origin: finding.origin.as_deref(),
             decision: finding.decision.as_deref(),
             record: finding.record.as_deref(),
-            path: trail.hops,
-            path_length: trail.length,
-            reason: cause.as_ref().map(|cause| cause.reason.clone()),
-            successors: cause.as_ref().map(|cause| cause.successors.clone()).unwrap_or_default(),
-            cause: cause.map(|cause| cause.id),
+            path: path.map_or(&[], |path| &path.hops),
+            path_length: path.map_or(0, |path| path.length),
+            cause: cause.map(|cause| cause.id.as_str()),
+            reason: cause.map(|cause| cause.reason.as_str()),
+            successors: cause.map_or(&[], |cause| &cause.successors),
             message: &finding.message,
             help: &finding.help,
-            excuse: finding.excuse.as_deref(),
+            excuse: finding.excuse.as_ref().map(Excuse::to_string),
             repeats: finding.repeats,
-            affected: graph.ids(&finding.affected),
+            affected: finding.affected.iter().map(|(_, id)| id.as_str()).collect(),
             code: &finding.code,
         }
     }

@@ -1,12 +1,12 @@
 //! Markdown for a pull request's comment and a job's summary.
 
-use super::groups::{self, Group};
+use super::groups::{
+    Group, {self},
+};
+use super::human;
 use super::terminal::{defused, plain, safe};
-use super::{Outcome, human};
-use crate::gate::Finding;
-use crate::graph::{Graph, HopKind, Trail};
-use crate::rule::Severity;
-use crate::text::{clip, count, place};
+use crate::model::{CheckResult, Excuse, Finding, HopKind, Severity, Site, Staleness, ViolationPath};
+use crate::util::text::{clip, count, place};
 
 const MOST_ROWS: usize = 15;
 const LONGEST_TEXT: usize = 400;
@@ -43,14 +43,14 @@ pub fn mermaid_label(label: &str) -> String {
     safe(&clip(label, 60)).chars().map(escaped).collect()
 }
 
-fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
+fn picture(finding: &Finding, violation_path: &ViolationPath, reason: &str) -> String {
     let mut steps: Vec<(&str, String)> = finding
         .location()
         .filter(|_| finding.affected.is_empty())
         .map(|place| ("", place))
         .into_iter()
         .collect();
-    for (at, hop) in trail.declared() {
+    for (at, hop) in violation_path.declared() {
         let link = if at == 0 {
             "grounded in"
         } else if hop.kind == HopKind::Source {
@@ -71,32 +71,33 @@ fn picture(finding: &Finding, trail: &Trail, reason: &str) -> String {
     format!("```mermaid\n{}\n```\n\n", lines.join("\n"))
 }
 
-fn section(graph: &Graph, group: &Group<'_>) -> String {
+fn section(group: &Group<'_>) -> String {
     let first = group.first;
     let tag = first.tag();
     let mut section = format!("### {}: {}\n\n`{tag}`\n\n", first.severity.name(), text(&first.message));
     let row = |finding: &Finding| {
         let message = Some(&finding.message).filter(|message| **message != first.message);
-        let parts = [finding.location().as_ref(), message, finding.excuse.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(|part| text(part))
-            .collect::<Vec<_>>();
+        let parts =
+            [finding.location().as_ref(), message, finding.excuse.as_ref().map(Excuse::to_string).as_ref()]
+                .into_iter()
+                .flatten()
+                .map(|part| text(part))
+                .collect::<Vec<_>>();
         (!parts.is_empty()).then(|| parts.join(" — "))
     };
     section +=
         &bullets([first].into_iter().chain(group.others.iter().copied()).filter_map(row), 1 + group.more());
-    if let Some((node, cause)) = first
-        .node
-        .filter(|_| first.severity != Severity::Note)
-        .and_then(|node| Some((node, graph.cause(node)?)))
+    if let Some(Staleness { path: violation_path, cause, .. }) =
+        first.staleness.as_deref().filter(|_| first.severity != Severity::Note)
     {
-        let trail = graph.trail(node);
-        section += &fenced("text", &plain(&human::tree(&trail.hops, trail.length, Some(&cause.reason))));
-        section += &picture(first, &trail, &cause.reason);
+        section += &fenced(
+            "text",
+            &plain(&human::tree(&violation_path.hops, violation_path.length, Some(&cause.reason))),
+        );
+        section += &picture(first, violation_path, &cause.reason);
     }
     if !first.code.is_empty() {
-        let row = |site: &crate::gate::Site| {
+        let row = |site: &Site| {
             let owners = if site.owners.is_empty() {
                 String::new()
             } else {
@@ -125,12 +126,12 @@ fn bullets(rows: impl Iterator<Item = String>, total: usize) -> String {
 }
 
 /// At most `limit` bytes: whole sections are left out, from the least severe.
-pub fn check(outcome: &Outcome, limit: usize) -> String {
+pub fn check(outcome: &CheckResult, limit: usize) -> String {
     const FOOTER_ROOM: usize = 300;
     let mut page = format!("## cavdax {}\n\n", groups::tally(outcome));
     let groups = groups::of(outcome);
     for (shown, group) in groups.iter().enumerate() {
-        let section = section(&outcome.graph, group);
+        let section = section(group);
         if page.len() + section.len() + FOOTER_ROOM > limit {
             page += &format!(
                 "{} did not fit here; `cavdax check --format json` lists all.\n\n",

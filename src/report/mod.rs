@@ -6,8 +6,6 @@ mod groups;
 pub mod human;
 pub mod json;
 pub mod markdown;
-mod model;
+
 pub mod sarif;
 pub mod terminal;
-
-pub use model::{Code, Impact, Match, Matches, Origin, Outcome, Parsed, Reason, Receipt, Status, Why};

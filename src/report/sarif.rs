@@ -1,14 +1,12 @@
 //! SARIF 2.1.0, with each violation path as a code flow.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Outcome;
-use crate::gate::Finding;
-use crate::graph::Graph;
-use crate::rule::{Rule, Severity};
+use crate::model::{CheckResult, Finding, Hop, Rule, Severity, Staleness, ViolationPath};
 
 /// GitHub keeps no more of one run.
 const MOST_RESULTS: usize = 5000;
@@ -27,23 +25,22 @@ fn physical(file: &str, line: Option<u32>, columns: Option<std::ops::Range<usize
     })
 }
 
-fn result(graph: &Graph, finding: &Finding, fingerprint: &str) -> Value {
+fn result(finding: &Finding, fingerprint: &str) -> Value {
     let (file, line) = finding.anchor();
     let here = physical(file, line, finding.columns());
     let mut result = json!({
-        "ruleId": finding.rule.name(),
+        "ruleId": finding.rule.name,
         "level": if finding.severity == Severity::Off { "none" } else { finding.severity.name() },
-        "message": message(&format!("{}. {}", finding.message, finding.excuse.as_ref().unwrap_or(&finding.help))),
+        "message": message(&format!("{}. {}", finding.message, finding.advice())),
         "locations": [{"physicalLocation": here}],
         "partialFingerprints": {"cavdax/v1": fingerprint},
         "properties": {"verdict": finding.verdict, "decision": finding.decision},
     });
-    if let Some((node, cause)) = finding.node.and_then(|node| Some((node, graph.cause(node)?))) {
-        let hops = graph.trail(node).hops;
-        let step = |(at, hop): (usize, &crate::graph::Hop)| {
+    if let Some(Staleness { path: ViolationPath { hops, .. }, cause, .. }) = finding.staleness.as_deref() {
+        let step = |(at, hop): (usize, &Arc<Hop>)| {
             let remark = if at + 1 == hops.len() { &cause.reason } else { &hop.title };
             let mut location =
-                json!({"message": message(format!("{:?} {} {remark}", hop.kind, hop.id).trim_end())});
+                json!({"message": message(format!("{} {} {remark}", hop.kind.name(), hop.id).trim_end())});
             if let Some(file) = hop.file.as_ref().filter(|_| hop.repo.is_none()) {
                 location["physicalLocation"] = physical(file, hop.line, None);
             }
@@ -56,22 +53,23 @@ fn result(graph: &Graph, finding: &Finding, fingerprint: &str) -> Value {
     result
 }
 
-pub fn check(outcome: &Outcome) -> Value {
-    let rule = |rule: Rule| {
+pub fn check(outcome: &CheckResult) -> Value {
+    let rule = |rule: &Rule| {
         let (summary, help) =
-            (json!({"text": rule.summary()}), format!("See `{}` in docs/rules.md of cavdax.", rule.name()));
-        json!({"id": rule.name(), "shortDescription": summary, "fullDescription": summary, "help": {"text": help}})
+            (json!({"text": rule.summary}), format!("See `{}` in docs/rules.md of cavdax.", rule.name));
+        json!({"id": rule.name, "shortDescription": summary, "fullDescription": summary, "help": {"text": help}})
     };
-    let rules: BTreeSet<Rule> = outcome.findings.iter().map(|finding| finding.rule).collect();
+    let rules: BTreeMap<&str, &Rule> =
+        outcome.findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();
     let results = outcome
         .fingerprinted()
         .take(MOST_RESULTS)
-        .map(|(finding, fingerprint)| result(&outcome.graph, finding, &fingerprint));
+        .map(|(finding, fingerprint)| result(finding, &fingerprint));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "cavdax", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_iter().map(rule).collect::<Value>()}},
+            "tool": {"driver": {"name": "cavdax", "version": env!("CARGO_PKG_VERSION"), "rules": rules.into_values().map(rule).collect::<Value>()}},
             "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
             "properties": {"omitted": outcome.findings.len().saturating_sub(MOST_RESULTS)},

@@ -1,11 +1,13 @@
 //! Writes to a terminal or a CI log, where the repository's text must not become an escape or a command.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Log, remove};
-use crate::atomic;
-use crate::encoding::decode_lines;
-use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::engine::Engine;
+use crate::util::atomic;
+use crate::util::encoding::decode_lines;
+use crate::util::error::{Error, Result};
 
 const SETTINGS: &str = ".claude/settings.json";
 const HOOK: &str = "cavdax hook pre-tool-use";
@@ -25,8 +25,8 @@ fn hook() -> Value {
 }
 
 /// Rewrites the file only if `change` changes it. `change` gives `None` for a shape that it does not expect.
-fn edit(project: &Project, file: &str, change: impl FnOnce(&mut Value) -> Option<()>) -> Result<bool> {
-    let path = project.root().join(file);
+fn edit(engine: &Engine, file: &str, change: impl FnOnce(&mut Value) -> Option<()>) -> Result<bool> {
+    let path = engine.root().join(file);
     let refuse = |why: String| {
         Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again")
     };
@@ -55,16 +55,16 @@ fn field<'v>(value: &'v mut Value, name: &str, empty: Value) -> Option<&'v mut V
     Some(value.as_object_mut()?.entry(name).or_insert(empty))
 }
 
-pub fn install(project: &Project, log: &mut Log) -> Result<()> {
+pub fn install(engine: &Engine, log: &mut Log) -> Result<()> {
     for (file, entry) in
-        servers().into_iter().filter(|(file, _)| project.root().join(crate::text::parent(file)).is_dir())
+        servers().into_iter().filter(|(file, _)| engine.root().join(crate::util::text::parent(file)).is_dir())
     {
-        let added = edit(project, file, |json| {
+        let added = edit(engine, file, |json| {
             field(field(json, "mcpServers", json!({}))?, "cavdax", entry).map(drop)
         })?;
         log.extend(added.then(|| format!("added the MCP server to {file}")));
     }
-    let added = edit(project, SETTINGS, |json| {
+    let added = edit(engine, SETTINGS, |json| {
         let hooks = field(field(json, "hooks", json!({}))?, "PreToolUse", json!([]))?.as_array_mut()?;
         hooks.extend((!hooks.iter().any(|known| known.to_string().contains(HOOK))).then(hook));
         Some(())
@@ -89,15 +89,15 @@ fn take_out(value: &mut Value, path: &[&str], ours: &Value) -> bool {
     }
 }
 
-pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
+pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
     let entries = servers().map(|(file, entry)| (file, ["mcpServers", "cavdax"], entry));
     for (file, path, ours) in entries.into_iter().chain([(SETTINGS, ["hooks", "PreToolUse"], hook())]) {
-        let is_there = super::read(&project.root().join(file)).is_some_and(|text| text.contains("cavdax"));
+        let is_there = super::read(&engine.root().join(file)).is_some_and(|text| text.contains("cavdax"));
         let change = |json: &mut Value| {
             take_out(json, &path, &ours);
             Some(())
         };
-        if is_there && edit(project, file, change)? {
+        if is_there && edit(engine, file, change)? {
             log.push(format!("took cavdax out of {file}"));
         }
     }

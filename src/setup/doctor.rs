@@ -1,14 +1,14 @@
-//! Checks each part of the set-up, and says how to mend what is amiss.
+//! Checks each part of the set-up, and says how to fix what is amiss.
 
 use serde::Serialize;
 
 use super::{HOOKS, hooks, husky, read};
-use crate::error::{Error, Result};
+use crate::engine::{Engine, Options};
 use crate::falkor::Server;
+use crate::forge::github::Api;
 use crate::git::Git;
-use crate::github::Api;
-use crate::project::{Network, Project};
-use crate::text::count;
+use crate::util::error::{Error, Result};
+use crate::util::text::count;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,7 +20,7 @@ pub enum Health {
 }
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct Diagnosis {
     pub check: &'static str,
     pub health: Health,
     pub message: String,
@@ -38,27 +38,27 @@ fn lacking(message: impl Into<String>, fix: &str) -> Answer {
     Ok((message.into(), Some(fix.to_owned())))
 }
 
-pub fn examine(git: &Git, server: Result<Option<Server>>) -> Vec<Finding> {
+pub fn examine(git: &Git, server: Result<Option<Server>>) -> Vec<Diagnosis> {
     let mut answers = vec![("git", version(git))];
-    match Project::open(git, Network::default()) {
-        Ok(project) => answers.extend([
-            ("records", records(&project)),
-            ("hooks", installed_hooks(&project)),
-            ("history", history(&project)),
-            ("falkordb", server.and_then(|server| falkordb(&project, server.as_ref()))),
-            ("token", token(&project)),
+    match Engine::open(&Options::local(git.clone())) {
+        Ok(engine) => answers.extend([
+            ("records", records(&engine)),
+            ("hooks", installed_hooks(&engine)),
+            ("history", history(&engine)),
+            ("falkordb", server.and_then(|server| falkordb(&engine, server.as_ref()))),
+            ("token", token(&engine)),
         ]),
         Err(error) => answers.push(("repository", Err(error))),
     }
     let finding = |(check, answer): (&'static str, Answer)| match answer {
-        Ok((message, help)) => Finding {
+        Ok((message, help)) => Diagnosis {
             check,
             health: if help.is_some() { Health::Warning } else { Health::Ok },
             message,
             help,
         },
         Err(Error { cause, fix }) => {
-            Finding { check, health: Health::Failed, message: cause, help: Some(fix) }
+            Diagnosis { check, health: Health::Failed, message: cause, help: Some(fix) }
         }
     };
     answers.into_iter().map(finding).collect()
@@ -75,8 +75,8 @@ fn version(git: &Git) -> Answer {
     }
 }
 
-fn records(project: &Project) -> Answer {
-    let graph = project.current(&[])?.graph;
+fn records(engine: &Engine) -> Answer {
+    let graph = engine.load(&[])?.graph;
     match (graph.records.len(), graph.broken.len()) {
         (0, _) => lacking(
             "none found",
@@ -90,11 +90,11 @@ fn records(project: &Project) -> Answer {
     }
 }
 
-fn installed_hooks(project: &Project) -> Answer {
-    let folder = husky::folder(project)?.map_or_else(|| hooks::folder(project), Ok)?;
+fn installed_hooks(engine: &Engine) -> Answer {
+    let folder = husky::folder(engine)?.map_or_else(|| hooks::folder(engine), Ok)?;
     let is_managed = [".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml"]
         .iter()
-        .any(|file| read(&project.root().join(file)).is_some_and(|text| text.contains("cavdax")));
+        .any(|file| read(&engine.root().join(file)).is_some_and(|text| text.contains("cavdax")));
     let runs_gate =
         |name: &&str| read(&folder.join(name)).is_some_and(|text| text.contains("cavdax") || is_managed);
     match HOOKS.into_iter().filter(|name| !runs_gate(name)).collect::<Vec<_>>()[..] {
@@ -103,18 +103,18 @@ fn installed_hooks(project: &Project) -> Answer {
     }
 }
 
-fn history(project: &Project) -> Answer {
-    if project.repo.shallow {
+fn history(engine: &Engine) -> Answer {
+    if engine.repo.shallow {
         lacking("this clone is shallow", "git fetch --unshallow")
     } else {
         fine("complete")
     }
 }
 
-fn falkordb(project: &Project, server: Option<&Server>) -> Answer {
+fn falkordb(engine: &Engine, server: Option<&Server>) -> Answer {
     let Some(server) = server else { return fine("not configured; the graph is built in process") };
-    let config = project.config()?;
-    let name = project.required_name(&config)?;
+    let config = engine.config()?;
+    let name = engine.required_name(&config)?;
     match server.published_commit(config.graph(), &name)? {
         Some(commit) => fine(format!("{name} is published at {}", crate::git::short(&commit))),
         None => lacking(
@@ -124,11 +124,11 @@ fn falkordb(project: &Project, server: Option<&Server>) -> Answer {
     }
 }
 
-fn token(project: &Project) -> Answer {
+fn token(engine: &Engine) -> Answer {
     if !Api::has_token() {
         return fine("GITHUB_TOKEN is not set; only --comment, and --pr on a private repository, need it");
     }
-    let api = Api::of(project)?;
+    let api = Api::of(engine)?;
     api.get::<serde_json::Value>(&api.in_repo(""))?;
     fine(format!("GitHub accepts it for {}", api.repo))
 }

@@ -1,10 +1,10 @@
 //! The files that `init` puts in the work tree. One that the user has edited is never touched.
 
 use super::{Log, read, remove};
-use crate::atomic;
-use crate::error::{Error, Result};
-use crate::project::Project;
-use crate::text::join;
+use crate::engine::Engine;
+use crate::util::atomic;
+use crate::util::error::{Error, Result};
+use crate::util::text::join;
 
 pub const WORKFLOW: &str = ".github/workflows/cavdax.yml";
 const FORMS: [&str; 2] =
@@ -27,7 +27,7 @@ pub struct Workflow {
 
 impl Workflow {
     /// A release build knows where it came from. Any other assumes a copy in the user's own organisation.
-    pub fn new(project: &Project, action: Option<String>, with_falkordb: bool) -> Result<Self> {
+    pub fn new(engine: &Engine, action: Option<String>, with_falkordb: bool) -> Result<Self> {
         let is_given = action.is_some();
         let known = action.or(option_env!("CAVDAX_ACTION").map(str::to_owned));
         if known
@@ -36,7 +36,7 @@ impl Workflow {
         {
             return Err(Error::new("--action is not the place of an action", "write it as owner/repo@ref"));
         }
-        let remote = project.repo.remote_name()?.filter(|name| crate::sources::id::is_repo_name(name));
+        let remote = engine.repo.remote_name()?.filter(|name| crate::model::id::is_repo_name(name));
         let owner = remote.as_deref().and_then(|name| name.split('/').next()).unwrap_or(NO_OWNER);
         Ok(Self {
             is_given,
@@ -62,12 +62,12 @@ fn is_unedited(workflow: &str) -> bool {
     })
 }
 
-fn records_folder(project: &Project) -> Result<String> {
-    Ok(project.config()?.records.first().map_or("docs/adr", String::as_str).to_owned())
+fn records_folder(engine: &Engine) -> Result<String> {
+    Ok(engine.config()?.records.first().map_or("docs/adr", String::as_str).to_owned())
 }
 
-pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &mut Log) -> Result<()> {
-    let path = project.root().join(WORKFLOW);
+pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mut Log) -> Result<()> {
+    let path = engine.root().join(WORKFLOW);
     let earlier = read(&path);
     let has_service = earlier.as_ref().is_some_and(|text| text.contains("services:"));
     // A second run changes only what a flag asks for.
@@ -79,11 +79,11 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
     if is_as_asked || earlier.is_some_and(|text| !is_unedited(&text)) {
         log.push(format!("left {WORKFLOW} as it is"));
     } else {
-        let branch = project
+        let branch = engine
             .repo
             .default_branch()?
             .map(|branch| branch.name)
-            .or(project.repo.current_branch()?)
+            .or(engine.repo.current_branch()?)
             .unwrap_or_else(|| "main".to_owned());
         let text = FORMS[usize::from(workflow.with_falkordb || has_service)]
             .replace("{action}", &action)
@@ -95,37 +95,37 @@ pub fn install(project: &Project, workflow: &Workflow, has_records: bool, log: &
         }
     }
     for (name, text) in STARTERS.into_iter().filter(|_| !has_records) {
-        let file = join(&records_folder(project)?, name);
-        if !project.root().join(&file).exists() {
-            atomic::write(&project.root().join(&file), text.as_bytes())?;
+        let file = join(&records_folder(engine)?, name);
+        if !engine.root().join(&file).exists() {
+            atomic::write(&engine.root().join(&file), text.as_bytes())?;
             log.push(format!("wrote {file}"));
         }
     }
     Ok(())
 }
 
-pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
-    let folder = records_folder(project)?;
+pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
+    let folder = records_folder(engine)?;
     let is_tracked =
-        |file: &str| Ok(project.repo.git.ask(&["ls-files", "--error-unmatch", "--", file])?.is_some());
+        |file: &str| Ok(engine.repo.git.ask(&["ls-files", "--error-unmatch", "--", file])?.is_some());
     let mut ours = Vec::new();
-    match read(&project.root().join(WORKFLOW)) {
+    match read(&engine.root().join(WORKFLOW)) {
         Some(text) if is_unedited(&text) => ours.push(WORKFLOW.to_owned()),
         Some(_) => log.push(format!("left {WORKFLOW}, which has been edited")),
         None => {}
     }
     for (file, text) in STARTERS.map(|(name, text)| (join(&folder, name), text)) {
         // A committed record is the team's now.
-        if read(&project.root().join(&file)).as_deref() == Some(text) && !is_tracked(&file)? {
+        if read(&engine.root().join(&file)).as_deref() == Some(text) && !is_tracked(&file)? {
             ours.push(file);
         }
     }
     for file in ours {
-        remove(&project.root().join(&file))?;
+        remove(&engine.root().join(&file))?;
         // Only an empty folder can be removed, and that is the point.
-        let _ = crate::text::ancestors(&file)
+        let _ = crate::util::text::ancestors(&file)
             .filter(|folder| !folder.is_empty())
-            .try_for_each(|folder| std::fs::remove_dir(project.root().join(folder)));
+            .try_for_each(|folder| std::fs::remove_dir(engine.root().join(folder)));
         log.push(format!("removed {file}"));
     }
     Ok(())

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::{HOOKS, Log, read, remove, write_script};
-use crate::error::{Error, Result};
-use crate::project::Project;
-use crate::text::shell_word;
+use crate::engine::Engine;
+use crate::util::error::{Error, Result};
+use crate::util::text::shell_word;
 
 const SIGNATURE: &str = "# Written by `cavdax init`.";
 const KEPT: &str = "before-cavdax";
 
-pub fn folder(project: &Project) -> Result<PathBuf> {
-    Ok(project.root().join(project.repo.git.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default()))
+pub fn folder(engine: &Engine) -> Result<PathBuf> {
+    Ok(engine.root().join(engine.repo.git.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default()))
 }
 
 fn is_ours(hook: &Path) -> bool {
@@ -49,12 +49,12 @@ fn script(name: &str, earlier: Option<&str>, fallback: Option<&Path>) -> String 
     )
 }
 
-pub fn install(project: &Project, log: &mut Log) -> Result<()> {
-    let folder = folder(project)?;
+pub fn install(engine: &Engine, log: &mut Log) -> Result<()> {
+    let folder = folder(engine)?;
     // An editor's git may have another PATH. A hook in the work tree is shared, and names no one's folders.
     let binary = std::env::current_exe()
         .ok()
-        .filter(|_| folder.starts_with(&project.repo.common_dir) || !folder.starts_with(project.root()));
+        .filter(|_| folder.starts_with(&engine.repo.common_dir) || !folder.starts_with(engine.root()));
     for name in HOOKS {
         let (hook, kept) = (folder.join(name), folder.join(format!("{name}.{KEPT}")));
         if exists(&hook) && !is_ours(&hook) {
@@ -72,13 +72,13 @@ pub fn install(project: &Project, log: &mut Log) -> Result<()> {
     log.push(format!(
         "installed the {} hooks in {}",
         HOOKS.join(", "),
-        folder.strip_prefix(project.root()).unwrap_or(&folder).display()
+        folder.strip_prefix(engine.root()).unwrap_or(&folder).display()
     ));
     Ok(())
 }
 
-pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
-    let folder = folder(project)?;
+pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
+    let folder = folder(engine)?;
     for name in HOOKS.into_iter().filter(|name| is_ours(&folder.join(name))) {
         let (hook, kept) = (folder.join(name), folder.join(format!("{name}.{KEPT}")));
         if exists(&kept) {

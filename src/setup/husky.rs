@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::{HOOKS, Log, remove, write_script};
-use crate::atomic;
-use crate::error::Result;
-use crate::project::Project;
+use crate::engine::Engine;
+use crate::util::atomic;
+use crate::util::error::Result;
 
 pub const FOLDER: &str = ".husky";
 
 /// The folder of husky's scripts, if git runs them.
-pub fn folder(project: &Project) -> Result<Option<PathBuf>> {
-    let hooks = super::hooks::folder(project)?;
+pub fn folder(engine: &Engine) -> Result<Option<PathBuf>> {
+    let hooks = super::hooks::folder(engine)?;
     Ok(hooks.ancestors().take(2).find(|folder| folder.ends_with(FOLDER)).map(Path::to_owned))
 }
 
@@ -32,7 +32,7 @@ pub fn install(folder: &Path, log: &mut Log) -> Result<()> {
         match std::fs::read(&path) {
             Ok(script) if script.contains_str(format!("cavdax hook {name}")) => {}
             Ok(script) => {
-                // Last, unless the script would first drink the refs, never get there, or lacks a line end.
+                // Last, unless the script would first consume the refs, never get there, or lacks a line end.
                 let is_preamble = |line: &&[u8]| line.starts_with(b"#") || line.starts_with(b". ");
                 let ends_early =
                     script.lines().any(|line| line.starts_with(b"exec ") || line.starts_with(b"exit"));

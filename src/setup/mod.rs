@@ -11,36 +11,36 @@ use std::path::Path;
 
 pub use files::Workflow;
 
-use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::engine::Engine;
+use crate::util::error::{Error, Result};
 
 pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
 
 /// One line for each thing done, or left alone.
 pub type Log = Vec<String>;
 
-pub fn install(project: &Project, workflow: &Workflow, with_agents: bool, log: &mut Log) -> Result<()> {
-    let has_records = !project.current(&[])?.graph.records.is_empty();
-    match husky::folder(project)? {
+pub fn install(engine: &Engine, workflow: &Workflow, with_agents: bool, log: &mut Log) -> Result<()> {
+    let has_records = !engine.load(&[])?.graph.records.is_empty();
+    match husky::folder(engine)? {
         Some(folder) => husky::install(&folder, log)?,
-        None => hooks::install(project, log)?,
+        None => hooks::install(engine, log)?,
     }
     if with_agents {
-        agents::install(project, log)?;
+        agents::install(engine, log)?;
     }
-    files::install(project, workflow, has_records, log)
+    files::install(engine, workflow, has_records, log)
 }
 
-pub fn uninstall(project: &Project, log: &mut Log) -> Result<()> {
-    hooks::uninstall(project, log)?;
-    husky::uninstall(&project.root().join(husky::FOLDER), log)?;
-    agents::uninstall(project, log)?;
-    files::uninstall(project, log)
+pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
+    hooks::uninstall(engine, log)?;
+    husky::uninstall(&engine.root().join(husky::FOLDER), log)?;
+    agents::uninstall(engine, log)?;
+    files::uninstall(engine, log)
 }
 
 /// What to add to the configuration of each hook manager that the repository uses.
-pub fn snippets(project: &Project, workflow: &Workflow) -> Vec<String> {
-    let has = |name: &str| project.root().join(name).exists();
+pub fn snippets(engine: &Engine, workflow: &Workflow) -> Vec<String> {
+    let has = |name: &str| engine.root().join(name).exists();
     let lefthook = ["lefthook", ".lefthook", ".config/lefthook"]
         .iter()
         .any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| has(&format!("{stem}.{kind}"))));
@@ -66,7 +66,7 @@ fn remove(path: &Path) -> Result<()> {
 }
 
 fn write_script(path: &Path, text: &str) -> Result<()> {
-    crate::atomic::write(path, text.as_bytes())?;
+    crate::util::atomic::write(path, text.as_bytes())?;
     #[cfg(unix)]
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
         .map_err(|error| Error::write(path.display(), &error))?;

@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::config;
-use crate::error::Result;
-use crate::project::{Project, Request, Scope};
-use crate::rule::Severity;
+use crate::engine::{CheckRequest, CheckScope, Engine};
+use crate::model::{CONFIG_FILE, Severity};
 use crate::sources::files::is_read;
 use crate::sources::record::number_space;
-use crate::text::{count, list};
+use crate::util::error::Result;
+use crate::util::text::{count, list};
 
-pub fn describe(project: &Project) -> Result<Vec<String>> {
-    let current = project.current(&[])?;
-    let graph = &current.graph;
+pub fn describe(engine: &Engine) -> Result<Vec<String>> {
+    let loaded = engine.load(&[])?;
+    let graph = &loaded.graph;
     let mut folders: Vec<&str> = graph
         .records
         .iter()
@@ -23,7 +22,7 @@ pub fn describe(project: &Project) -> Result<Vec<String>> {
     folders.dedup();
     let retired = graph.decisions().filter(|record| graph.standing(*record).is_retired()).count();
 
-    let stale = match project.check(&Request::new(Scope::All))?.count(Severity::Error) {
+    let stale = match engine.check(&CheckRequest::new(CheckScope::All))?.count(Severity::Error) {
         0 => "nothing is stale".to_owned(),
         errors => format!(
             "`cavdax check --all` lists {} already there; no change fails on those, and `cavdax baseline` accepts them",
@@ -31,15 +30,15 @@ pub fn describe(project: &Project) -> Result<Vec<String>> {
         ),
     };
 
-    let sites = current.sites(&current.files, &Vec::from_iter(0..graph.nodes.len()))?;
+    let sites = loaded.sites(&loaded.files, &Vec::from_iter(0..graph.nodes.len()))?;
     let grounded: HashSet<&str> = sites.iter().map(|(_, site)| site.file.as_str()).collect();
-    let code: Vec<&str> = current
+    let code: Vec<&str> = loaded
         .files
         .iter()
         .map(|file| file.path.as_str())
         // Settings, the ones that `init` writes among them, are not what a team counts as its code.
-        .filter(|path| !path.starts_with('.') && *path != config::FILE)
-        .filter(|path| is_read(path) && !current.config().exclude.matches(path))
+        .filter(|path| !path.starts_with('.') && *path != CONFIG_FILE)
+        .filter(|path| is_read(path) && !loaded.config().exclude.matches(path))
         .collect();
     let covered =
         code.iter().filter(|path| grounded.contains(*path) || !graph.scopes_of(path).is_empty()).count();

@@ -4,11 +4,10 @@ use std::sync::OnceLock;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::support::{SourceType, State, Support};
-use crate::encoding::decode_lines;
-use crate::error::Result;
 use crate::git::Snapshot;
-use crate::text::{join, numbered};
+use crate::util::encoding::decode_lines;
+use crate::util::error::Result;
+use crate::util::text::{join, numbered};
 
 /// The first that exists is the only one read.
 pub const LOCATIONS: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", GITLAB_LOCATION];
@@ -17,19 +16,15 @@ const LIMIT: usize = 3 << 20;
 /// Stands for any file directly in a folder. No pattern would name it.
 const ANY_FILE: &str = "\u{1}";
 
-pub fn is_location(path: &str) -> bool {
-    LOCATIONS.contains(&path)
-}
-
 #[derive(Debug, Default)]
 pub struct Codeowners {
     pub path: Option<&'static str>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<OwnerRule>,
     gitlab: bool,
 }
 
 #[derive(Debug)]
-pub struct Rule {
+pub struct OwnerRule {
     pub pattern: String,
     pub owners: Vec<String>,
     pub line: u32,
@@ -66,7 +61,7 @@ impl Codeowners {
             let unsupported = !gitlab && (pattern.starts_with('!') || pattern.contains('['));
             if let Some(owners) = owners(rest, gitlab).filter(|_| !unsupported) {
                 let owners = if owners.is_empty() { defaults.clone() } else { owners };
-                rules.push(Rule {
+                rules.push(OwnerRule {
                     pattern: pattern.to_owned(),
                     owners,
                     line: number,
@@ -79,8 +74,8 @@ impl Codeowners {
     }
 
     /// The last matching rule of each section that does not exclude the file.
-    fn deciding(&self, file: &str) -> Vec<&Rule> {
-        let mut deciding: Vec<&Rule> = Vec::new();
+    fn deciding(&self, file: &str) -> Vec<&OwnerRule> {
+        let mut deciding: Vec<&OwnerRule> = Vec::new();
         for rule in self.rules.iter().filter(|rule| rule.matches(file, self.gitlab)) {
             match deciding.iter_mut().find(|earlier| earlier.section == rule.section) {
                 Some(earlier) if earlier.pattern.starts_with('!') => {}
@@ -102,37 +97,15 @@ impl Codeowners {
         owners
     }
 
-    pub fn judge(&self, path: &str, owner: &str) -> Support {
-        let Some(source) = self.path else {
-            return Support::new(
-                State::Broken,
-                SourceType::Codeowners,
-                "CODEOWNERS",
-                "does not exist".to_owned(),
-            );
-        };
+    /// The owners of a path that a person wrote, and the line of the rule that gives them.
+    pub fn owners_of_file_or_folder(&self, path: &str) -> (Vec<String>, Option<u32>) {
         let plain = join("", path.trim_end_matches('*'));
         // Without a closing slash the path may be a file or a folder; a rule for the folder tells.
         let as_folder = join(&plain, ANY_FILE);
         let last_line = |file: &str| self.deciding(file).iter().map(|rule| rule.line).max();
         let is_folder = path.ends_with(['/', '*']) || last_line(&as_folder) > last_line(&plain);
         let file = if is_folder { &as_folder } else { &plain };
-
-        let owners = self.owners(file);
-        let holds = owners.iter().any(|listed| listed.eq_ignore_ascii_case(owner));
-        let listed = (!owners.is_empty()).then(|| owners.join(" "));
-        let finding = format!("gives {path} to {}", listed.as_deref().unwrap_or("nobody"));
-        Support {
-            line: last_line(file),
-            value: listed,
-            replacement: owners.first().filter(|_| !holds).map(|first| format!("owner:{path}={first}")),
-            ..Support::new(
-                if holds { State::Holds } else { State::Broken },
-                SourceType::Codeowners,
-                source,
-                finding,
-            )
-        }
+        (self.owners(file), last_line(file))
     }
 }
 
@@ -157,7 +130,7 @@ fn owners(text: &str, gitlab: bool) -> Option<Vec<String>> {
     (gitlab || others.is_empty()).then(|| owners.into_iter().map(str::to_owned).collect())
 }
 
-impl Rule {
+impl OwnerRule {
     fn matches(&self, file: &str, gitlab: bool) -> bool {
         let pattern = self.pattern.trim_start_matches('!');
         let body = pattern.trim_matches('/');
@@ -191,6 +164,7 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::PremiseState;
 
     fn assert_owners(file: &Codeowners, cases: &[(&str, &str)]) {
         for (path, owners) in cases {
@@ -232,16 +206,20 @@ mod tests {
     }
 
     #[test]
-    fn a_folder_is_judged_as_a_file_directly_in_it() {
+    fn a_folder_counts_as_a_file_directly_in_it() {
         let file = Codeowners::parse("CODEOWNERS", "* @all\n/src/pay/ @Acme/Pay\n*.js @js\n");
         for (path, owner, state) in [
-            ("src/pay/", "@acme/pay", State::Holds),
-            ("src/pay", "@acme/pay", State::Holds),
-            ("src/pay", "@all", State::Broken),
-            ("src/pay/a.js", "@js", State::Holds),
-            ("src/pay/a.js", "@acme/pay", State::Broken),
+            ("src/pay/", "@acme/pay", PremiseState::Holds),
+            ("src/pay", "@acme/pay", PremiseState::Holds),
+            ("src/pay", "@all", PremiseState::Broken),
+            ("src/pay/a.js", "@js", PremiseState::Holds),
+            ("src/pay/a.js", "@acme/pay", PremiseState::Broken),
         ] {
-            assert_eq!(file.judge(path, owner).state, state, "{path}={owner}");
+            assert_eq!(
+                file.owners_of_file_or_folder(path).0.iter().any(|listed| listed.eq_ignore_ascii_case(owner)),
+                state == PremiseState::Holds,
+                "{path}={owner}"
+            );
         }
     }
 }

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::support::{SourceType, State, Support};
 use crate::git::{Commit, History, short};
-use crate::text::strip_prefix_ignore_case;
+use crate::model::{PremiseState, PremiseStatus, SourceType};
+use crate::util::text::strip_prefix_ignore_case;
 
 const REVERTS: &str = "This reverts commit ";
 
@@ -48,8 +48,8 @@ pub fn id_list(value: &str) -> Vec<String> {
     let words = value.split([',', ';', ' ', '\t']).map(|word| word.trim_end_matches('.').trim_matches('`'));
     for word in words.filter(|word| !word.is_empty() && !["and", "&"].contains(word)) {
         match ids.last_mut() {
-            Some(cue) if cue.eq_ignore_ascii_case("adr") || cue.eq_ignore_ascii_case("dec") => {
-                *cue = format!("{cue}-{word}")
+            Some(prefix) if prefix.eq_ignore_ascii_case("adr") || prefix.eq_ignore_ascii_case("dec") => {
+                *prefix = format!("{prefix}-{word}")
             }
             _ => ids.push(word.to_owned()),
         }
@@ -80,7 +80,7 @@ pub struct Commits<'a> {
 impl<'a> Commits<'a> {
     pub fn new(history: &'a History, ignored: &[String], shallow: bool) -> Self {
         let commits: Vec<&Commit> = history
-            .notable
+            .with_claims
             .iter()
             .filter(|commit| !ignored.iter().any(|id| same_commit(id, &commit.id)))
             .collect();
@@ -148,14 +148,14 @@ impl<'a> Commits<'a> {
             .map(|(_, revert)| *revert)
     }
 
-    pub fn judge(&self, id: &str) -> Support {
+    pub fn status_of(&self, id: &str) -> PremiseStatus {
         let (state, finding) = match self.revert_of(id) {
-            Some(_) => (State::Broken, "was reverted"),
-            None if self.history.contains(id) => (State::Holds, "is in the history"),
-            None if self.shallow => (State::OutOfReach, "is out of this clone's reach"),
-            None => (State::Broken, "is not in the history"),
+            Some(_) => (PremiseState::Broken, "was reverted"),
+            None if self.history.contains(id) => (PremiseState::Holds, "is in the history"),
+            None if self.shallow => (PremiseState::OutOfReach, "is out of this clone's reach"),
+            None => (PremiseState::Broken, "is not in the history"),
         };
-        Support::new(state, SourceType::Commit, id, finding.to_owned())
+        PremiseStatus::new(state, SourceType::COMMIT, id, finding.to_owned())
     }
 }
 
@@ -197,10 +197,13 @@ mod tests {
         ];
         assert!(claimed(&history(&messages[..2]), &[]).is_empty());
         assert_eq!(
-            Commits::new(&history(&messages[..2]), &[], false).judge("111111111").state,
-            State::Broken
+            Commits::new(&history(&messages[..2]), &[], false).status_of("111111111").state,
+            PremiseState::Broken
         );
         assert_eq!(claimed(&history(&messages), &[]), ["ADR-1"]);
-        assert_eq!(Commits::new(&history(&messages), &[], false).judge("111111111").state, State::Holds);
+        assert_eq!(
+            Commits::new(&history(&messages), &[], false).status_of("111111111").state,
+            PremiseState::Holds
+        );
     }
 }

@@ -1,24 +1,20 @@
-//! Readers for each kind of source. Bytes go in; claims and problems come out.
+//! Readers for what the graph is built from. Bytes go in; claims and problems come out.
 
-pub mod annotations;
-pub mod citation;
+pub mod baseline;
 pub mod codeowners;
 pub mod commits;
-pub mod evidence;
+pub mod config;
 pub mod files;
-pub mod id;
-pub mod packages;
 pub mod patterns;
-pub mod premise;
+pub mod premises;
 pub mod record;
-pub mod support;
 
-use crate::text::file_name;
+use crate::model::{BASELINE_FILE, CONFIG_FILE};
 
-/// Whether a snapshot must list this path for the graph to be built from it.
+/// Whether a snapshot must keep this path in its index, because the graph is built from it.
 pub fn is_source(path: &str) -> bool {
-    record::may_hold_records(path) || packages::is_manifest(file_name(path)) || codeowners::is_location(path)
+    record::may_hold_records(path)
+        || path == CONFIG_FILE
+        || path == BASELINE_FILE
+        || premises::KINDS.iter().any(|kind| kind.reads(path))
 }
-
-#[cfg(test)]
-mod tests;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::text::is_within;
+use crate::util::text::is_within;
 
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
@@ -15,7 +15,7 @@ pub struct Patterns {
 }
 
 /// Why a pattern cannot be used, if it cannot.
-pub fn fault(pattern: &str) -> Option<String> {
+pub fn pattern_error(pattern: &str) -> Option<String> {
     if whole_folder(pattern).is_some() {
         return None;
     }

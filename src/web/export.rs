@@ -8,7 +8,7 @@ use super::layout::BOX;
 use super::picture::{Node, Picture, Relation, State};
 use crate::report::markdown::mermaid_label;
 use crate::report::terminal::safe;
-use crate::text::clip;
+use crate::util::text::clip;
 
 const MARGIN: i64 = 20;
 
@@ -142,7 +142,7 @@ pub fn svg(picture: &Picture) -> String {
             xml(&node.status.id, 26),
             xml(title(node), 31),
             node.label,
-            node.kind,
+            node.kind.name(),
         );
     }
     text + "</svg>\n"

@@ -8,4 +8,4 @@ mod picture;
 mod server;
 
 pub use picture::Picture;
-pub use server::{Options, serve};
+pub use server::{ServeOptions, serve};

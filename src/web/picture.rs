@@ -1,21 +1,20 @@
 //! What is drawn. An ADR's Source, implied Fact and Decision are one box.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::layout;
-use crate::error::Result;
+use crate::engine::LoadedRepo;
 use crate::falkor::{Drawing, Drawn};
-use crate::gate::Site;
-use crate::graph::{Graph, Kind, NodeId, Verdict};
-use crate::project::Current;
-use crate::report::Status;
-use crate::sources::id::is_directive;
-use crate::sources::record::Standing;
-use crate::text::{count, list};
+use crate::graph::{Graph, Kind};
+use crate::model::id::is_directive;
+use crate::model::{Hop, NodeId, Site, Standing, Status, Verdict};
+use crate::util::error::Result;
+use crate::util::text::{count, list};
 
-/// The lists of what falls with each box grow with the square of a chain, so they stop here.
+/// The lists of what goes stale with each box grow with the square of a chain, so they stop here.
 const MOST_FALLS: usize = 2_000_000;
 const MOST_SITES: usize = 200;
 
@@ -26,6 +25,26 @@ pub enum State {
     Stale,
     Retired,
     Proposed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BoxKind {
+    Adr,
+    Directive,
+    Fact,
+    Premise,
+}
+
+impl BoxKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Adr => "adr",
+            Self::Directive => "directive",
+            Self::Fact => "fact",
+            Self::Premise => "premise",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -41,8 +60,7 @@ pub enum Relation {
 pub struct Node {
     #[serde(flatten)]
     pub status: Status,
-    /// `adr`, `directive`, `fact` or `premise`.
-    pub kind: &'static str,
+    pub kind: BoxKind,
     pub state: State,
     /// The state in a word, so that colour is never the only sign.
     pub label: &'static str,
@@ -50,7 +68,7 @@ pub struct Node {
     pub at: Option<(i64, i64)>,
     /// The boxes on its violation path.
     pub lit: Vec<usize>,
-    /// The boxes that would fall with it; `None` in a graph too deep to list them for.
+    /// The boxes that would go stale with it; `None` in a graph too deep to list them for.
     pub falls: Option<Vec<usize>>,
     pub code: Vec<Site>,
     pub code_count: usize,
@@ -77,15 +95,17 @@ impl Relation {
 impl Node {
     fn new(status: Status, is_fact: bool) -> Self {
         let kind = match (&status.record, is_fact) {
-            (Some(_), true) => "fact",
-            (Some(_), false) if is_directive(status.id.rsplit('#').next().unwrap_or_default()) => "directive",
-            (Some(_), false) => "adr",
-            (None, _) => "premise",
+            (Some(_), true) => BoxKind::Fact,
+            (Some(_), false) if is_directive(status.id.rsplit('#').next().unwrap_or_default()) => {
+                BoxKind::Directive
+            }
+            (Some(_), false) => BoxKind::Adr,
+            (None, _) => BoxKind::Premise,
         };
         let (state, label) = match status.standing {
             Some(standing) if standing.is_retired() => (State::Retired, standing.name()),
             _ if status.verdict == Verdict::UnknownDecision
-                || (kind == "premise" && status.verdict == Verdict::NoGrounding) =>
+                || (kind == BoxKind::Premise && status.verdict == Verdict::NoGrounding) =>
             {
                 (State::Stale, "missing")
             }
@@ -118,35 +138,33 @@ fn edges_of(graph: &Graph, node: NodeId) -> impl Iterator<Item = (NodeId, Relati
 
 impl Picture {
     /// With a subject, only what it rests on and what rests on it.
-    pub fn of(current: &Current<'_>, subject: Option<&str>) -> Result<Self> {
-        let graph = &*current.graph;
-        let mut shown: Vec<NodeId> = match subject.map(|subject| current.subject(subject)).transpose()? {
+    pub fn of(loaded: &LoadedRepo<'_>, subject: Option<&str>) -> Result<Self> {
+        let graph = &*loaded.graph;
+        let mut shown: Vec<NodeId> = match subject.map(|subject| loaded.subject(subject)).transpose()? {
             Some(nodes) => {
                 let ancestry = graph.ancestry(&nodes);
                 let successors = ancestry.iter().flat_map(|node| graph.all_successors(*node));
-                successors.chain(graph.falling_with(&nodes)).chain(ancestry.iter().copied()).collect()
+                successors.chain(graph.stale_with(&nodes)).chain(ancestry.iter().copied()).collect()
             }
             None => (0..graph.nodes.len()).collect(),
         };
         shown.sort_unstable();
         shown.dedup();
-        current.explain(&shown)?;
+        loaded.explain(&shown)?;
         let index: HashMap<NodeId, usize> =
             shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
         let mut nodes: Vec<Node> = shown
             .iter()
-            .map(|node| {
-                Node::new(Status::of(graph, *node), matches!(graph.nodes[*node].kind, Kind::Fact { .. }))
-            })
+            .map(|node| Node::new(graph.status(*node), matches!(graph.nodes[*node].kind, Kind::Fact { .. })))
             .collect();
         for (drawn, node) in nodes.iter_mut().zip(&shown) {
             match &graph.nodes[*node].kind {
-                Kind::Premise(judged) => drawn.status.title = Some(judged.support.finding.clone()),
+                Kind::Premise(evaluated) => drawn.status.title = Some(evaluated.status.finding.clone()),
                 Kind::Shared => drawn.status.title = Some("any record of this number".to_owned()),
                 _ => {}
             }
         }
-        for (node, site) in current.sites(&current.files, &shown)? {
+        for (node, site) in loaded.sites(&loaded.files, &shown)? {
             let node = &mut nodes[index[&node]];
             node.code_count += 1;
             node.code.extend((node.code.len() < MOST_SITES).then_some(site));
@@ -157,7 +175,7 @@ impl Picture {
             .filter_map(|(from, relation, to)| Some((*index.get(&from)?, relation, *index.get(&to)?)));
         let falls = |position: usize| {
             graph
-                .falling_with(&[shown[position]])
+                .stale_with(&[shown[position]])
                 .iter()
                 .skip(1)
                 .filter_map(|node| index.get(node).copied())
@@ -210,7 +228,7 @@ impl Picture {
             layout::arrange(&is_urgent, &edges.iter().map(|(from, _, to)| (*from, *to)).collect::<Vec<_>>());
         let mut listed = 0;
         for (index, (node, at)) in nodes.iter_mut().zip(places).enumerate() {
-            let find = |hop: &crate::graph::Hop| {
+            let find = |hop: &Arc<Hop>| {
                 [hop.file.clone(), None]
                     .into_iter()
                     .find_map(|file| by_name.get(&(hop.id.clone(), file)).copied())
@@ -221,7 +239,7 @@ impl Picture {
             listed += node.falls.as_ref().map_or(0, Vec::len);
             node.at = at;
         }
-        let records = || nodes.iter().filter(|node| ["adr", "directive"].contains(&node.kind));
+        let records = || nodes.iter().filter(|node| matches!(node.kind, BoxKind::Adr | BoxKind::Directive));
         let stale: Vec<&str> =
             records().filter(|node| node.state == State::Stale).map(|node| node.status.id.as_str()).collect();
         let verdict = if stale.is_empty() {

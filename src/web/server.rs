@@ -17,26 +17,33 @@ use serde_json::{Value, json};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::WatchStream;
 
-use super::access::{self, Access};
+use super::access::{
+    Access, {self},
+};
 use super::{export, live};
 use crate::agent::{Agent, Mcp};
-use crate::demo::{ACTS, Stage};
-use crate::error::{Error, Result};
+use crate::demo::{ACTS, DemoRepo};
+use crate::engine::{Engine, Options};
+use crate::falkor::Server;
 use crate::reach;
 use crate::report::{human, terminal};
+use crate::util::error::{Error, Result};
 
-pub struct Options {
+pub struct ServeOptions {
+    pub engine: Options,
+    /// If there is one, the page shows its graph and not the work tree's.
+    pub server: Option<Server>,
     pub address: SocketAddr,
     pub token: String,
     /// The demo's repository, whose acts the page then steps through.
-    pub stage: Option<Stage>,
+    pub demo_repo: Option<DemoRepo>,
 }
 
 struct App {
-    agent: Agent,
+    engine: Options,
     views: live::Views,
     /// With the number of acts played and the last one's report.
-    demo: Mutex<Option<(Stage, usize, String)>>,
+    demo: Mutex<Option<(DemoRepo, usize, String)>>,
 }
 
 #[derive(Deserialize)]
@@ -45,12 +52,13 @@ struct Subject {
 }
 
 /// Calls `listening` once the address is bound, and returns on Ctrl-C.
-pub fn serve(agent: Agent, options: Options, listening: impl FnOnce(SocketAddr) -> Result<()>) -> Result<()> {
+pub fn serve(options: ServeOptions, listening: impl FnOnce(SocketAddr) -> Result<()>) -> Result<()> {
     let access = Arc::new(Access { token: options.token, is_loopback: options.address.ip().is_loopback() });
+    let agent = Agent::new(options.engine.clone());
     let app = Arc::new(App {
-        views: live::watch(agent.clone())?,
-        agent: agent.clone(),
-        demo: Mutex::new(options.stage.map(|stage| (stage, 0, String::new()))),
+        views: live::watch(options.engine.clone(), options.server)?,
+        engine: options.engine,
+        demo: Mutex::new(options.demo_repo.map(|demo_repo| (demo_repo, 0, String::new()))),
     });
     // The guard checks Host and Origin for every route.
     let config = StreamableHttpServerConfig::default()
@@ -81,7 +89,7 @@ pub fn serve(agent: Agent, options: Options, listening: impl FnOnce(SocketAddr) 
             "choose another address with --listen",
         )
     };
-    let served = crate::runtime::single_threaded()?.block_on(async {
+    let served = crate::util::runtime::single_threaded()?.block_on(async {
         let listener = tokio::net::TcpListener::bind(options.address).await.map_err(failed)?;
         listening(listener.local_addr().map_err(failed)?)?;
         tokio::select! {
@@ -113,7 +121,7 @@ async fn answer(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Respon
 
 async fn verify(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subject>) -> Response {
     answer(move || {
-        Ok(json!(app.agent.project()?.current_with_published(std::slice::from_ref(&id))?.status(&id)?))
+        Ok(json!(Engine::open(&app.engine)?.load_with_published(std::slice::from_ref(&id))?.status(&id)?))
     })
     .await
 }
@@ -121,7 +129,7 @@ async fn verify(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subjec
 async fn impact(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subject>) -> Response {
     answer(move || {
         Ok(json!(reach::impact(
-            &app.agent.project()?.current(std::slice::from_ref(&id))?,
+            &Engine::open(&app.engine)?.load(std::slice::from_ref(&id))?,
             &id,
             reach::DEFAULT_DEPTH
         )?))
@@ -133,9 +141,9 @@ async fn impact(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subjec
 async fn demo(State(app): State<Arc<App>>, advance: bool) -> Response {
     answer(move || {
         let mut demo = app.demo.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((stage, played, report)) = demo.as_mut() else { return Ok(Value::Null) };
+        let Some((demo_repo, played, report)) = demo.as_mut() else { return Ok(Value::Null) };
         if let Some(act) = ACTS.get(*played).filter(|_| advance) {
-            *report = terminal::plain(&human::check(&stage.play(act)?));
+            *report = terminal::plain(&human::check(&demo_repo.play(act)?));
             *played += 1;
         }
         let act = played.checked_sub(1).map(|last| &ACTS[last]);

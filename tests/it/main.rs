@@ -8,6 +8,7 @@ mod gate;
 mod github;
 mod hardening;
 mod hooks;
+mod layering;
 mod queries;
 mod reach;
 mod reports;

@@ -1,4 +1,4 @@
-// What rests directly on the nodes that just fell, unless it has a nearer cause already.
+// What rests directly on the nodes that just became stale, unless it has a nearer cause already.
 UNWIND $nodes AS number
 MATCH (fallen) WHERE ID(fallen) = number
 WITH fallen

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Language, after_each, anywhere, identifiers};
 use crate::reach::module::{Reader, Within};
 use crate::reach::workspace::Workspace;
-use crate::text::{file_name, is_within, join, parent};
+use crate::util::text::{file_name, is_within, join, parent};
 
 pub static LANGUAGE: Language = Language {
     grammar: |_| tree_sitter_go::LANGUAGE.into(),
@@ -30,7 +30,7 @@ pub fn module_name(manifest: &str) -> Option<String> {
 
 /// The last part of an import path, unless that is a major version.
 fn package_name(path: &str) -> &str {
-    let is_version = file_name(path).strip_prefix('v').is_some_and(crate::sources::id::is_digits);
+    let is_version = file_name(path).strip_prefix('v').is_some_and(crate::model::id::is_digits);
     file_name(if is_version { parent(path) } else { path })
 }
 

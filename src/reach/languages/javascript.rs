@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{Language, after_each, no_siblings, node_modules};
 use crate::reach::module::{Reader, Within, children};
-use crate::text::{extension, file_name};
+use crate::util::text::{extension, file_name};
 
 pub const EXTENSIONS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 const FUNCTIONS: [&str; 3] = ["arrow_function", "function_expression", "generator_function"];

@@ -12,7 +12,7 @@ use tree_sitter::Node;
 
 use super::module::{Import, Reader, Within};
 use super::workspace::Workspace;
-use crate::text::{extension, file_name, parent};
+use crate::util::text::{extension, file_name, parent};
 
 pub struct Language {
     pub grammar: fn(path: &str) -> tree_sitter::Language,

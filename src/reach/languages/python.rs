@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Language, after_each, anywhere, identifiers, no_siblings};
 use crate::reach::module::{Reader, Within, children};
 use crate::reach::workspace::Workspace;
-use crate::text::{ancestors, file_name, join, parent};
+use crate::util::text::{ancestors, file_name, join, parent};
 
 const PACKAGE_FILE: &str = "__init__.py";
 

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Language, after_each, anywhere, identifiers, no_siblings};
 use crate::reach::module::{Reader, Within, children};
 use crate::reach::workspace::Workspace;
-use crate::text::{ancestors, file_name, is_within, join, parent};
+use crate::util::text::{ancestors, file_name, is_within, join, parent};
 
 const ROOT_FILES: [&str; 2] = ["lib.rs", "main.rs"];
 /// Each file directly in one of these is a crate of its own.

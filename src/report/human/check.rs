@@ -1,30 +1,25 @@
-//! The report of `check`: which line, what it rests on that fell, and what to do now.
+//! The report of `check`: which line, what it rests on that went stale, and what to do now.
 
 use std::collections::HashSet;
 
 use super::{help, place, rows, snippet, tree};
-use crate::gate::Finding;
-use crate::graph::Graph;
-use crate::report::Outcome;
-use crate::report::groups::{self, Group};
+use crate::model::{CheckResult, Finding, Severity, Site};
+use crate::report::groups::{
+    Group, {self},
+};
 use crate::report::terminal::{BAD, FAINT, GOOD, HINT, paint, safe};
-use crate::rule::{Rule, Severity};
-use crate::text::count;
+use crate::util::text::count;
 
 const MOST_GROUPS: usize = 50;
 const MOST_ROWS: usize = 10;
 const MOST_NOTES: usize = 3;
 const MOST_FIXES: usize = 3;
 
-pub fn check(outcome: &Outcome) -> String {
+pub fn check(outcome: &CheckResult) -> String {
     let groups = groups::of(outcome);
     let mut text = String::new();
     for group in groups.iter().take(MOST_GROUPS) {
-        text += &if group.first.severity == Severity::Note {
-            notes(group)
-        } else {
-            problem(&outcome.graph, group) + "\n"
-        };
+        text += &if group.first.severity == Severity::Note { notes(group) } else { problem(group) + "\n" };
     }
     if groups.len() > MOST_GROUPS {
         text += &format!(
@@ -40,24 +35,21 @@ pub fn check(outcome: &Outcome) -> String {
     )
 }
 
-fn problem(graph: &Graph, group: &Group<'_>) -> String {
+fn problem(group: &Group<'_>) -> String {
     let first = group.first;
     let mut text = String::new();
     let has_place = snippet::draw(first, &mut text);
-    let trail = first.node.map(|node| graph.trail(node)).unwrap_or_default();
-    let starts_there =
-        trail.hops.first().is_some_and(|hop| hop.file == first.file) || first.rule == Rule::Invalidates;
+    let first_hop = first.staleness.as_ref().and_then(|staleness| staleness.path.hops.first());
+    let starts_there = first_hop.is_some_and(|hop| hop.file == first.file) || !first.affected.is_empty();
     if let Some(location) = first.location().filter(|_| !has_place && !starts_there) {
         text += &format!("    in {}\n", safe(&location));
     }
-    text += &tree(
-        &trail.hops,
-        trail.length,
-        first.node.and_then(|node| graph.cause(node)).map(|cause| cause.reason).as_deref(),
-    );
+    if let Some(staleness) = &first.staleness {
+        text += &tree(&staleness.path.hops, staleness.path.length, Some(&staleness.cause.reason));
+    }
     if !first.code.is_empty() {
         text += "  code that is grounded there:\n";
-        let row = |site: &crate::gate::Site| {
+        let row = |site: &Site| {
             format!(
                 "{}  {}",
                 safe(&place(&site.file, site.line)),
@@ -75,7 +67,7 @@ fn problem(graph: &Graph, group: &Group<'_>) -> String {
                 other
                     .decision
                     .clone()
-                    .filter(|_| other.node.is_some())
+                    .filter(|_| other.staleness.is_some())
                     .unwrap_or_else(|| other.message.clone())
             };
             format!("{}  {}", safe(&other.location().unwrap_or_default()), paint(FAINT, what))
@@ -85,7 +77,7 @@ fn problem(graph: &Graph, group: &Group<'_>) -> String {
         text += &rows(group.others.iter().map(row), MOST_ROWS, group.more());
     }
     if let Some(excuse) = &first.excuse {
-        text += &format!("  {} {}\n", paint(HINT, "note:"), safe(excuse));
+        text += &format!("  {} {}\n", paint(HINT, "note:"), safe(&excuse.to_string()));
     }
     let mut seen = HashSet::new();
     let fixes = [&first]
@@ -99,7 +91,7 @@ fn problem(graph: &Graph, group: &Group<'_>) -> String {
 fn notes(group: &Group<'_>) -> String {
     let note = |finding: &&Finding| {
         let location = finding.location().map(|location| format!("{location}: ")).unwrap_or_default();
-        let detail = finding.excuse.as_ref().unwrap_or(&finding.help);
+        let detail = finding.advice();
         format!("  {} {}\n", paint(HINT, "note:"), safe(&format!("{location}{} ({detail})", finding.message)))
     };
     let text: String = [&group.first].into_iter().chain(&group.others).take(MOST_NOTES).map(note).collect();

@@ -12,7 +12,7 @@ pub use status::{overview, status};
 pub use tree::tree;
 
 use super::terminal::{FAINT, HINT, paint, safe};
-use crate::text::place;
+use crate::util::text::place;
 
 fn help(text: &str) -> String {
     format!("  {} {}\n", paint(HINT, "help:"), safe(text))

@@ -1,10 +1,9 @@
 //! The answers of `why`, `impact` and `search`.
 
 use super::{place, rows, status};
-use crate::gate::Site;
+use crate::model::{CodeLocation, Impact, Match, Matches, ReachReceipt, Site, Why, WhyRecord};
 use crate::report::terminal::{BAD, FAINT, STRONG, paint, safe};
-use crate::report::{Code, Impact, Match, Matches, Parsed, Reason, Why};
-use crate::text::{count, list};
+use crate::util::text::{count, list};
 
 const MOST_RECORDS: usize = 30;
 const MOST_ROWS: usize = 40;
@@ -27,16 +26,16 @@ pub fn why(why: &Why) -> String {
     text + &receipt(why.receipt)
 }
 
-fn receipt(parsed: Parsed) -> String {
-    let told = format!(
+fn receipt(parsed: ReachReceipt) -> String {
+    let line = format!(
         "parsed {}; {} could not be resolved",
         count(parsed.files_parsed, "file"),
         count(parsed.unresolved_calls, "call")
     );
-    if parsed.files_parsed == 0 { String::new() } else { format!("\n{}\n", paint(FAINT, told)) }
+    if parsed.files_parsed == 0 { String::new() } else { format!("\n{}\n", paint(FAINT, line)) }
 }
 
-fn reason(reason: &Reason) -> String {
+fn reason(reason: &WhyRecord) -> String {
     let mut facts = Vec::new();
     if !reason.grounds.is_empty() {
         let ground = |site: &Site| format!("{} ({})", place(&site.file, site.line), site.via.name());
@@ -58,7 +57,7 @@ fn reason(reason: &Reason) -> String {
     text
 }
 
-fn code(code: &Code) -> String {
+fn code(code: &CodeLocation) -> String {
     let symbol =
         code.symbol.as_ref().map(|symbol| format!("{}  ", paint(STRONG, symbol))).unwrap_or_default();
     let how = match code.via {

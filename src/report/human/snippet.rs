@@ -5,9 +5,8 @@ use miette::{
     SourceCode, SourceSpan, SpanContents,
 };
 
-use crate::gate::{Finding, Via};
+use crate::model::{Finding, Severity, Via};
 use crate::report::terminal::{has_colour, safe};
-use crate::rule::Severity;
 
 /// One line that knows where in its file it stands.
 struct Line {

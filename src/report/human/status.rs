@@ -1,11 +1,10 @@
 //! Records with their standings and verdicts.
 
 use super::{help, place, tree};
-use crate::report::Status;
+use crate::model::id::sort_key;
+use crate::model::{Standing, Status};
 use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
-use crate::sources::id::sort_key;
-use crate::sources::record::Standing;
-use crate::text::{clip, count};
+use crate::util::text::{clip, count};
 
 const MOST_ROWS: usize = 5000;
 const MOST_PATHS: usize = 10;
@@ -55,7 +54,10 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
         }
     }
     listed.sort_by_cached_key(|record| {
-        (crate::text::parent(record.record.as_deref().unwrap_or_default()).to_owned(), sort_key(&record.id))
+        (
+            crate::util::text::parent(record.record.as_deref().unwrap_or_default()).to_owned(),
+            sort_key(&record.id),
+        )
     });
     let width = listed.iter().map(|record| record.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
     let mut text: String = listed.iter().map(|record| row(record, width)).collect();

@@ -1,15 +1,17 @@
 //! A violation path, drawn as a tree.
 
-use crate::graph::{Hop, HopKind, KEPT_HOPS};
+use std::sync::Arc;
+
+use crate::model::{Hop, HopKind, KEPT_HOPS};
 use crate::report::terminal::{BAD, FAINT, STRONG, paint, safe};
-use crate::text::clip;
+use crate::util::text::clip;
 
 /// Deeper hops are not indented further.
 const DEEPEST: usize = 8;
 const LONGEST_TITLE: usize = 60;
 
 /// `reason` says what happened to the last hop. An ADR is shown once, not with its implied fact and source.
-pub fn tree(hops: &[Hop], length: usize, reason: Option<&str>) -> String {
+pub fn tree(hops: &[Arc<Hop>], length: usize, reason: Option<&str>) -> String {
     let implied = hops.len().checked_sub(2).filter(|at| hops[*at].is_implied(hops.last()));
     let shown = &hops[..implied.unwrap_or(hops.len())];
     let mut text = String::new();

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use crate::text::newlines;
+use crate::util::text::newlines;
 
 /// A link is kept in a block's text as `LINK label TARGET target END`.
 pub const LINK: char = '\u{1}';
@@ -12,7 +12,7 @@ pub const END: char = '\u{3}';
 pub const CELL: char = '\u{4}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum BlockKind {
     Heading(u8),
     Paragraph,
     /// Code to Markdown, though its writer may only have indented it.
@@ -23,7 +23,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Block {
-    pub kind: Kind,
+    pub kind: BlockKind,
     pub line: u32,
     pub quoted: bool,
     /// How many lists it is in.
@@ -48,7 +48,7 @@ pub fn inline(markdown: &str) -> String {
 }
 
 pub fn parse(markdown: &str, first_line: u32) -> Vec<Block> {
-    let mut reader = Reader { kind: Some(Kind::Paragraph), line: first_line, ..Reader::default() };
+    let mut reader = Reader { kind: Some(BlockKind::Paragraph), line: first_line, ..Reader::default() };
     let mut counted = 0;
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
@@ -66,7 +66,7 @@ pub fn parse(markdown: &str, first_line: u32) -> Vec<Block> {
 struct Reader {
     blocks: Vec<Block>,
     /// `None` while in a block that is dropped.
-    kind: Option<Kind>,
+    kind: Option<BlockKind>,
     text: String,
     line: u32,
     text_line: u32,
@@ -80,13 +80,13 @@ struct Reader {
 impl Reader {
     fn take(&mut self, event: Event<'_>) {
         match event {
-            Event::Start(Tag::Heading { level, .. }) => self.begin(Some(Kind::Heading(level as u8))),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => self.begin(Some(Kind::Indented)),
+            Event::Start(Tag::Heading { level, .. }) => self.begin(Some(BlockKind::Heading(level as u8))),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => self.begin(Some(BlockKind::Indented)),
             Event::Start(Tag::CodeBlock(_)) => self.begin(None),
             // An option that was not ticked.
             Event::TaskListMarker(false) => self.kind = None,
-            Event::Start(Tag::TableHead) => self.begin(Some(Kind::HeaderRow)),
-            Event::Start(Tag::TableRow) => self.begin(Some(Kind::Row)),
+            Event::Start(Tag::TableHead) => self.begin(Some(BlockKind::HeaderRow)),
+            Event::Start(Tag::TableRow) => self.begin(Some(BlockKind::Row)),
             Event::Start(Tag::Paragraph | Tag::Item | Tag::HtmlBlock)
             | Event::End(
                 TagEnd::Paragraph
@@ -96,15 +96,15 @@ impl Reader {
                 | TagEnd::HtmlBlock
                 | TagEnd::Table,
             ) => {
-                self.begin(Some(Kind::Paragraph));
+                self.begin(Some(BlockKind::Paragraph));
             }
             Event::Start(Tag::List(_)) => {
-                self.begin(Some(Kind::Paragraph));
+                self.begin(Some(BlockKind::Paragraph));
                 self.list_depth += 1;
             }
             Event::End(TagEnd::List(_)) => self.list_depth = self.list_depth.saturating_sub(1),
             Event::Start(Tag::BlockQuote(_)) => {
-                self.begin(Some(Kind::Paragraph));
+                self.begin(Some(BlockKind::Paragraph));
                 self.quote_depth += 1;
             }
             Event::End(TagEnd::BlockQuote(_)) => self.quote_depth = self.quote_depth.saturating_sub(1),
@@ -128,7 +128,7 @@ impl Reader {
         }
     }
 
-    fn begin(&mut self, next: Option<Kind>) {
+    fn begin(&mut self, next: Option<BlockKind>) {
         let text = std::mem::take(&mut self.text);
         if let Some(kind) = std::mem::replace(&mut self.kind, next).filter(|_| !text.trim().is_empty()) {
             self.blocks.push(Block {

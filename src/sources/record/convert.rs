@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::{extension, has_word};
+use crate::util::text::{extension, has_word};
 
 pub fn to_markdown<'a>(path: &str, text: &'a str) -> Cow<'a, str> {
     match extension(path) {

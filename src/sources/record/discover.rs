@@ -1,20 +1,17 @@
 //! Which files may be records, going by their paths.
 
-use super::Standing;
 use super::vocabulary::{
     ATTACHMENT_FOLDERS, GUIDE_STEMS, INDEX_STEMS, LIKELY_FOLDERS, RECORD_FOLDERS, SHELF_FOLDERS,
     TEMPLATE_COMPANIONS, TEMPLATE_WORDS, normalized, standing_named,
 };
-use crate::sources::id::{cued_id, numbered_id, starts_with_date, starts_with_digit};
-use crate::text::{ancestors, extension, file_name, has_word, is_within, parent, strip_prefix_ignore_case};
+use crate::model::Standing;
+use crate::model::id::{numbered_id, prefixed_id, starts_with_date, starts_with_digit};
+use crate::util::text::{
+    ancestors, extension, file_name, has_word, is_markup, is_within, parent, strip_prefix_ignore_case,
+};
 
-const MARKUP_EXTENSIONS: &[&str] = &["md", "markdown", "mdx", "adoc", "asciidoc", "rst"];
 pub const ADR_DIR: &str = ".adr-dir";
 pub const LOG4BRAINS: &str = ".log4brains.yml";
-
-pub fn is_markup(path: &str) -> bool {
-    has_word(MARKUP_EXTENSIONS, extension(path))
-}
 
 pub fn may_hold_records(path: &str) -> bool {
     let name = file_name(path);
@@ -38,7 +35,7 @@ pub fn stem(path: &str) -> &str {
 
 pub fn is_record_folder(name: &str) -> bool {
     let letters = name.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
-    RECORD_FOLDERS.contains(&letters.as_str()) && cued_id(name).is_none()
+    RECORD_FOLDERS.contains(&letters.as_str()) && prefixed_id(name).is_none()
 }
 
 fn is_numbered(name: &str) -> bool {
@@ -75,7 +72,7 @@ fn is_template(stem: &str) -> bool {
     if !stem.split(|c: char| !c.is_alphabetic()).any(|word| has_word(TEMPLATE_WORDS, word)) {
         return false;
     }
-    let name = normalized(cued_id(stem).and_then(|id| stem.get(id.len()..)).unwrap_or(stem));
+    let name = normalized(prefixed_id(stem).and_then(|id| stem.get(id.len()..)).unwrap_or(stem));
     name.split(' ').all(|word| TEMPLATE_WORDS.contains(&word) || TEMPLATE_COMPANIONS.contains(&word))
 }
 
@@ -136,10 +133,10 @@ fn outside_record_folders(path: &str, name: &str) -> Option<Candidate> {
         None
     } else if is_record_folder(name) && !is_numbered(name) {
         Some(Candidate::Log)
-    } else if says_adr && cued_id(stem).is_some() && in_likely_folder() {
+    } else if says_adr && prefixed_id(stem).is_some() && in_likely_folder() {
         Some(Candidate::Record)
     } else if says_adr
-        || cued_id(stem).is_some()
+        || prefixed_id(stem).is_some()
         || (starts_with_digit(stem) && is_numbered(stem) && in_likely_folder())
     {
         Some(Candidate::IfItReadsLikeOne)

@@ -1,11 +1,14 @@
 //! Reads one file into its records: front matter first, then what the text adds.
 
-use super::blocks::{self, Block, Kind};
+use super::blocks::{
+    Block, BlockKind, {self},
+};
 use super::discover::{Candidate, folder_standing, stem};
-use super::{Record, Standing, convert, front_matter, keys, prose};
-use crate::error::Result;
-use crate::sources::id::{Key, cued_id, is_dash, is_number, numbered_id, starts_with_date};
-use crate::text::clip;
+use super::{Record, convert, front_matter, keys, prose};
+use crate::model::Standing;
+use crate::model::id::{Key, is_dash, is_number, numbered_id, prefixed_id, starts_with_date};
+use crate::util::error::Result;
+use crate::util::text::clip;
 
 const LONGEST_TITLE: usize = 200;
 
@@ -42,7 +45,7 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         Candidate::Record => true,
         Candidate::IfItSaysSo => signs >= 2,
         // A word that we do not know is still a status, in a file that is named as a record.
-        _ => signs > 0 || declared.any || (record.status_line.is_some() && cued_id(stem).is_some()),
+        _ => signs > 0 || declared.any || (record.status_line.is_some() && prefixed_id(stem).is_some()),
     };
     Ok(Vec::from_iter(counts.then_some(record)))
 }
@@ -78,7 +81,7 @@ fn complete(
     let signs = [
         declared.or(prose.status.standing).is_some(),
         prose.states_a_decision,
-        cued_id(&prose.title).is_some(),
+        prefixed_id(&prose.title).is_some(),
     ];
     signs.into_iter().filter(|sign| *sign).count()
 }
@@ -99,13 +102,14 @@ fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
     let mut rest = blocks;
     while let [first, tail @ ..] = rest {
         rest = tail;
-        let (Kind::Heading(rank), heading) = (first.kind, first.plain()) else { continue };
-        let Some(id) = cued_id(&heading).filter(|id| heading.starts_with(id.split('-').next().unwrap_or(id)))
+        let (BlockKind::Heading(rank), heading) = (first.kind, first.plain()) else { continue };
+        let Some(id) =
+            prefixed_id(&heading).filter(|id| heading.starts_with(id.split('-').next().unwrap_or(id)))
         else {
             continue;
         };
         let length =
-            tail.iter().position(|block| matches!(block.kind, Kind::Heading(other) if other <= rank));
+            tail.iter().position(|block| matches!(block.kind, BlockKind::Heading(other) if other <= rank));
         let section;
         (section, rest) = tail.split_at(length.unwrap_or(tail.len()));
         let mut record = Record {
@@ -125,7 +129,7 @@ fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
 fn without_id(title: &str) -> &str {
     let is_separator = |c: char| c.is_whitespace() || is_dash(c) || ":._)]|：".contains(c);
     let opening = title.trim_start_matches('[');
-    let id = cued_id(opening).map(|id| Key::of(&id));
+    let id = prefixed_id(opening).map(|id| Key::of(&id));
     let ends = opening.char_indices().take(40).filter(|(_, c)| is_separator(*c)).map(|(at, _)| at);
     let is_id = |&end: &usize| match &id {
         Some(id) => Key::of(&opening[..end]) == *id,

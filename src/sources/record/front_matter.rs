@@ -1,11 +1,13 @@
 //! Splits off YAML or TOML front matter and reads it into text values.
 
+use std::ops::Range;
+
 use gray_matter::engine::Engine;
 use gray_matter::{Matter, Pod};
 
 use super::{Problem, loose_yaml};
-use crate::error::{Error, Result};
-use crate::text::{line_at, numbered};
+use crate::util::error::{Error, Result};
+use crate::util::text::{line_at, numbered};
 
 const LIMIT: usize = 256 << 10;
 /// Beyond these, aliases can multiply a value and nesting makes the YAML scanner quadratic.
@@ -20,7 +22,7 @@ pub enum Value {
 }
 
 #[derive(Debug)]
-pub struct Entry<'a> {
+pub struct KeyValue<'a> {
     /// Letters and digits only, in lower case.
     pub key: String,
     pub value: Value,
@@ -29,7 +31,7 @@ pub struct Entry<'a> {
     rest: &'a str,
 }
 
-impl Entry<'_> {
+impl KeyValue<'_> {
     /// The line of one of the entry's values. Parsers keep no places, so it is searched for.
     pub fn line_of(&self, value: &str) -> u32 {
         let lines = self
@@ -50,7 +52,7 @@ impl Entry<'_> {
 
 #[derive(Debug, Default)]
 pub struct FrontMatter<'a> {
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<KeyValue<'a>>,
     pub problem: Option<Problem>,
     pub body_start: usize,
     pub body_line: u32,
@@ -70,7 +72,7 @@ pub fn key_name(key: &str) -> String {
 }
 
 /// The offset and the fence of front matter. Blank lines and comments may stand above it.
-pub fn opening(text: &str) -> Option<(usize, &'static str)> {
+fn opening(text: &str) -> Option<(usize, &'static str)> {
     let mut rest = text.trim_start();
     while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
         rest = after.trim_start();
@@ -79,49 +81,69 @@ pub fn opening(text: &str) -> Option<(usize, &'static str)> {
     ["---", "+++"].into_iter().find(|fence| first == *fence).map(|fence| (text.len() - rest.len(), fence))
 }
 
-pub fn read<'a>(path: &str, text: &'a str) -> Result<FrontMatter<'a>> {
-    let none = FrontMatter { body_line: 1, ..FrontMatter::default() };
-    let Some((opening, fence)) = opening(text) else { return Ok(none) };
-    let inside = text[opening..].split_once('\n').map_or("", |(_, inside)| inside).trim_start();
-    let start = text.len() - inside.len();
+/// Where a file's front matter lies.
+pub struct Split {
+    /// The offset of the opening fence.
+    start: usize,
+    /// The whole lines between the fences.
+    pub keys: Range<usize>,
+    pub body_start: usize,
+    pub is_toml: bool,
+    pub is_closed: bool,
+}
 
+pub fn split(text: &str) -> Option<Split> {
+    let (start, fence) = opening(text)?;
+    let inside = text[start..].split_once('\n').map_or("", |(_, inside)| inside).trim_start();
+    let first = text.len() - inside.len();
     let mut splitter = Matter::<Unparsed>::new();
     splitter.delimiter = fence.to_owned();
     splitter.close_delimiter = Some("...".to_owned());
-    let length = splitter.parse::<Pod>(&text[opening..]).map_or(0, |split| split.matter.len());
-    let closed = length > 0;
-    let block = if closed {
-        inside.get(..length).unwrap_or(inside)
-    } else {
-        inside.split("\n\n").next().unwrap_or(inside)
+    // The splitter rewrites line ends, so its answer is measured in lines.
+    let lines = splitter.parse::<Pod>(&text[start..]).map_or(0, |split| split.matter.lines().count());
+    let is_closed = lines > 0;
+    let length = match is_closed {
+        true => inside.split_inclusive('\n').take(lines).map(str::len).sum(),
+        false => inside.find("\n\n").unwrap_or(inside.len()),
     };
-    if !block.lines().any(|line| loose_yaml::key_of(line).is_some()) || inside.starts_with(fence) {
-        // A rule at the top of the page.
-        return Ok(none);
-    }
+    // Without a key, the fence is a rule at the top of the page.
+    let has_key = inside[..length].lines().any(|line| loose_yaml::key_of(line).is_some());
+    let after = inside[length..].trim_start();
+    let body = if is_closed { after.split_once('\n').map_or("", |(_, body)| body) } else { after };
+    let split = Split {
+        start,
+        keys: first..first + length,
+        body_start: text.len() - body.len(),
+        is_toml: fence == "+++",
+        is_closed,
+    };
+    (has_key && !inside.starts_with(fence)).then_some(split)
+}
+
+pub fn read<'a>(path: &str, text: &'a str) -> Result<FrontMatter<'a>> {
+    let Some(Split { start, keys, body_start, is_toml, is_closed }) = split(text) else {
+        return Ok(FrontMatter { body_line: 1, ..FrontMatter::default() });
+    };
+    let block = text[keys.clone()].trim_end();
     if block.len() > LIMIT {
         return Err(Error::new(
             format!("the front matter of {path} is over the limit of 256 KiB"),
             "move the bulk below the front matter",
         ));
     }
-
-    let parsed = if fence == "+++" { toml(block) } else { yaml(block) };
+    let parsed = if is_toml { toml(block) } else { yaml(block) };
     let pairs = parsed.unwrap_or_else(|| loose_yaml::read(block));
-    let after = text[start + block.len()..].trim_start();
-    let body = if closed { after.split_once('\n').map_or("", |(_, body)| body) } else { after };
-    let body_start = text.len() - body.len();
-    let help = format!("add a line `{fence}` below its last key");
+    let help = format!("add a line `{}` below its last key", &text[start..start + 3]);
     Ok(FrontMatter {
-        entries: placed(pairs, block, line_at(text, start)),
-        problem: (!closed)
-            .then(|| Problem::new(line_at(text, opening), "the front matter is never closed", help)),
+        entries: placed(pairs, block, line_at(text, keys.start)),
+        problem: (!is_closed)
+            .then(|| Problem::new(line_at(text, start), "the front matter is never closed", help)),
         body_start,
         body_line: line_at(text, body_start),
     })
 }
 
-fn placed(pairs: Vec<(String, Value)>, block: &str, first_line: u32) -> Vec<Entry<'_>> {
+fn placed(pairs: Vec<(String, Value)>, block: &str, first_line: u32) -> Vec<KeyValue<'_>> {
     let mut places = std::collections::HashMap::new();
     let mut offset = 0;
     for (number, line) in numbered(block) {
@@ -135,7 +157,7 @@ fn placed(pairs: Vec<(String, Value)>, block: &str, first_line: u32) -> Vec<Entr
     let entry = |(key, value): (String, Value)| {
         let key = key_name(&key);
         let (line, rest) = places.get(&key).copied().unwrap_or((first_line, block));
-        Entry { key, value, line, rest }
+        KeyValue { key, value, line, rest }
     };
     pairs.into_iter().map(entry).collect()
 }

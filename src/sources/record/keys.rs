@@ -1,14 +1,16 @@
 //! What each front matter key means.
 
 use super::blocks::inline;
-use super::front_matter::{Entry, FrontMatter, Value, key_name};
-use super::relations::{self, Statements, Trust};
+use super::front_matter::{FrontMatter, KeyValue, Value, key_name};
+use super::relations::{
+    Statements, Trust, {self},
+};
 use super::vocabulary::{EMPTY_VALUES, STATUS_LABELS};
-use super::{Dependency, Fact, Located, Problem, Record, Reference, Standing, loose_yaml};
-use crate::sources::id::{cued_id, is_dash, is_number};
+use super::{Dependency, Direction, Fact, Located, Problem, Record, loose_yaml};
+use crate::model::id::{is_dash, is_number, prefixed_id};
+use crate::model::{Premise, Reference, Standing};
 use crate::sources::patterns;
-use crate::sources::premise::Premise;
-use crate::text::has_word;
+use crate::util::text::has_word;
 
 /// What the front matter settled, so that the text does not.
 #[derive(Default)]
@@ -31,8 +33,10 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
                 status.status(&inline(&text(&entry.value)), entry.line, true);
                 record.status_line = Some(entry.line);
             }
-            "supersedes" | "supercedes" | "replaces" => links(entry, "supersedes", &mut status),
-            "supersededby" | "supercededby" | "replacedby" => links(entry, "superseded by", &mut status),
+            "supersedes" | "supercedes" | "replaces" => links(entry, Direction::Supersedes, &mut status),
+            "supersededby" | "supercededby" | "replacedby" => {
+                links(entry, Direction::SupersededBy, &mut status)
+            }
             "dependson" => {
                 declared.dependencies = true;
                 dependencies(entry, record);
@@ -49,13 +53,13 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
             }
             "governs" => record.governs.extend(checked(
                 entry,
-                patterns::fault,
+                patterns::pattern_error,
                 "a gitignore-style pattern, such as src/pay/**",
                 &mut record.problems,
             )),
             "forbids" => record.forbids.extend(checked(
                 entry,
-                regex_fault,
+                regex_error,
                 r"a regular expression in single quotes, such as 'Token\.v1'",
                 &mut record.problems,
             )),
@@ -86,7 +90,7 @@ fn text(value: &Value) -> String {
     inner.unwrap_or(text.trim()).to_owned()
 }
 
-fn values(entry: &Entry<'_>) -> Vec<Located<String>> {
+fn values(entry: &KeyValue<'_>) -> Vec<Located<String>> {
     let texts = entry.value.items().iter().map(text).filter(|text| !has_word(EMPTY_VALUES, text));
     texts.map(|value| Located { line: entry.line_of(&value), value }).collect()
 }
@@ -104,11 +108,11 @@ fn is_one_name(text: &str) -> bool {
     !text.contains([' ', '[', ',', '(']) && !text.starts_with('#') && !text.contains("://")
 }
 
-fn links(entry: &Entry<'_>, verb: &str, status: &mut Statements) {
+fn links(entry: &KeyValue<'_>, direction: Direction, status: &mut Statements) {
     for Located { value, line } in values(entry) {
         if !is_one_name(&value) {
-            status.relations(&inline(&format!("{verb} {value}")), line, Trust::Status);
-        } else if verb == "supersedes" {
+            status.relations(&inline(&format!("{} {value}", direction.verb())), line, Trust::Status);
+        } else if direction == Direction::Supersedes {
             status.supersedes.push(Located { value: Reference::written(&value), line });
         } else {
             status.retire(Standing::Superseded, line);
@@ -117,17 +121,17 @@ fn links(entry: &Entry<'_>, verb: &str, status: &mut Statements) {
     }
 }
 
-fn dependencies(entry: &Entry<'_>, record: &mut Record) {
+fn dependencies(entry: &KeyValue<'_>, record: &mut Record) {
     for Located { value, line } in values(entry) {
         // One scalar may list several premises, but a Cargo range has commas of its own.
-        let has_range = matches!(Premise::parse(&value), Premise::Package(_));
+        let has_range = matches!(Premise::parse(&value), Premise::Condition(condition) if condition.kind().may_contain_commas());
         for text in if has_range { vec![value.as_str()] } else { loose_yaml::split_items(&value) } {
             let mut premises = vec![Premise::parse(text)];
             if matches!(premises[0], Premise::Record(_)) && !is_one_name(text) {
                 let named = relations::references(&inline(text));
                 if !named.is_empty() {
                     premises = named;
-                } else if let Some(id) = cued_id(text) {
+                } else if let Some(id) = prefixed_id(text) {
                     premises = vec![Premise::Record(Reference::named(&id))];
                 }
             }
@@ -141,7 +145,7 @@ fn dependencies(entry: &Entry<'_>, record: &mut Record) {
     }
 }
 
-fn facts(entry: &Entry<'_>, record: &mut Record) {
+fn facts(entry: &KeyValue<'_>, record: &mut Record) {
     for item in entry.value.items() {
         let pairs = match item {
             Value::Map(pairs) => {
@@ -177,7 +181,7 @@ fn facts(entry: &Entry<'_>, record: &mut Record) {
     }
 }
 
-fn regex_fault(pattern: &str) -> Option<String> {
+fn regex_error(pattern: &str) -> Option<String> {
     match regex_syntax::parse(pattern).err()? {
         regex_syntax::Error::Parse(error) => Some(error.kind().to_string()),
         other => Some(other.to_string().lines().last().unwrap_or_default().to_owned()),
@@ -186,8 +190,8 @@ fn regex_fault(pattern: &str) -> Option<String> {
 
 /// The entry's usable patterns. The others become problems.
 fn checked(
-    entry: &Entry<'_>,
-    fault: fn(&str) -> Option<String>,
+    entry: &KeyValue<'_>,
+    pattern_error: fn(&str) -> Option<String>,
     form: &str,
     problems: &mut Vec<Problem>,
 ) -> Vec<Located<String>> {
@@ -195,17 +199,17 @@ fn checked(
     for item in entry.value.items() {
         let value = text(item);
         let line = entry.line_of(&value);
-        let fault = match item {
+        let pattern_error = match item {
             Value::Text(_) if value.contains(char::is_control) => {
                 Some("it holds a control character; in double quotes, a backslash is an escape".to_owned())
             }
-            Value::Text(_) => fault(&value),
+            Value::Text(_) => pattern_error(&value),
             _ => Some("it reads as a list or a map".to_owned()),
         };
-        match fault {
-            Some(fault) => problems.push(Problem::new(
+        match pattern_error {
+            Some(pattern_error) => problems.push(Problem::new(
                 line,
-                format!("`{value}` under `{}` cannot be used: {fault}", entry.key),
+                format!("`{value}` under `{}` cannot be used: {pattern_error}", entry.key),
                 format!("write {form}"),
             )),
             None if value.is_empty() => {}

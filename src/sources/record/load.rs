@@ -13,29 +13,29 @@ use super::discover::{
 };
 use super::vocabulary::{COMPANION_FOLDERS, COMPANION_WORDS};
 use super::{Problem, Record, document};
-use crate::encoding::decode_lines;
-use crate::error::{Error, Result};
 use crate::git::{Memo, Snapshot};
+use crate::model::id::Key;
 use crate::sources::files::is_sample;
-use crate::sources::id::Key;
 use crate::sources::patterns::Patterns;
-use crate::text::{ancestors, file_name, has_word, join, parent};
+use crate::util::encoding::decode_lines;
+use crate::util::error::{Error, Result};
+use crate::util::text::{ancestors, file_name, has_word, join, parent};
 
 const RECORD_LIMIT: usize = 4 << 20;
 
 /// The records in one file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Reading(pub Vec<Arc<Record>>);
+pub struct ParsedFile(pub Vec<Arc<Record>>);
 
 /// Where to look.
-pub struct Location<'a> {
+pub struct SearchArea<'a> {
     /// If there are any, nowhere else is searched.
     pub folders: &'a [String],
     pub exclude: &'a Patterns,
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct FoundRecords {
     pub records: Vec<Arc<Record>>,
     /// Files that should be records but were passed over, and why.
     pub skipped: Vec<(String, Problem)>,
@@ -43,9 +43,9 @@ pub struct Found {
     pub unreadable: Vec<Error>,
 }
 
-pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Reading>) -> Found {
+pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<ParsedFile>) -> FoundRecords {
     let configured = !location.folders.is_empty();
-    let mut paths = snapshot.paths();
+    let mut paths = snapshot.indexed_paths();
     paths.retain(|path| may_hold_records(path) && !location.exclude.matches(path));
     let folders =
         if configured { location.folders.to_vec() } else { folders_named_by_tools(snapshot, &paths) };
@@ -68,7 +68,7 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
         readings.extend(further.into_iter().filter(|(.., reading)| reading.is_ok()));
         readings.sort_by_key(|(path, ..)| *path);
     }
-    let mut found = Found::default();
+    let mut found = FoundRecords::default();
     for (path, candidate, reading) in readings {
         match reading {
             Ok(_) if snapshot.is_link(path) && candidate == Candidate::Record => {
@@ -86,19 +86,24 @@ pub fn find(snapshot: &dyn Snapshot, location: &Location<'_>, memo: &Memo<Readin
     found
 }
 
-fn read(snapshot: &dyn Snapshot, path: &str, candidate: Candidate, memo: &Memo<Reading>) -> Result<Reading> {
+fn read(
+    snapshot: &dyn Snapshot,
+    path: &str,
+    candidate: Candidate,
+    memo: &Memo<ParsedFile>,
+) -> Result<ParsedFile> {
     let key = |contents: u128| contents ^ xxh3_128_with_seed(path.as_bytes(), candidate as u64 + 1);
     let parse = |bytes: Option<Vec<u8>>| {
         let records =
             bytes.map_or(Ok(Vec::new()), |bytes| document::read(path, &decode_lines(bytes), candidate))?;
-        Ok(Reading(records.into_iter().map(Arc::new).collect()))
+        Ok(ParsedFile(records.into_iter().map(Arc::new).collect()))
     };
     if let Some(fingerprint) = snapshot.fingerprint(path) {
         return memo.get_or(key(fingerprint), || parse(snapshot.read(path, RECORD_LIMIT)?));
     }
     match snapshot.read(path, RECORD_LIMIT)? {
         Some(bytes) => memo.get_or(key(xxh3_128(&bytes)), || parse(Some(bytes))),
-        None => Ok(Reading::default()),
+        None => Ok(ParsedFile::default()),
     }
 }
 

@@ -4,65 +4,25 @@ mod blocks;
 mod convert;
 mod discover;
 mod document;
-pub mod edit;
-mod entries;
-mod front_matter;
+mod fields;
+pub mod front_matter;
 mod keys;
 mod load;
-mod loose_yaml;
+pub mod loose_yaml;
 mod prose;
 mod reference;
 mod relations;
 mod tokens;
 mod vocabulary;
 
+pub use discover::{is_record_folder, may_hold_records, number_space, stem};
+pub use load::{FoundRecords, ParsedFile, SearchArea, find};
 use serde::{Deserialize, Serialize};
 
-pub use discover::{is_markup, is_record_folder, may_hold_records, number_space, stem};
-pub use load::{Found, Location, Reading, find};
-pub use reference::Reference;
-
-use super::id::{self, Key};
-use super::premise::Premise;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Standing {
-    #[default]
-    Active,
-    Proposed,
-    Rejected,
-    Deprecated,
-    Superseded,
-}
-
-impl Standing {
-    pub const ALL: [Self; 5] =
-        [Self::Active, Self::Proposed, Self::Rejected, Self::Deprecated, Self::Superseded];
-
-    pub fn in_force(self) -> bool {
-        self == Self::Active
-    }
-
-    pub fn is_retired(self) -> bool {
-        !matches!(self, Self::Active | Self::Proposed)
-    }
-
-    /// Of two statements about one record, the one that counts: any retirement, else the first.
-    pub fn or_retired(self, later: Self) -> Self {
-        if later.is_retired() && later as u8 > self as u8 { later } else { self }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Proposed => "proposed",
-            Self::Rejected => "rejected",
-            Self::Deprecated => "deprecated",
-            Self::Superseded => "superseded",
-        }
-    }
-}
+use crate::model::id::{
+    Key, {self},
+};
+use crate::model::{Premise, Reference, Standing};
 
 /// What one record says of itself, before any other is consulted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +95,22 @@ impl Record {
     /// Tells records apart where ids repeat.
     pub fn place(&self) -> String {
         self.heading.as_ref().map_or_else(|| self.path.clone(), |heading| format!("{}#{heading}", self.path))
+    }
+}
+
+/// Which end of a supersession a record is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Supersedes,
+    SupersededBy,
+}
+
+impl Direction {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Supersedes => "supersedes",
+            Self::SupersededBy => "is superseded by",
+        }
     }
 }
 

@@ -1,13 +1,15 @@
 //! Reads a record's text: each section is trusted for what teams put there.
 
-use super::Dependency;
-use super::blocks::{Block, Kind};
-use super::entries::{self, Entry, Label};
-use super::relations::{self, Statements, Trust};
+use super::blocks::{Block, BlockKind};
+use super::fields::{Field, Label};
+use super::relations::{
+    Statements, Trust, {self},
+};
 use super::vocabulary::{
     CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, listing_verb, normalized,
 };
-use crate::sources::premise::Premise;
+use super::{Dependency, fields};
+use crate::model::Premise;
 
 /// How many blocks below the title count as its header, in a text with no sections.
 const HEADER_BLOCKS: usize = 24;
@@ -58,10 +60,10 @@ pub fn read(blocks: &[Block]) -> Prose {
         options_rank: None,
     };
     // A label with no value, and the depth of its block.
-    let mut open: Option<(Entry, usize)> = None;
-    for group in blocks
-        .chunk_by(|above, block| matches!(above.kind, Kind::HeaderRow | Kind::Row) && block.kind == Kind::Row)
-    {
+    let mut open: Option<(Field, usize)> = None;
+    for group in blocks.chunk_by(|above, block| {
+        matches!(above.kind, BlockKind::HeaderRow | BlockKind::Row) && block.kind == BlockKind::Row
+    }) {
         let block = &group[0];
         open = open.filter(|(_, depth)| block.depth > *depth);
         // Deeper items, and those that open with words, only remark on something.
@@ -73,17 +75,17 @@ pub fn read(blocks: &[Block]) -> Prose {
             continue;
         }
         let mut entries = match block.kind {
-            Kind::Heading(rank) if !block.quoted => {
+            BlockKind::Heading(rank) if !block.quoted => {
                 reader.heading(block, rank);
                 continue;
             }
-            Kind::HeaderRow | Kind::Row => entries::of_table(group),
-            Kind::Indented if !reader.status_is_next && reader.section != Section::Header => continue,
-            _ if reader.may_matter(block) => entries::of_paragraph(block),
+            BlockKind::HeaderRow | BlockKind::Row => fields::of_table(group),
+            BlockKind::Indented if !reader.status_is_next && reader.section != Section::Header => continue,
+            _ if reader.may_matter(block) => fields::of_paragraph(block),
             _ => Vec::new(),
         };
         entries.iter().for_each(|entry| reader.entry(entry, block.quoted));
-        open = entries.pop().filter(Entry::opens_a_list).map(|label| (label, block.depth)).or(open);
+        open = entries.pop().filter(Field::opens_a_list).map(|label| (label, block.depth)).or(open);
         reader.position += 1;
     }
     reader.prose
@@ -106,7 +108,7 @@ impl Reader {
     fn heading(&mut self, block: &Block, rank: u8) {
         let name = normalized(&block.plain());
         let name = name.as_str();
-        let status = entries::field(&block.text).filter(|(label, _)| *label == Label::Status);
+        let status = fields::field(&block.text).filter(|(label, _)| *label == Label::Status);
         let is_first = self.section == Section::Header && self.prose.title.is_empty();
         self.options_rank = self.options_rank.filter(|options| rank > *options);
         self.prose.states_a_decision |= ["decision", "decision outcome"].contains(&name);
@@ -143,15 +145,15 @@ impl Reader {
         };
     }
 
-    fn entry(&mut self, entry: &Entry, quoted: bool) {
-        let Entry { label, line, text } = entry;
+    fn entry(&mut self, entry: &Field, quoted: bool) {
+        let Field { label, line, text } = entry;
         let status = &mut self.prose.status;
         let in_header = self.section == Section::Header && self.position < HEADER_BLOCKS;
         match (label, self.section) {
             (_, Section::Options) => {}
             (Some(Label::Dependency), _) => {
                 let dependency = |premise: Premise| Dependency {
-                    text: relations::written(&premise),
+                    text: premise.text(),
                     premise,
                     line: *line,
                     in_prose: true,

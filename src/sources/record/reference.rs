@@ -1,19 +1,11 @@
 //! One record's mention of another, before it is resolved.
 
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, Serialize};
 
-use super::discover::{is_markup, is_record_folder, stem};
-use crate::sources::id::{cued_id, is_number, numbered_id};
-use crate::text::parent;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reference {
-    /// An id or a stem. With none, failing to resolve means that the link is to something else.
-    pub name: Option<String>,
-    /// A path or URL, which wins over the name.
-    pub target: Option<String>,
-}
+use super::discover::{is_record_folder, stem};
+use crate::model::Reference;
+use crate::model::id::{is_number, numbered_id, prefixed_id};
+use crate::util::text::{is_markup, parent};
 
 impl Reference {
     pub fn named(name: &str) -> Self {
@@ -44,7 +36,7 @@ impl Reference {
             || parent(&target).split('/').any(is_record_folder);
         let name = numbered_id(stem(&target)).filter(|_| stays_among_records && is_markup(&target));
         Self {
-            name: name.or_else(|| cued_id(label)),
+            name: name.or_else(|| prefixed_id(label)),
             target: Some(target).filter(|target| !target.is_empty()),
         }
     }

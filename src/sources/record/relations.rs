@@ -3,14 +3,14 @@
 //! A sentence counts only if its subject is the whole record and its object a whole record.
 //! Anything narrower or less sure leaves both active: a false block costs more than a miss (ADR-0004).
 
+use super::Located;
 use super::tokens::{Token, after_phrase, sentences};
 use super::vocabulary::{
     ACTIVE_VERBS, AMENDMENT_WORDS, CONNECTORS, FILLERS, LIST_WORDS, MONTHS, PART_WORDS, PARTIAL_WORDS,
     PASSIVE_MARKS, PASSIVE_VERBS, SCOPE_PHRASES, SELF_NOUNS, STANDINGS, SUCCESSOR_PHRASES, TRAILING_LIMITS,
     TRAILING_VERBS, WEAK_ACTIVE_VERBS, WEAK_PASSIVE_VERBS, WHOLE_WORDS,
 };
-use super::{Located, Reference, Standing};
-use crate::sources::premise::Premise;
+use crate::model::{Premise, Reference, Standing};
 
 /// How much a place in the text is believed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -252,7 +252,7 @@ fn is_partial_nearby(after_verb: &[Token]) -> bool {
 /// Whether the text just after a reference narrows it to a part of the record.
 fn narrows(tail: &[Token]) -> bool {
     let words = skip(tail, |token| token.is_mark() && *token != Token::Mark('§'));
-    let is_numbered_part = |word: &str| word.strip_prefix('d').is_some_and(crate::sources::id::is_digits);
+    let is_numbered_part = |word: &str| word.strip_prefix('d').is_some_and(crate::model::id::is_digits);
     // A title may follow a colon or a dash, and may start with any word.
     let may_be_title = matches!(tail.first(), Some(Token::Mark(':' | '-')));
     match words {
@@ -348,19 +348,4 @@ pub fn references(text: &str) -> Vec<Premise> {
         previous = Some(token);
     }
     premises
-}
-
-/// A premise from prose, as `depends_on` would name it.
-pub fn written(premise: &Premise) -> String {
-    match premise {
-        Premise::Record(reference) => reference.text().to_owned(),
-        Premise::Foreign(foreign) => foreign.to_string(),
-        Premise::Package(package) => {
-            let range = package.range.as_ref().map(|range| format!("@{range}")).unwrap_or_default();
-            format!("{}:{}{range}", package.ecosystem, package.name)
-        }
-        Premise::Owner { path, owner } => format!("owner:{path}={owner}"),
-        Premise::Commit(id) => format!("commit:{id}"),
-        Premise::Malformed(_) => String::new(),
-    }
 }

@@ -1,10 +1,12 @@
 use proptest::prelude::*;
 
-use super::Standing::{self, Active, Deprecated, Proposed, Rejected, Superseded};
+use super::Standing::{
+    Active, Deprecated, Proposed, Rejected, Superseded, {self},
+};
 use super::discover::Candidate;
 use super::document;
-use crate::encoding::{Encoding, decode_lines};
 use crate::graph::tests::{graph_of, seeded};
+use crate::util::encoding::{Encoding, decode_lines};
 
 /// What ADR 12 says of itself, and how that is read. `31` means that ADR 31 is its successor.
 const OWN_STATUS: &[(&str, Standing, bool)] = &[

@@ -1,11 +1,10 @@
 //! Splits a block's text into sentences of words, numbers and references.
 
-use super::Reference;
 use super::blocks::{END, LINK, TARGET};
-use super::discover::is_markup;
 use super::vocabulary::{MONTHS, PART_WORDS, Words};
-use crate::sources::id::{ForeignId, cued_id, is_dash, is_fact, is_number, numbered_id, starts_with_date};
-use crate::sources::premise::Premise;
+use crate::model::id::{ForeignId, is_dash, is_fact, is_number, numbered_id, prefixed_id, starts_with_date};
+use crate::model::{Premise, Reference};
+use crate::util::text::is_markup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -140,7 +139,7 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
         Token::Date
     } else if is_number(word) {
         return push_number(tokens, word);
-    } else if cued_id(word).is_some() || (is_fact(word) && word.starts_with('F')) || is_stem {
+    } else if prefixed_id(word).is_some() || (is_fact(word) && word.starts_with('F')) || is_stem {
         Token::Record(Reference::named(word))
     } else {
         let parts = word.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
@@ -153,8 +152,8 @@ fn push_number(tokens: &mut Vec<Token>, number: &str) {
     let last = tokens.iter().rposition(|token| !matches!(token, Token::Mark('#' | '\n')));
     let after_month = last.is_some_and(|at| tokens[at].is_in(MONTHS) && !tokens[at].is_in(&["dec"]));
     let token = match last.map(|at| (at, &tokens[at])) {
-        Some((at, Token::Word(cue))) if ["adr", "adrs", "dec"].contains(&cue.as_str()) => {
-            let name = format!("{}-{number}", cue[..3].to_uppercase());
+        Some((at, Token::Word(prefix))) if ["adr", "adrs", "dec"].contains(&prefix.as_str()) => {
+            let name = format!("{}-{number}", prefix[..3].to_uppercase());
             tokens.truncate(at);
             Token::Record(Reference::named(&name))
         }

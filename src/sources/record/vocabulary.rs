@@ -1,6 +1,6 @@
 //! The words that records are written in. All are in lower case; a phrase has single spaces.
 
-use super::Standing;
+use crate::model::Standing;
 
 pub type Words = &'static [&'static str];
 

@@ -29,8 +29,9 @@ pub fn serve(repo: &Repo, arguments: &[&str], host: &str) -> (Process, String) {
 }
 
 pub fn http(method: &str, url: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
-    let request =
-        headers.iter().fold(http::Request::builder().method(method).uri(url), |request, (name, value)| {
+    let request = headers
+        .iter()
+        .fold(ureq::http::Request::builder().method(method).uri(url), |request, (name, value)| {
             request.header(*name, *value)
         });
     let agent = ureq::Agent::new_with_config(

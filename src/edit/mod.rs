@@ -1,0 +1,7 @@
+//! Every write to a user's file. Each edit keeps the bytes that it does not mean to change.
+
+pub mod commit_message;
+pub mod directive;
+pub mod premise_list;
+pub mod replace;
+pub mod revalidate;

@@ -1,0 +1,256 @@
+//! Moves records from stale premises onto ones that hold. Nothing is written until the result is checked.
+
+use std::collections::BTreeMap;
+
+use super::premise_list;
+use super::premise_list::PremiseSwap;
+use crate::engine::LoadedRepo;
+use crate::graph::{Graph, Kind, advice};
+use crate::model::id::Key;
+use crate::model::{NodeId, Premise, Status};
+use crate::sources::commits::id_list;
+use crate::sources::record::Dependency;
+use crate::util::atomic;
+use crate::util::encoding::decode_any;
+use crate::util::error::{Error, Result};
+use crate::util::text::{ancestors, extension, is_markup, list};
+
+/// Files to write, by their paths from the root.
+pub type Edits = BTreeMap<String, Vec<u8>>;
+
+pub enum Revalidation {
+    /// `prepared` has yet to be committed. `notes` tell what each record lost.
+    Ready { files: Vec<String>, prepared: Vec<atomic::Prepared>, records: Vec<Status>, notes: Vec<String> },
+    /// Why not, and the status of the ground that does not hold.
+    Refused { reason: String, ground: Option<Box<Status>> },
+}
+
+impl Revalidation {
+    pub(super) fn refused(reason: String) -> Self {
+        Self::Refused { reason, ground: None }
+    }
+}
+
+/// Each premise once, however the user separated them.
+pub fn premises_in(arguments: &[String]) -> Result<Vec<String>> {
+    let mut premises: Vec<String> = Vec::new();
+    let split = |argument: &String| match Premise::parse(argument) {
+        Premise::Record(_) | Premise::Foreign(_) if !is_markup(argument) => id_list(argument),
+        _ => vec![argument.trim().trim_end_matches(',').to_owned()],
+    };
+    for text in arguments.iter().flat_map(split) {
+        if let Premise::Malformed(form) = Premise::parse(&text) {
+            return Err(Error::new(format!("`{text}` is not a premise"), form));
+        }
+        if !premises.iter().any(|known| Key::of(known) == Key::of(&text)) {
+            premises.push(text);
+        }
+    }
+    if premises.is_empty() {
+        Err(Error::new("no premise was given", "name at least one"))
+    } else {
+        Ok(premises)
+    }
+}
+
+pub fn one_record(loaded: &LoadedRepo<'_>, id: &str) -> Result<NodeId> {
+    match loaded.subject(id)?[..] {
+        [record] if loaded.graph.decisions().contains(&record) => Ok(record),
+        [] | [_] => Err(Error::new(
+            format!("{id} is not a record of this repository"),
+            "give the id of an ADR or a directive",
+        )),
+        _ => Err(Error::new(
+            format!("several records are called {id}"),
+            "name the one that you mean by its path",
+        )),
+    }
+}
+
+/// Swaps the stale premises of one record.
+pub fn revalidate(loaded: &LoadedRepo<'_>, id: &str, grounds: &[String]) -> Result<Revalidation> {
+    let (graph, record) = (&loaded.graph, one_record(loaded, id)?);
+    if graph.standing(record).is_retired() {
+        return Ok(Revalidation::refused(format!(
+            "{}, and only a record that is not retired can be revalidated",
+            advice::summary(graph, record)
+        )));
+    }
+    let records = if graph.stale(record).is_some() { vec![record] } else { Vec::new() };
+    swap(loaded, &records, &|target| graph.stale(target).is_some(), grounds)
+}
+
+/// Swaps one premise in every record that names it, or a fact of it.
+pub fn revalidate_from(loaded: &LoadedRepo<'_>, old: &str, grounds: &[String]) -> Result<Revalidation> {
+    let graph = &loaded.graph;
+    let mut causes = loaded.subject(old).unwrap_or_default();
+    causes.extend((0..graph.nodes.len()).filter(|node| {
+        matches!(graph.nodes[*node].kind, Kind::Missing | Kind::Shared)
+            && Key::of(graph.id(*node)) == Key::of(old)
+    }));
+    let is_old = |target: NodeId| {
+        causes.contains(&target) || graph.record_of(target).is_some_and(|record| causes.contains(&record))
+    };
+    let names_it = |record: &NodeId| {
+        !graph.standing(*record).is_retired() && graph.nodes[*record].links.iter().any(|link| is_old(link.to))
+    };
+    let records: Vec<NodeId> = graph.decisions().filter(names_it).collect();
+    if records.is_empty() {
+        return Err(Error::new(
+            format!("no record depends on {old}"),
+            format!("to see what rests on it: cavdax impact {old}"),
+        ));
+    }
+    swap(loaded, &records, &is_old, grounds)
+}
+
+fn swap(
+    loaded: &LoadedRepo<'_>,
+    records: &[NodeId],
+    is_old: &dyn Fn(NodeId) -> bool,
+    grounds: &[String],
+) -> Result<Revalidation> {
+    let grounds = &premises_in(grounds)?;
+    let mut edits = Edits::new();
+    let (mut expected, mut notes) = (Vec::new(), Vec::new());
+    for &node in records {
+        let record = &loaded.graph.records[node];
+        let (stale, kept) = split_premises(loaded, node, is_old);
+        let is_kept = |ground: &String| kept.iter().any(|text| Key::of(text) == Key::of(ground));
+        let new: Vec<String> = grounds.iter().filter(|ground| !is_kept(ground)).cloned().collect();
+        let bytes = edits
+            .remove(&record.path)
+            .map_or_else(|| loaded.snapshot().read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
+        let (text, encoding) = decode_any(bytes.unwrap_or_default());
+        // Only Markdown has a place for front matter, and a log's records have none of their own.
+        let is_spelt_out = |dependency: &Dependency| {
+            dependency.in_prose
+                && text
+                    .lines()
+                    .nth(dependency.line as usize - 1)
+                    .is_some_and(|line| line.contains(&dependency.text))
+        };
+        let stays_prose = !extension(&record.path).starts_with(['m', 'M'])
+            && !stale.is_empty()
+            && record
+                .depends_on
+                .iter()
+                .filter(|dependency| stale.contains(&dependency.text))
+                .all(is_spelt_out);
+        notes.extend(
+            (!stale.is_empty()).then(|| format!("{} no longer rests on {}", record.id, list(&stale, 8))),
+        );
+        let edited = if record.heading.is_some() || stays_prose {
+            let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
+            lines.fold(text, |text, dependency| {
+                premise_list::swap_on_line(&text, dependency.line, &dependency.text, grounds)
+            })
+        } else {
+            notes.extend(record.depends_on.iter().any(|dependency| dependency.in_prose).then(|| {
+                format!("{}: `depends_on` now overrides the dependencies in its text", record.path)
+            }));
+            premise_list::swap_premises(&text, &PremiseSwap { stale: &stale, new: &new, kept: &kept })
+        };
+        edits.insert(record.path.clone(), encoding.encode(&edited).ok_or_else(|| by_hand(&record.path))?);
+        expected.push((record.place(), stale));
+    }
+    let graph = loaded.graph_with(&edits)?;
+    let mut swapped = Vec::new();
+    for (place, stale) in expected {
+        let is_swapped = |node: &NodeId| {
+            graph.records[*node]
+                .depends_on
+                .iter()
+                .all(|dependency| !stale.contains(&dependency.text) || grounds.contains(&dependency.text))
+        };
+        swapped.push(
+            graph
+                .decisions()
+                .find(|node| graph.records[*node].place() == place)
+                .filter(is_swapped)
+                .ok_or_else(|| by_hand(&place))?,
+        );
+    }
+    prepare_if_grounded(loaded, &graph, &swapped, grounds, edits, notes)
+}
+
+/// The texts of a record's premises: those that `is_old` picks, and the rest.
+pub(super) fn split_premises(
+    loaded: &LoadedRepo<'_>,
+    node: NodeId,
+    is_old: &dyn Fn(NodeId) -> bool,
+) -> (Vec<String>, Vec<String>) {
+    let (old, kept): (Vec<&crate::graph::Link>, Vec<_>) =
+        loaded.graph.nodes[node].links.iter().partition(|link| is_old(link.to));
+    let texts = |links: Vec<&crate::graph::Link>| {
+        links.iter().map(|link| loaded.graph.records[node].depends_on[link.dependency].text.clone()).collect()
+    };
+    (texts(old), texts(kept))
+}
+
+/// Prepares the edits, unless in `graph` one of `records` has a ground that does not hold.
+pub(super) fn prepare_if_grounded(
+    loaded: &LoadedRepo<'_>,
+    graph: &Graph,
+    records: &[NodeId],
+    grounds: &[String],
+    edits: Edits,
+    notes: Vec<String>,
+) -> Result<Revalidation> {
+    for (&record, ground) in
+        records.iter().flat_map(|record| grounds.iter().map(move |ground| (record, ground)))
+    {
+        let id = graph.id(record);
+        let is_it = |link: &&crate::graph::Link| {
+            Key::of(&graph.records[record].depends_on[link.dependency].text) == Key::of(ground)
+        };
+        let Some(link) = graph.nodes[record].links.iter().find(is_it) else {
+            return Ok(Revalidation::refused(format!(
+                "{id} cannot rest on {ground}: that is itself, or what it replaces"
+            )));
+        };
+        if graph.ancestry(&[link.to]).contains(&record) {
+            return Ok(Revalidation::refused(format!("{id} cannot rest on {ground}, which rests on {id}")));
+        }
+        if graph.stale(link.to).is_some() {
+            let mut reason = format!("{id} cannot rest on {ground}: {}", advice::summary(graph, link.to));
+            reason.extend(
+                advice::as_package(&loaded.graph, ground)
+                    .map(|premise| format!(" (a package is written {premise})")),
+            );
+            return Ok(Revalidation::Refused {
+                reason,
+                ground: Some(Box::new(Status { help: None, ..graph.status(link.to) })),
+            });
+        }
+        advice::require_verified(graph, link.to)?;
+    }
+    let root = loaded.engine().root();
+    if let Some(link) = edits
+        .keys()
+        .flat_map(|path| ancestors(path))
+        .find(|folder| !folder.is_empty() && root.join(folder).is_symlink())
+    {
+        return Err(Error::new(
+            format!("{link} is a symbolic link, and nothing is written through one"),
+            "name a real folder under `records` in cavdax.toml",
+        ));
+    }
+    let prepared = edits
+        .iter()
+        .map(|(path, bytes)| atomic::prepare(&root.join(path), bytes))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(Revalidation::Ready {
+        prepared,
+        notes,
+        files: edits.into_keys().collect(),
+        records: records.iter().map(|record| graph.status(*record)).collect(),
+    })
+}
+
+fn by_hand(path: &str) -> Error {
+    Error::new(
+        format!("cannot swap the premises of {path} without changing more than them"),
+        "edit its dependencies by hand; nothing was written",
+    )
+}

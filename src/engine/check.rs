@@ -1,0 +1,269 @@
+//! Gathers what the gate needs for a change, runs it, and completes its findings.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::comparison::Comparison;
+use super::loader::{
+    Loader, Prebuilt, {self},
+};
+use super::{CheckScope, Engine, breakage, scanning};
+use crate::gate::{
+    Change, GateResult, Limit, Message, Mode, Scanned, {self},
+};
+use crate::graph::Graph;
+use crate::model::id::ForeignId;
+use crate::model::{BASELINE_FILE, CONFIG_FILE, CheckResult, Finding, NodeId, Receipt, Staleness, Via};
+use crate::scan::{Scan, Scanner};
+use crate::sources::baseline::Baseline;
+use crate::sources::record::FoundRecords;
+use crate::util::error::Result;
+
+#[derive(Clone, Debug)]
+pub struct CheckRequest {
+    pub scope: CheckScope,
+    /// Besides the commits' own: a pull request's body, or `CAVDAX_ALLOW`.
+    pub messages: Vec<Message>,
+    /// The branch that the change is bound for, if it is known and may not be the default one.
+    pub target_branch: Option<String>,
+    pub mode: Mode,
+    pub strict: bool,
+    pub ignore_baseline: bool,
+}
+
+impl CheckRequest {
+    pub fn new(scope: CheckScope) -> Self {
+        let mode = if matches!(scope, CheckScope::All) { Mode::WholeTree } else { Mode::Change };
+        Self { scope, messages: Vec::new(), target_branch: None, mode, strict: false, ignore_baseline: false }
+    }
+
+    /// For a hook that runs before the commit message is written.
+    pub fn before_message(scope: CheckScope) -> Self {
+        Self { mode: Mode::BeforeMessage, ..Self::new(scope) }
+    }
+}
+
+/// One comparison, with its records read.
+struct Run<'r> {
+    request: &'r CheckRequest,
+    comparison: Comparison<'r>,
+    loader: Loader<'r>,
+    found: FoundRecords,
+    /// The records before the change; `None` if the change leaves the graph as it was.
+    earlier: Option<FoundRecords>,
+}
+
+impl Engine {
+    pub fn check(&self, request: &CheckRequest) -> Result<CheckResult> {
+        let mut comparisons = self.comparisons(&request.scope)?.into_iter();
+        let mut result =
+            comparisons.next().map(|first| self.check_one(first, request)).transpose()?.unwrap_or_default();
+        // A merge brings only what is new to every parent.
+        for comparison in comparisons {
+            let other = self.check_one(comparison, request)?;
+            let shared: HashSet<_> =
+                other.findings.iter().map(|finding| (finding.identity(), finding.severity)).collect();
+            result.findings.retain(|finding| shared.contains(&(finding.identity(), finding.severity)));
+            result.invalidated.retain(|id| other.invalidated.contains(id));
+        }
+        Ok(result)
+    }
+
+    fn check_one<'r>(
+        &'r self,
+        mut comparison: Comparison<'r>,
+        request: &'r CheckRequest,
+    ) -> Result<CheckResult> {
+        comparison.messages.extend(request.messages.iter().cloned());
+        let prebuilt = comparison.prebuilt.take();
+        let Comparison { before, after, .. } = &comparison;
+        let is_same = before.files.has_same_index_as(&after.files)
+            && before.history.with_claims == after.history.with_claims;
+        let (loader, found, graph) = match prebuilt.filter(|_| is_same) {
+            Some(Prebuilt { loader, found, graph }) => (loader, found, Some(graph)),
+            None => {
+                // A change may fix a broken configuration, but may not bring one.
+                let own_config = after.config()?;
+                let earlier_config = comparison.settings.as_ref().unwrap_or(before).config().ok().flatten();
+                let loader = Loader::new(
+                    self,
+                    earlier_config.or(own_config).unwrap_or_default(),
+                    Arc::clone(&comparison.memo),
+                );
+                let found = loader.records(after)?;
+                (loader, found, None)
+            }
+        };
+        let earlier = (!is_same).then(|| loader.readable_records(&before.files));
+        loader.store(comparison.cache);
+        Run { request, comparison, loader, found, earlier }.check(graph)
+    }
+}
+
+impl Run<'_> {
+    fn check(mut self, prebuilt: Option<Graph>) -> Result<CheckResult> {
+        let mut graph = prebuilt.map_or_else(|| self.build(Vec::new()), Ok)?;
+        loader::require_readable(&graph)?;
+        let earlier = self.earlier_graph()?;
+        let mut scans = self.scan(&graph, earlier.as_ref())?;
+        let wanted = self.records_to_look_up(Scanned { graph: &graph, scans: &scans });
+        if !wanted.is_empty() {
+            graph = self.build(wanted)?;
+            scans = self.scan(&graph, earlier.as_ref())?;
+        }
+        let mut result = self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref())?;
+        self.add_staleness(&graph, &mut result.findings)?;
+        self.add_invalidated_code(&graph, &mut result.findings)?;
+        let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
+        Ok(CheckResult {
+            receipt: Receipt {
+                files: scans.len(),
+                records: graph.records.len(),
+                commits: self.comparison.after.history.len(),
+                baselined: result.baselined,
+            },
+            invalidated: graph.ids(&result.invalidated),
+            blocking: blocking.map(|node| graph.status(node)),
+            findings: result.findings,
+        })
+    }
+
+    /// The graph after the change, which also knows the other repositories' records in `named`.
+    fn build(&mut self, named: Vec<ForeignId>) -> Result<Graph> {
+        let asks_for_own =
+            self.loader.engine.options.server.is_some() && self.is_bound_for_default_branch()?;
+        let found: Vec<&FoundRecords> = std::iter::once(&self.found).chain(&self.earlier).collect();
+        self.loader.consult(&found, named.into_iter(), asks_for_own)?;
+        self.loader.graph(&self.comparison.after, &self.found)
+    }
+
+    fn earlier_graph(&self) -> Result<Option<Graph>> {
+        self.earlier
+            .as_ref()
+            .map(|earlier| self.loader.local_graph(&self.comparison.before, earlier))
+            .transpose()
+    }
+
+    fn scan(&self, graph: &Graph, earlier: Option<&Graph>) -> Result<Vec<Scan>> {
+        let scanner = Scanner::for_gate(
+            graph,
+            earlier.unwrap_or(graph),
+            &self.loader.config,
+            self.request.mode == Mode::WholeTree,
+        );
+        scanning::scan(&self.loader.engine.repo, &self.comparison.changes, &scanner)
+    }
+
+    fn records_to_look_up(&self, after: Scanned<'_>) -> Vec<ForeignId> {
+        // With no server to ask, a citation only names another project's record.
+        let has_server = self.loader.engine.options.server.is_some();
+        let named = gate::records_to_look_up(after, &self.comparison.messages, &self.loader.config);
+        named.into_iter().filter(|(_, via)| has_server || *via != Via::Citation).map(|(id, _)| id).collect()
+    }
+
+    /// The server holds the default branch's records, which do not bind a release branch.
+    fn is_bound_for_default_branch(&self) -> Result<bool> {
+        let repo = &self.loader.engine.repo;
+        let Some(default) = repo.default_branch()? else { return Ok(true) };
+        let named = if let CheckScope::Range { base, .. } = &self.request.scope {
+            repo.branch_named(base)?
+        } else {
+            None
+        };
+        let configured =
+            self.loader.config.base.as_deref().map(|base| repo.branch_named(base)).transpose()?.flatten();
+        Ok(self
+            .request
+            .target_branch
+            .clone()
+            .or(named)
+            .or(configured)
+            .is_none_or(|branch| branch == default.name))
+    }
+
+    fn run_gate(&self, after: Scanned<'_>, earlier: Option<&Graph>) -> Result<GateResult> {
+        let Self { request, comparison, loader, .. } = self;
+        let has_published_records = earlier.is_some() && !loader.published.records.is_empty();
+        let local_after =
+            has_published_records.then(|| loader.local_graph(&comparison.after, &self.found)).transpose()?;
+        let (before, local_after) =
+            (earlier.unwrap_or(after.graph), local_after.as_ref().unwrap_or(after.graph));
+        let restore = |(records, settled): (_, Vec<NodeId>)| {
+            let graph = loader.graph_of(&comparison.after, records, &loader.published, &settled)?;
+            Ok((self.scan(&graph, earlier)?, graph))
+        };
+        let restored = gate::without_loosenings(before, local_after).map(restore).transpose()?;
+        let (own_baseline, baseline) = match request.ignore_baseline {
+            true => (None, Baseline::default()),
+            false => (
+                comparison.after.baseline()?,
+                comparison.before.baseline().ok().flatten().unwrap_or_default(),
+            ),
+        };
+        let limits = [
+            loader.engine.repo.shallow.then_some(Limit::ShallowClone),
+            comparison.lacks_base.then_some(Limit::NoBase),
+        ];
+        gate::check(&Change {
+            before,
+            after,
+            local_after,
+            without_loosenings: restored.as_ref().map(|(scans, graph)| Scanned { graph, scans }),
+            messages: &comparison.messages,
+            config: &loader.config,
+            edited_settings: self
+                .edited_settings(own_baseline.is_some_and(|own| own.accepts_more_than(&baseline)))?,
+            baseline: &baseline,
+            squashable: &comparison.squashable,
+            mode: request.mode,
+            limits: limits.into_iter().flatten().collect(),
+            strict: request.strict,
+        })
+    }
+
+    fn edited_settings(&self, grows_baseline: bool) -> Result<Vec<(&'static str, &'static str)>> {
+        let config =
+            match (self.comparison.before.text(CONFIG_FILE)?, self.comparison.after.text(CONFIG_FILE)?) {
+                (None, Some(_)) => Some((CONFIG_FILE, "adds")),
+                (earlier, own) => (earlier != own).then_some((CONFIG_FILE, "edits")),
+            };
+        Ok(config
+            .into_iter()
+            .chain(grows_baseline.then_some((BASELINE_FILE, "accepts more debt in")))
+            .collect())
+    }
+
+    /// Resolves each finding's path, so that a report needs no graph.
+    fn add_staleness(&self, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
+        let may_read_history =
+            !matches!(self.request.scope, CheckScope::Staged { .. } | CheckScope::Edit { .. });
+        let nodes = findings.iter().filter_map(|finding| finding.node);
+        breakage::explain(&self.loader, &self.comparison.after, graph, nodes, may_read_history)?;
+        let mut resolved: HashMap<NodeId, Option<Arc<Staleness>>> = HashMap::new();
+        for finding in findings {
+            finding.staleness = finding.node.and_then(|node| {
+                resolved.entry(node).or_insert_with(|| graph.staleness(node).map(Arc::new)).clone()
+            });
+        }
+        Ok(())
+    }
+
+    fn add_invalidated_code(&self, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
+        let invalidating = findings.iter_mut().filter(|finding| !finding.affected.is_empty());
+        let mut by_cause: HashMap<NodeId, &mut Finding> = invalidating
+            .filter_map(|finding| Some((finding.staleness.as_ref()?.cause_node, finding)))
+            .collect();
+        if by_cause.is_empty() {
+            return Ok(());
+        }
+        let affected = by_cause.values().flat_map(|finding| &finding.affected).map(|(node, _)| node);
+        let nodes: Vec<NodeId> = affected.chain(by_cause.keys()).copied().collect();
+        let tracked = self.loader.engine.repo.tracked()?;
+        for (node, site) in scanning::sites(&self.loader, &self.comparison.after, graph, &tracked, &nodes)? {
+            if let Some(finding) = graph.stale(node).and_then(|stale| by_cause.get_mut(&stale.cause)) {
+                finding.code.push(site);
+            }
+        }
+        Ok(())
+    }
+}

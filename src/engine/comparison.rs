@@ -1,0 +1,285 @@
+//! For each way of naming a change: the state before it, the state after it, and what lies between.
+
+use std::sync::Arc;
+
+use super::Engine;
+use super::loader::{
+    Prebuilt, RepoState, {self},
+};
+use crate::gate::Message;
+use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
+use crate::model::BASELINE_FILE;
+use crate::scan::annotations::WAIVER;
+use crate::sources::commits::may_claim;
+use crate::sources::record::ParsedFile;
+use crate::util::error::Result;
+use crate::util::threads::concurrently;
+
+#[derive(Clone, Debug)]
+pub enum CheckScope {
+    /// All that is not yet on the default branch.
+    Unmerged,
+    /// The index, and the message that it is being committed with.
+    Staged {
+        message: Option<String>,
+    },
+    /// The commits of `head` that `base` lacks. Once they have `landed`, no squash can replace them.
+    Range {
+        base: String,
+        head: String,
+        landed: bool,
+    },
+    All,
+    /// One unwritten edit on top of the work tree.
+    Edit {
+        path: String,
+        contents: Arc<[u8]>,
+    },
+}
+
+pub struct Comparison<'r> {
+    pub before: RepoState<'r>,
+    pub after: RepoState<'r>,
+    pub changes: Arc<[ChangedFile]>,
+    pub messages: Vec<Message>,
+    pub squashable: Vec<String>,
+    pub memo: Arc<Memo<ParsedFile>>,
+    pub cache: &'static str,
+    /// The state whose configuration rules, if that is not `before`.
+    pub settings: Option<RepoState<'r>>,
+    pub lacks_base: bool,
+    /// The graph of `before`, if there was time to build it while git worked.
+    pub prebuilt: Option<Prebuilt<'r>>,
+}
+
+fn with_commits(history: &Arc<History>, added: &[Commit], removed: &[Commit]) -> Arc<History> {
+    let mut history = Arc::clone(history);
+    if !added.is_empty() || !removed.is_empty() {
+        Arc::make_mut(&mut history).remove(removed);
+        Arc::make_mut(&mut history).add(added, may_claim);
+    }
+    history
+}
+
+impl Engine {
+    /// One comparison, or during a merge one for each parent.
+    pub(super) fn comparisons(&self, scope: &CheckScope) -> Result<Vec<Comparison<'_>>> {
+        let comparison = match scope {
+            CheckScope::Staged { message } => return self.staged(message.as_deref()),
+            CheckScope::All => self.whole_tree()?,
+            CheckScope::Unmerged => self.unmerged()?,
+            CheckScope::Edit { path, contents } => self.edit(path, contents)?,
+            CheckScope::Range { base, head, landed } => {
+                let (base, head) = (self.repo.commit(base)?, self.repo.commit(head)?);
+                self.range(Some(base), Some(head), false, !landed)?
+            }
+        };
+        Ok(vec![comparison])
+    }
+
+    fn commits_between(&self, base: Option<Oid>, head: Option<Oid>) -> Result<Vec<Commit>> {
+        match (base, head) {
+            (Some(base), Some(head)) if base != head => self.repo.commits(&[&format!("{base}..{head}")]),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn staged(&self, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
+        let repo = &self.repo;
+        let diff = repo.start_staged_diff(repo.head)?;
+        let (changes, read) = concurrently(
+            || repo.changes(diff),
+            || {
+                let (history, files) = concurrently(|| self.history(repo.head), || repo.files_at(repo.head));
+                let memo = self.memo(loader::COMMIT_CACHE);
+                let before = RepoState {
+                    files: files?,
+                    history: Arc::new(history?),
+                    tips: repo.head.into_iter().collect(),
+                };
+                Ok((self.prebuilt(&before, &memo), before, memo))
+            },
+        );
+        let (changes, (prebuilt, before, memo)) = (Arc::from(changes?), read?);
+        let others = repo.merge_heads()?;
+        let mut arriving: Vec<Commit> = others
+            .iter()
+            .map(|other| self.commits_between(repo.head, Some(*other)))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        arriving.extend(message.map(Commit::pending));
+
+        let after = RepoState {
+            files: before.files.with(&changes),
+            history: with_commits(&before.history, &arriving, &[]),
+            tips: [&before.tips[..], &others].concat(),
+        };
+        let messages: Vec<Message> = message
+            .map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() })
+            .into_iter()
+            .collect();
+        let comparison = |before, changes| Comparison {
+            before,
+            after: after.clone(),
+            changes,
+            messages: messages.clone(),
+            squashable: Vec::new(),
+            memo: Arc::clone(&memo),
+            cache: loader::COMMIT_CACHE,
+            prebuilt: None,
+            settings: None,
+            lacks_base: false,
+        };
+        let mut comparisons = Vec::new();
+        for other in others {
+            let (theirs, ours) = (
+                self.commits_between(repo.head, Some(other))?,
+                self.commits_between(Some(other), repo.head)?,
+            );
+            let state = RepoState {
+                files: before.files.at(other)?,
+                history: with_commits(&before.history, &theirs, &ours),
+                tips: vec![other],
+            };
+            comparisons.push(comparison(state, repo.changes(repo.start_staged_diff(Some(other))?)?.into()));
+        }
+        comparisons.insert(0, Comparison { prebuilt, ..comparison(before, changes) });
+        Ok(comparisons)
+    }
+
+    fn whole_tree(&self) -> Result<Comparison<'_>> {
+        let (history, listed) = concurrently(
+            || self.history(self.repo.head),
+            || Ok((Arc::<[ChangedFile]>::from(self.repo.tracked()?), self.memo(loader::WORK_TREE_CACHE))),
+        );
+        let (changes, memo) = listed?;
+        let tracked = self.repo.snapshot_of(&changes);
+        // A first baseline counts from the moment that it is written.
+        let untracked = ChangedFile::added(BASELINE_FILE.to_owned(), Content::Disk(BASELINE_FILE.into()));
+        let is_tracked = changes.iter().any(|file| file.path == BASELINE_FILE);
+        let state = RepoState {
+            files: if is_tracked { tracked } else { tracked.with(&[untracked].into()) },
+            history: Arc::new(history?),
+            tips: self.repo.head.into_iter().collect(),
+        };
+        Ok(Comparison {
+            before: state.clone(),
+            after: state,
+            changes,
+            messages: Vec::new(),
+            squashable: Vec::new(),
+            memo,
+            cache: loader::WORK_TREE_CACHE,
+            prebuilt: None,
+            settings: None,
+            lacks_base: false,
+        })
+    }
+
+    /// What bare `check` compares with, and whether this branch may yet be squashed into it.
+    fn default_base(&self) -> Result<(Option<Oid>, bool)> {
+        let repo = &self.repo;
+        let default = repo.default_branch()?;
+        // The default branch says where to compare, so that a change cannot pick its own base.
+        let settled =
+            loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
+        let config = settled.ok().flatten().or_else(|| self.config().ok()).unwrap_or_default();
+        let (tip, name) = match (config.base, default) {
+            (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
+            (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
+            (None, None) => return Ok((None, false)),
+        };
+        let is_topic = tip != repo.head
+            && repo.current_branch()?.as_deref()
+                != name.as_deref().map(|name| name.trim_start_matches("origin/"));
+        Ok((tip, is_topic))
+    }
+
+    fn unmerged(&self) -> Result<Comparison<'_>> {
+        let (base, is_topic) = self.default_base()?;
+        let lacks_base = base.is_none() && self.repo.head.is_some();
+        Ok(Comparison { lacks_base, ..self.range(base.or(self.repo.head), self.repo.head, true, is_topic)? })
+    }
+
+    fn range(
+        &self,
+        base: Option<Oid>,
+        head: Option<Oid>,
+        with_work_tree: bool,
+        may_squash: bool,
+    ) -> Result<Comparison<'_>> {
+        let repo = &self.repo;
+        let read = || {
+            let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
+            let changes = match head {
+                Some(head) if !with_work_tree => repo.changed_between(fork, head)?,
+                _ => repo.worked_on_since(fork)?,
+            };
+            let changes = Arc::from(changes);
+            let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
+            let base_files = repo.files_at(base)?;
+            let fork_files = fork.map_or_else(|| repo.files_at(None), |fork| base_files.at(fork))?;
+            let head_files = fork_files.with(&changes);
+            let merged =
+                if fork == base { head_files } else { head_files.merged_with(&base_files, &fork_files)? };
+            Ok((
+                changes,
+                self.commits_between(base, head)?,
+                theirs,
+                base_files,
+                merged,
+                self.memo(loader::COMMIT_CACHE),
+            ))
+        };
+        let (history, read) = concurrently(|| self.history(head), read);
+        let (changes, ours, theirs, base_files, merged, memo) = read?;
+        let history = with_commits(&Arc::new(history?), &theirs, &[]);
+        Ok(Comparison {
+            before: RepoState {
+                files: base_files,
+                history: with_commits(&history, &[], &ours),
+                tips: base.into_iter().collect(),
+            },
+            after: RepoState { files: merged, history, tips: head.into_iter().chain(base).collect() },
+            changes,
+            squashable: ours.iter().filter(|_| may_squash).map(|commit| commit.id.clone()).collect(),
+            messages: ours
+                .into_iter()
+                .map(|commit| Message { origin: commit.name(), text: commit.message })
+                .collect(),
+            memo,
+            cache: loader::COMMIT_CACHE,
+            prebuilt: None,
+            settings: None,
+            lacks_base: false,
+        })
+    }
+
+    /// The edit alone is the change, but the graph is the one that CI would see.
+    fn edit(&self, path: &str, contents: &Arc<[u8]>) -> Result<Comparison<'_>> {
+        let unmerged = self.unmerged()?;
+        let change = ChangedFile {
+            old: Some(Content::Disk(path.into())),
+            ..ChangedFile::added(path.to_owned(), Content::Memory(Arc::clone(contents)))
+        };
+        let changes = Arc::from([change]);
+        let before = unmerged.after;
+        let after = RepoState { files: before.files.with(&changes), ..before.clone() };
+        // The branch's waivers cover the edit, but what its commits are grounded in is not the edit's doing.
+        let waivers = |message: Message| Message {
+            text: message.text.lines().filter(|line| line.contains(WAIVER)).collect::<Vec<_>>().join("\n"),
+            ..message
+        };
+        let messages = unmerged.messages.into_iter().map(waivers).collect();
+        Ok(Comparison {
+            before,
+            after,
+            changes,
+            messages,
+            squashable: Vec::new(),
+            settings: Some(unmerged.before),
+            lacks_base: false,
+            ..unmerged
+        })
+    }
+}

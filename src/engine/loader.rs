@@ -1,0 +1,197 @@
+//! Builds graphs from snapshots, under one configuration.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Engine;
+use crate::gate::rules;
+use crate::git::{Files, History, Memo, Oid, Snapshot};
+use crate::graph::published::Published;
+use crate::graph::{Graph, Inputs, RecordProblem};
+use crate::model::id::ForeignId;
+use crate::model::{BASELINE_FILE, CONFIG_FILE, NodeId, Premise, PremiseState};
+use crate::sources::baseline::Baseline;
+use crate::sources::commits::Commits;
+use crate::sources::config::Config;
+use crate::sources::premises::Evaluator;
+use crate::sources::record::{
+    FoundRecords, ParsedFile, Record, SearchArea, {self},
+};
+use crate::util::encoding::decode_lines;
+use crate::util::error::Result;
+
+/// Kept apart so that a hook never loads the work tree's entries.
+pub const COMMIT_CACHE: &str = "records";
+pub const WORK_TREE_CACHE: &str = "work-tree-records";
+const SETTINGS_LIMIT: usize = 64 << 20;
+
+/// One state of the repository.
+#[derive(Clone)]
+pub struct RepoState<'r> {
+    pub files: Files<'r>,
+    pub history: Arc<History>,
+    /// The commits that it grows from.
+    pub tips: Vec<Oid>,
+}
+
+impl RepoState<'_> {
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        Ok(self.files.read(path, SETTINGS_LIMIT)?.map(decode_lines))
+    }
+
+    pub fn config(&self) -> Result<Option<Config>> {
+        config_in(&self.files)
+    }
+
+    pub fn baseline(&self) -> Result<Option<Baseline>> {
+        self.text(BASELINE_FILE)?.as_deref().map(Baseline::parse).transpose()
+    }
+}
+
+pub fn config_in(files: &Files<'_>) -> Result<Option<Config>> {
+    files
+        .read(CONFIG_FILE, SETTINGS_LIMIT)?
+        .map(|bytes| Config::parse(&decode_lines(bytes), &rules::names()))
+        .transpose()
+}
+
+pub struct Loader<'p> {
+    pub engine: &'p Engine,
+    pub config: Config,
+    pub published: Published,
+    memo: Arc<Memo<ParsedFile>>,
+}
+
+/// The graph before a change, and what it was built with.
+pub struct Prebuilt<'p> {
+    pub loader: Loader<'p>,
+    pub found: FoundRecords,
+    pub graph: Graph,
+}
+
+impl Engine {
+    /// Most commits change no source, and then this is their graph. A failure is left for the gate to meet.
+    pub(super) fn prebuilt<'p>(
+        &'p self,
+        state: &RepoState<'_>,
+        memo: &Arc<Memo<ParsedFile>>,
+    ) -> Option<Prebuilt<'p>> {
+        let mut loader = Loader::new(
+            self,
+            state.config().ok().filter(|_| self.options.server.is_none())?.unwrap_or_default(),
+            Arc::clone(memo),
+        );
+        let found = loader.records(state).ok()?;
+        loader.consult(&[&found], std::iter::empty(), false).ok()?;
+        let graph = loader.graph(state, &found).ok()?;
+        graph.scopes_of("");
+        Some(Prebuilt { loader, found, graph })
+    }
+
+    pub(super) fn memo(&self, cache: &str) -> Arc<Memo<ParsedFile>> {
+        Arc::new(Memo::load(&self.repo.cache, cache))
+    }
+}
+
+impl<'p> Loader<'p> {
+    pub fn new(engine: &'p Engine, config: Config, memo: Arc<Memo<ParsedFile>>) -> Self {
+        Self { engine, config, published: Published::default(), memo }
+    }
+
+    pub fn store(&self, cache: &str) {
+        self.memo.store(&self.engine.repo.cache, cache);
+    }
+
+    /// Passes over what cannot be read, so that the change that fixes it can be checked.
+    pub fn readable_records(&self, files: &Files<'_>) -> FoundRecords {
+        record::find(
+            files,
+            &SearchArea { folders: &self.config.records, exclude: &self.config.exclude },
+            &self.memo,
+        )
+    }
+
+    pub fn records(&self, state: &RepoState<'_>) -> Result<FoundRecords> {
+        let mut found = self.readable_records(&state.files);
+        found.unreadable.drain(..).next().map_or(Ok(()), Err)?;
+        Ok(found)
+    }
+
+    /// Asks the server about the other repositories' records that `found` and `named` name.
+    pub fn consult(
+        &mut self,
+        found: &[&FoundRecords],
+        named: impl Iterator<Item = ForeignId>,
+        own: bool,
+    ) -> Result<()> {
+        let dependencies =
+            found.iter().flat_map(|found| &found.records).flat_map(|record| &record.depends_on);
+        let premises = dependencies.filter_map(|dependency| {
+            if let Premise::Foreign(id) = &dependency.premise { Some(id.clone()) } else { None }
+        });
+        let foreign: BTreeSet<ForeignId> = premises.chain(named).collect();
+        self.published = self.engine.fetch(&self.config, own, &Vec::from_iter(foreign))?;
+        Ok(())
+    }
+
+    pub fn commits<'a>(&self, state: &'a RepoState<'_>) -> Commits<'a> {
+        Commits::new(&state.history, &self.config.ignore_commits, self.engine.repo.shallow)
+    }
+
+    pub fn graph(&self, state: &RepoState<'_>, found: &FoundRecords) -> Result<Graph> {
+        self.graph_knowing(state, found, &self.published)
+    }
+
+    /// Without what the server says of this repository.
+    pub fn local_graph(&self, state: &RepoState<'_>, found: &FoundRecords) -> Result<Graph> {
+        self.graph_knowing(
+            state,
+            found,
+            &Published { records: Vec::new(), retired_facts: Vec::new(), ..self.published.clone() },
+        )
+    }
+
+    fn graph_knowing(
+        &self,
+        state: &RepoState<'_>,
+        found: &FoundRecords,
+        published: &Published,
+    ) -> Result<Graph> {
+        let mut graph = self.graph_of(state, found.records.clone(), published, &[])?;
+        graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| RecordProblem {
+            path,
+            record: None,
+            twin: None,
+            problem,
+        }));
+        Ok(graph)
+    }
+
+    pub fn graph_of(
+        &self,
+        state: &RepoState<'_>,
+        mut records: Vec<Arc<Record>>,
+        published: &Published,
+        settled: &[NodeId],
+    ) -> Result<Graph> {
+        let commits = self.commits(state);
+        let evaluator = Evaluator::new(&state.files, &self.config, &commits);
+        let published = &*published.without_premises_of(&records);
+        published.merge_into(&mut records);
+        Graph::build(Inputs { records, claims: &commits.claims(), evaluator: &evaluator, published, settled })
+    }
+}
+
+/// Fails if a record that is not retired needs a manifest that does not parse.
+pub fn require_readable(graph: &Graph) -> Result<()> {
+    let links = graph
+        .decisions()
+        .filter(|record| !graph.standing(*record).is_retired())
+        .flat_map(|record| &graph.nodes[record].links);
+    for evaluated in links.filter_map(|link| graph.nodes[link.to].evaluated()) {
+        if let PremiseState::Unreadable(error) = &evaluated.status.state {
+            return Err(error.clone());
+        }
+    }
+    Ok(())
+}

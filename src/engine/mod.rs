@@ -1,0 +1,265 @@
+//! Wires git, the sources, the graph and the gate together. Every front end goes through here.
+
+mod breakage;
+mod check;
+mod comparison;
+mod loader;
+mod push;
+mod scanning;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use check::CheckRequest;
+pub use comparison::CheckScope;
+pub use push::Push;
+
+use self::loader::{Loader, RepoState};
+use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
+use crate::graph::published::{Published, WhyUnavailable};
+use crate::graph::{Graph, advice};
+use crate::model::id::ForeignId;
+use crate::model::{Action, CONFIG_FILE, NodeId, Premise, Status};
+use crate::sources::config::Config;
+use crate::sources::record::ParsedFile;
+use crate::sources::{
+    commits, {self},
+};
+use crate::util::error::{Error, Result};
+use crate::util::text::join;
+use crate::util::threads::concurrently;
+
+/// A team's published graph.
+pub trait Remote: Send + Sync {
+    /// This repository's records if `own`, and the verdicts of `foreign`.
+    fn fetch(&self, graph: &str, repo: Option<&str>, own: bool, foreign: &[ForeignId]) -> Result<Published>;
+
+    /// The records outside `repo` that rest on any of `ids`, as `owner/name#ID`.
+    fn dependents(&self, graph: &str, repo: &str, ids: &[ForeignId]) -> Result<Vec<String>>;
+
+    fn record_action(&self, graph: &str, repo: &str, action: &Action) -> Result<()>;
+}
+
+/// Where the repository is, and what may be asked beyond it.
+#[derive(Clone)]
+pub struct Options {
+    pub git: Git,
+    pub server: Option<Arc<dyn Remote>>,
+    /// Whether the user chose to go on without the server.
+    pub offline: bool,
+}
+
+impl Options {
+    /// With no server.
+    pub fn local(git: Git) -> Self {
+        Self { git, server: None, offline: false }
+    }
+}
+
+/// Loads, caches and checks one repository. A long-running front end opens a new one for each request.
+pub struct Engine {
+    pub repo: Repo,
+    pub options: Options,
+}
+
+/// The repository as it is now, and its graph.
+pub struct LoadedRepo<'p> {
+    pub graph: Arc<Graph>,
+    /// Every file of the work tree; empty for the graph of a commit.
+    pub files: Arc<[ChangedFile]>,
+    loader: Loader<'p>,
+    state: RepoState<'p>,
+}
+
+impl Engine {
+    pub fn open(options: &Options) -> Result<Self> {
+        Ok(Self { repo: Repo::open(&options.git, sources::is_source)?, options: options.clone() })
+    }
+
+    /// A path from where the user stands, or an absolute one, as a path from the root.
+    pub fn relative(&self, path: &str) -> String {
+        match Path::new(path).strip_prefix(self.root()) {
+            Ok(inside) => join("", &inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")),
+            Err(_) => join(&self.repo.prefix, &path.replace(std::path::MAIN_SEPARATOR, "/")),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        self.repo.root()
+    }
+
+    fn history(&self, tip: Option<Oid>) -> Result<History> {
+        self.repo.history(tip, commits::may_claim)
+    }
+
+    /// The work tree's graph. `asked` are ids that the user named, which may be other repositories'.
+    pub fn load(&self, asked: &[String]) -> Result<LoadedRepo<'_>> {
+        self.work_tree(asked, false)
+    }
+
+    /// The same, with what a server has published of this repository.
+    pub fn load_with_published(&self, asked: &[String]) -> Result<LoadedRepo<'_>> {
+        self.work_tree(asked, true)
+    }
+
+    fn work_tree(&self, asked: &[String], own: bool) -> Result<LoadedRepo<'_>> {
+        let cache = loader::WORK_TREE_CACHE;
+        let ((history, memo), files) =
+            concurrently(|| (self.history(self.repo.head), self.memo(cache)), || self.repo.work_files());
+        let files: Arc<[ChangedFile]> = files?.into();
+        let state = RepoState {
+            files: self.repo.snapshot_of(&files),
+            history: Arc::new(history?),
+            tips: self.repo.head.into_iter().collect(),
+        };
+        Ok(LoadedRepo { files, ..self.load_state(state, asked, own, memo, cache)? })
+    }
+
+    /// The graph of one commit, without what a server knows.
+    pub fn at(&self, commit: Oid) -> Result<LoadedRepo<'_>> {
+        let cache = loader::COMMIT_CACHE;
+        let ((history, memo), files) = concurrently(
+            || (self.history(Some(commit)), self.memo(cache)),
+            || self.repo.files_at(Some(commit)),
+        );
+        let state = RepoState { files: files?, history: Arc::new(history?), tips: vec![commit] };
+        self.load_state(state, &[], false, memo, cache)
+    }
+
+    fn load_state<'p>(
+        &'p self,
+        state: RepoState<'p>,
+        asked: &[String],
+        own: bool,
+        memo: Arc<Memo<ParsedFile>>,
+        cache: &str,
+    ) -> Result<LoadedRepo<'p>> {
+        let mut loader = Loader::new(self, state.config()?.unwrap_or_default(), memo);
+        let found = loader.records(&state)?;
+        loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
+        let graph = Arc::new(concurrently(|| loader.store(cache), || loader.graph(&state, &found)).1?);
+        loader::require_readable(&graph)?;
+        Ok(LoadedRepo { graph, files: Arc::default(), loader, state })
+    }
+
+    pub fn name(&self, config: &Config) -> Result<Option<String>> {
+        let name = config.repo.clone().map_or_else(|| self.repo.remote_name(), |name| Ok(Some(name)))?;
+        Ok(name.map(|name| name.to_lowercase()))
+    }
+
+    pub fn required_name(&self, config: &Config) -> Result<String> {
+        let fix = "set `repo = \"owner/name\"` in cavdax.toml, or add a remote called origin";
+        self.name(config)?.ok_or_else(|| Error::new("this repository has no name to be published under", fix))
+    }
+
+    /// The work tree's.
+    pub fn config(&self) -> Result<Config> {
+        let file = ChangedFile::added(CONFIG_FILE.to_owned(), Content::Disk(CONFIG_FILE.into()));
+        Ok(loader::config_in(&self.repo.snapshot_of(&[file].into()))?.unwrap_or_default())
+    }
+
+    fn fetch(&self, config: &Config, own: bool, foreign: &[ForeignId]) -> Result<Published> {
+        let Options { server: remote, offline, .. } = &self.options;
+        let repo = if remote.is_some() || !foreign.is_empty() { self.name(config)? } else { None };
+        let foreign: Vec<ForeignId> =
+            foreign.iter().filter(|id| Some(&id.repo) != repo.as_ref()).cloned().collect();
+        let mut published = match remote {
+            Some(remote) if !offline && (own || !foreign.is_empty()) => {
+                remote.fetch(config.graph(), repo.as_deref(), own, &foreign)?
+            }
+            _ if *offline => {
+                let skipped = (
+                    "the FalkorDB server was not consulted: the run is offline".to_owned(),
+                    "only this checkout's records were checked".to_owned(),
+                );
+                Published {
+                    why_unavailable: WhyUnavailable::Offline,
+                    skipped_server: Some(skipped),
+                    ..Published::default()
+                }
+            }
+            _ => Published::default(),
+        };
+        for id in foreign {
+            let lookup = published.lookup(&id);
+            published.foreign.insert(id, lookup);
+        }
+        Ok(Published { repo, ..published })
+    }
+}
+
+impl LoadedRepo<'_> {
+    pub fn config(&self) -> &Config {
+        &self.loader.config
+    }
+
+    pub fn engine(&self) -> &Engine {
+        self.loader.engine
+    }
+
+    pub fn snapshot(&self) -> &dyn crate::git::Snapshot {
+        &self.state.files
+    }
+
+    pub fn commits(&self) -> commits::Commits<'_> {
+        self.loader.commits(&self.state)
+    }
+
+    /// The nodes that an id means from where the user stands.
+    pub fn resolve(&self, id: &str) -> Vec<NodeId> {
+        self.graph.resolve_id(id, &crate::util::text::join(&self.engine().repo.prefix, "_"))
+    }
+
+    /// Looks up the commits that broke the premises behind these nodes.
+    pub fn explain(&self, nodes: &[NodeId]) -> Result<()> {
+        breakage::explain(&self.loader, &self.state, &self.graph, nodes.iter().copied(), true)
+    }
+
+    /// Made one at a time, since the paths of a deep graph would not all fit in memory.
+    pub fn statuses(&self) -> Result<impl Iterator<Item = Status>> {
+        self.explain(&Vec::from_iter(self.graph.decisions()))?;
+        Ok(self.graph.decisions().map(|node| self.graph.status(node)))
+    }
+
+    pub fn status(&self, id: &str) -> Result<Status> {
+        let graph = &self.graph;
+        let Some(node) = graph.representative(&self.resolve(id)) else {
+            return Ok(Status::unknown(id, advice::unknown_help(graph, id)));
+        };
+        advice::require_verified(graph, node)?;
+        self.explain(&[node])?;
+        Ok(graph.status(node))
+    }
+
+    /// The nodes that an id or a premise stands for. A premise that no record names has none.
+    pub fn subject(&self, text: &str) -> Result<Vec<NodeId>> {
+        let graph = &self.graph;
+        match Premise::parse(text) {
+            Premise::Malformed(form) => Err(Error::new(format!("`{text}` is not a premise"), form)),
+            Premise::Record(_) | Premise::Foreign(_) => {
+                let nodes = Some(self.resolve(text)).filter(|nodes| !nodes.is_empty());
+                nodes.ok_or_else(|| {
+                    Error::new(format!("no record is called {text}"), advice::unknown_help(graph, text))
+                })
+            }
+            Premise::Condition(asked) => {
+                let breaks = |node: &NodeId| {
+                    graph.nodes[*node].evaluated().is_some_and(|evaluated| asked.breaks(&evaluated.condition))
+                };
+                Ok((0..graph.nodes.len()).filter(breaks).collect())
+            }
+        }
+    }
+
+    /// The graph as it would be if these files, by their paths from the root, had these contents.
+    pub fn graph_with(&self, edits: &BTreeMap<String, Vec<u8>>) -> Result<Graph> {
+        let changes = edits
+            .iter()
+            .map(|(path, bytes)| ChangedFile::added(path.clone(), Content::Memory(bytes.as_slice().into())));
+        let state = RepoState { files: self.state.files.with(&changes.collect()), ..self.state.clone() };
+        let graph = self.loader.graph(&state, &self.loader.records(&state)?)?;
+        loader::require_readable(&graph)?;
+        Ok(graph)
+    }
+}

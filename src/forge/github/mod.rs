@@ -1,0 +1,30 @@
+//! GitHub: the event that started a job, and the pull request that it belongs to.
+
+mod api;
+mod comment;
+mod event;
+
+use std::io::Write;
+
+pub use api::Api;
+pub use event::{Change, of_event, of_pull_request};
+
+use crate::model::CheckResult;
+use crate::report::{self};
+use crate::util::env::variable;
+use crate::util::error::{Error, Result};
+
+/// GitHub drops a longer summary whole.
+const SUMMARY_LIMIT: usize = 1 << 20;
+
+/// Adds to the job's summary and the step's outputs, where the runner provides them.
+pub fn write_job_files(outcome: &CheckResult) -> Result<()> {
+    let append = |name: &str, text: &dyn Fn() -> String| {
+        let Some(path) = variable(name) else { return Ok(()) };
+        let file = std::fs::File::options().append(true).create(true).open(&path);
+        file.and_then(|mut file| file.write_all(text().as_bytes()))
+            .map_err(|error| Error::write(&path, &error))
+    };
+    append("GITHUB_OUTPUT", &|| report::github::outputs(outcome))?;
+    append("GITHUB_STEP_SUMMARY", &|| report::markdown::check(outcome, SUMMARY_LIMIT))
+}

@@ -1,0 +1,44 @@
+use std::collections::BTreeMap;
+
+use crate::gate::context::Context;
+use crate::graph::{Graph, advice};
+use crate::model::{Finding, Grouping, NodeId, Rule, Severity};
+use crate::util::error::Result;
+use crate::util::text::{count, list};
+
+pub static RULE: Rule = Rule {
+    name: "invalidates",
+    summary: "The change makes decisions in force stale",
+    severity: Severity::Warning,
+    grouping: Grouping::ByCause,
+};
+
+pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let graph = context.graph;
+    let mut by_cause: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
+    for (record, stale) in
+        context.invalidated().into_iter().filter_map(|record| Some((record, graph.stale(record)?)))
+    {
+        by_cause.entry(stale.cause).or_default().push(record);
+    }
+    Ok(by_cause.into_iter().map(|(cause, affected)| finding(graph, cause, &affected)).collect())
+}
+
+fn finding(graph: &Graph, cause: NodeId, affected: &[NodeId]) -> Finding {
+    let nearest = affected
+        .iter()
+        .copied()
+        .min_by_key(|record| graph.stale(*record).map(|stale| stale.distance))
+        .unwrap_or(cause);
+    let ids = graph.ids(affected);
+    let message = format!("this change makes {} stale: {}", count(ids.len(), "decision"), list(&ids, 8));
+    let last = graph.violation_path(nearest).hops.pop().filter(|hop| hop.repo.is_none());
+    Finding {
+        file: last.as_ref().and_then(|hop| hop.file.clone()),
+        line: last.and_then(|hop| hop.line),
+        affected: affected.iter().copied().zip(ids).collect(),
+        ..Finding::new(&RULE, message, advice::remedy(graph, nearest))
+            .resting_on(graph, nearest)
+            .about(graph, cause)
+    }
+}

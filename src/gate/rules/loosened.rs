@@ -1,0 +1,206 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::gate::Change;
+use crate::gate::context::Context;
+use crate::graph::{Graph, match_records};
+use crate::model::id::Key;
+use crate::model::{Finding, Grouping, NodeId, Rule, Severity};
+use crate::scan::annotations::WAIVER;
+use crate::sources::record::{Located, Record};
+use crate::util::error::Result;
+use crate::util::text::list;
+
+pub static RULE: Rule = Rule {
+    name: "loosened",
+    summary: "The change weakens what the gate checks",
+    severity: Severity::Warning,
+    grouping: Grouping::ErrorsByMessage,
+};
+
+pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let change = context.change;
+    Ok(findings(change, &find(change.before, change.local_after), &averted_errors(context)?))
+}
+
+/// The errors that the change would have without its loosenings, and does not have as it stands.
+fn averted_errors(context: &Context<'_>) -> Result<Vec<Averted>> {
+    let Some(scanned) = context.change.without_loosenings else { return Ok(Vec::new()) };
+    let mut other = Context::new(context.change, scanned);
+    other.run(super::ALL.iter().take_while(|(rule, _)| **rule != RULE))?;
+    context.waivers.count_as_used(&other.waivers);
+    let actual: HashSet<_> = context.findings.iter().map(Finding::identity).collect();
+    let is_averted = |finding: &&Finding| {
+        finding.is_error()
+            && *finding.rule != super::broken_record::RULE
+            && !actual.contains(&finding.identity())
+    };
+    Ok(other.findings.iter().filter(is_averted).map(|finding| Averted::of(scanned.graph, finding)).collect())
+}
+
+/// One way in which the change weakens a record.
+struct Loosening {
+    before: NodeId,
+    after: Option<NodeId>,
+    /// "deletes ADR-002".
+    act: String,
+}
+
+/// An error that only a loosening keeps away.
+struct Averted {
+    /// The records that it involves.
+    ids: HashSet<Key>,
+    description: String,
+}
+
+impl Averted {
+    fn of(graph: &Graph, finding: &Finding) -> Self {
+        let path: Vec<NodeId> =
+            std::iter::successors(finding.node, |node| graph.stale(*node)?.via).take(1000).collect();
+        let involved = path.iter().flat_map(|node| {
+            [*node]
+                .into_iter()
+                .chain(graph.record_of(*node))
+                .chain(graph.nodes[*node].successors.iter().copied())
+        });
+        let ids =
+            involved.map(|node| graph.id(node)).chain(finding.decision.as_deref()).map(Key::of).collect();
+        Self { ids, description: format!("{} ({})", finding.location().unwrap_or_default(), finding.message) }
+    }
+}
+
+fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
+    if std::ptr::eq(before, after) {
+        return Vec::new();
+    }
+    let mut later = vec![None; before.records.len()];
+    for (new, old) in match_records(before, after).into_iter().enumerate() {
+        old.into_iter().for_each(|old| later[old] = Some(new));
+    }
+    let loosening = |old: NodeId| {
+        Some(Loosening { before: old, after: later[old], act: act(before, old, after, later[old])? })
+    };
+    let mut found: Vec<Loosening> = before.decisions().filter_map(loosening).collect();
+    // A record revived by what the change does to its successor is the same loosening.
+    let loosened: HashSet<NodeId> = found.iter().map(|loosening| loosening.before).collect();
+    found.retain(|loosening| {
+        let is_revived = before.standing(loosening.before).is_retired()
+            && loosening
+                .after
+                .is_some_and(|new| before.records[loosening.before].standing == after.records[new].standing);
+        !(is_revived
+            && before.nodes[loosening.before].successors.iter().any(|successor| loosened.contains(successor)))
+    });
+    found
+}
+
+fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Option<String> {
+    let id = before.id(old);
+    let Some(new) = new else { return Some(format!("deletes {id}")) };
+    let (was, is) = (before.standing(old), after.standing(new));
+    let (earlier, record) = (&before.records[old], &after.records[new]);
+    if was.is_retired() && !is.is_retired() {
+        return Some(format!("revives {id}, which was {}", was.name()));
+    }
+    let is_succeeded = || after.live_successors(new).iter().any(|next| after.standing(*next).in_force());
+    if was.in_force() && !is.in_force() && !is_succeeded() {
+        return Some(format!("makes {id} {} with no successor in force", is.name()));
+    }
+    if Arc::ptr_eq(earlier, record) || !was.in_force() || !is.in_force() {
+        return None;
+    }
+    let is_new = |pattern: &&Located<String>| !earlier.governs.iter().any(|had| had.value == pattern.value);
+    let forbade_everywhere = !earlier.forbids.is_empty()
+        && before.scopes_of("").iter().any(|scope| scope.record == old && scope.governs.is_empty());
+    if let Some(pattern) = record
+        .governs
+        .iter()
+        .filter(is_new)
+        .rfind(|pattern| forbade_everywhere || pattern.value.starts_with('!'))
+    {
+        return Some(format!("narrows {id} with {}", pattern.value));
+    }
+    type Values = fn(&Record) -> Vec<&str>;
+    let lists: [(&str, Values); 4] = [
+        ("depends_on", |record| {
+            record.depends_on.iter().map(|dependency| dependency.text.as_str()).collect()
+        }),
+        ("supersedes", |record| record.supersedes.iter().map(|link| link.value.text()).collect()),
+        ("governs", |record| record.governs.iter().map(|pattern| pattern.value.as_str()).collect()),
+        ("forbids", |record| record.forbids.iter().map(|pattern| pattern.value.as_str()).collect()),
+    ];
+    lists.into_iter().find_map(|(key, values)| {
+        let (had, has) = (values(earlier), values(record));
+        let dropped: Vec<&str> = had.iter().filter(|value| !has.contains(value)).copied().collect();
+        // Resting on the successor of what was dropped is a revalidation, even if the link was there already.
+        let follows = |text: &&str| {
+            let successors = after
+                .resolve_id(text, &record.path)
+                .into_iter()
+                .flat_map(|node| after.record_of(node).into_iter().chain([node]))
+                .flat_map(|node| after.live_successors(node));
+            key == "depends_on"
+                && successors
+                    .into_iter()
+                    .any(|successor| after.nodes[new].links.iter().any(|link| link.to == *successor))
+        };
+        let is_replaced = has.iter().any(|value| !had.contains(value)) || dropped.iter().all(follows);
+        (!is_replaced).then(|| format!("drops {} from `{key}` of {id}", list(&dropped, 4)))
+    })
+}
+
+/// The records as they would be without the loosenings, and those put back in place; `None` if there are none.
+pub fn without_loosenings(before: &Graph, after: &Graph) -> Option<(Vec<Arc<Record>>, Vec<NodeId>)> {
+    let loosenings = find(before, after);
+    let mut records = (!loosenings.is_empty()).then(|| after.records.clone())?;
+    for loosening in &loosenings {
+        let restored = Arc::new(Record {
+            standing: before.standing(loosening.before),
+            ..(*before.records[loosening.before]).clone()
+        });
+        match loosening.after {
+            Some(new) => records[new] = restored,
+            None => records.push(restored),
+        }
+    }
+    Some((records, loosenings.iter().filter_map(|loosening| loosening.after).collect()))
+}
+
+fn findings(change: &Change<'_>, loosenings: &[Loosening], averted: &[Averted]) -> Vec<Finding> {
+    const REVIEW: &str = "make sure that a reviewer sees this";
+    let (before, after) = (change.before, change.local_after);
+    let keys: HashSet<Key> =
+        loosenings.iter().map(|loosening| Key::of(before.id(loosening.before))).collect();
+    let unexplained = averted.iter().find(|error| error.ids.is_disjoint(&keys));
+    let finding = |loosening: &Loosening| {
+        let id = before.id(loosening.before);
+        let key = Key::of(id);
+        let finding = match averted.iter().find(|error| error.ids.contains(&key)).or(unexplained) {
+            Some(error) => Finding {
+                severity: Severity::Error,
+                ..Finding::new(
+                    &RULE,
+                    format!(
+                        "this change {}, and would fail without that at {}",
+                        loosening.act, error.description
+                    ),
+                    format!(
+                        "make that a change of its own; or add to the commit message: {WAIVER} {id} <reason>"
+                    ),
+                )
+            },
+            None => Finding::new(&RULE, format!("this change {}", loosening.act), REVIEW),
+        };
+        match loosening.after.map(|new| (new, &after.records[new])) {
+            Some((new, record)) => {
+                finding.about(after, new).at(&record.path, record.status_line.or(Some(record.line)))
+            }
+            None => finding.about(before, loosening.before).at(&before.records[loosening.before].path, None),
+        }
+    };
+    let setting = |(file, act): &(&str, &str)| Finding {
+        decision: Some((*file).to_owned()),
+        ..Finding::new(&RULE, format!("this change {act} {file}"), REVIEW).at(file, None)
+    };
+    loosenings.iter().map(finding).chain(change.edited_settings.iter().map(setting)).collect()
+}

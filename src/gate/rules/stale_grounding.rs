@@ -1,0 +1,85 @@
+use crate::gate::context::Context;
+use crate::gate::groundings::Grounding;
+use crate::graph::published::Lookup;
+use crate::graph::{Graph, Kind, advice};
+use crate::model::{Excuse, Finding, Grouping, NodeId, Rule, Severity, Standing, Via};
+use crate::scan::Target;
+use crate::scan::annotations::WAIVER;
+use crate::util::error::Result;
+
+pub static RULE: Rule = Rule {
+    name: "stale-grounding",
+    summary: "The change is grounded in a decision that no longer holds",
+    severity: Severity::Error,
+    grouping: Grouping::ByCause,
+};
+
+pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let in_code = context.groundings.iter().filter_map(|grounding| in_code(context, grounding));
+    Ok(in_code.chain(in_records(context)).collect())
+}
+
+fn in_code(context: &Context<'_>, grounding: &Grounding<'_>) -> Option<Finding> {
+    let (&Target::Node(node), Some(via)) = (&grounding.target, grounding.via()) else { return None };
+    let graph = context.graph;
+    // Another repository's record that nobody knows is like a number that no record has.
+    let is_unknown = graph.lookup(node).is_some_and(|lookup| {
+        matches!(lookup, Lookup::Missing) || (via == Via::Citation && !lookup.is_citable())
+    });
+    if is_unknown {
+        return None;
+    }
+    let mut finding = grounding.report(finding(graph, node, via));
+    let in_baseline = || {
+        [&finding.record, &finding.file]
+            .into_iter()
+            .flatten()
+            .any(|file| context.change.baseline.lists(&RULE, file, graph.id(node)))
+    };
+    match via {
+        _ if grounding.is_history() => finding.excuse(Severity::Note, Excuse::History),
+        Via::Citation if graph.standing(node) == Standing::Rejected => {
+            finding.excuse(Severity::Warning, Excuse::RejectedRecord)
+        }
+        Via::Governs | Via::Marker if !context.is_whole_tree() && in_baseline() => {
+            finding.excuse(Severity::Warning, Excuse::Baseline)
+        }
+        _ => {}
+    }
+    Some(finding)
+}
+
+fn in_records(context: &Context<'_>) -> Vec<Finding> {
+    let graph = context.graph;
+    let at = |record: NodeId, line: u32| {
+        finding(graph, record, Via::Record).at(&graph.records[record].path, Some(line))
+    };
+    if context.is_whole_tree() {
+        let stale = graph
+            .decisions()
+            .filter(|record| graph.standing(*record).in_force() && graph.stale(*record).is_some());
+        return stale.map(|record| at(record, graph.line_of_stale_link(record))).collect();
+    }
+    let mut findings: Vec<Finding> = Vec::new();
+    for (record, target, dependency) in context.new_links() {
+        // A link to nothing is a broken record, and is reported once, as that.
+        let is_stale = graph.stale(target).is_some() && !matches!(graph.nodes[target].kind, Kind::Missing);
+        let is_unverified = graph.stale(record).is_none() && graph.unverified(target).is_some();
+        if (is_stale || is_unverified) && findings.last().is_none_or(|last| last.node != Some(record)) {
+            findings.push(at(record, dependency.line));
+        }
+    }
+    findings
+}
+
+fn finding(graph: &Graph, node: NodeId, via: Via) -> Finding {
+    let mut help = advice::remedy(graph, node);
+    if graph.record_to_revalidate(node).is_none() && via != Via::Record {
+        let place = if via == Via::Message { "in the message" } else { "in a comment" };
+        help = format!("{help}; or to keep it on purpose, add {place}: {WAIVER} {} <reason>", graph.id(node));
+    }
+    Finding {
+        via: Some(via),
+        ..Finding::new(&RULE, advice::summary(graph, node), help).resting_on(graph, node)
+    }
+}

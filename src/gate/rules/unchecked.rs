@@ -1,0 +1,29 @@
+use crate::gate::Limit;
+use crate::gate::context::Context;
+use crate::model::{Finding, Grouping, Rule, Severity, Unchecked};
+use crate::util::error::Result;
+
+pub static RULE: Rule = Rule {
+    name: "unchecked",
+    summary: "A premise or a server was not consulted",
+    severity: Severity::Warning,
+    grouping: Grouping::Together,
+};
+
+pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let finding = |gap: Unchecked| Finding {
+        line: gap.line,
+        file: gap.file,
+        ..Finding::new(&RULE, gap.message, gap.help)
+    };
+    let mut findings: Vec<Finding> = context.graph.unchecked().into_iter().map(finding).collect();
+    if context.change.limits.contains(&Limit::NoBase) {
+        let message = "no default branch was found, so only uncommitted work was checked";
+        findings.push(Finding::new(
+            &RULE,
+            message,
+            "set `base` in cavdax.toml, or name one: cavdax check --base REV",
+        ));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,29 @@
+use crate::gate::context::Context;
+use crate::gate::waivers::PlacedWaiver;
+use crate::model::{BASELINE_FILE, Finding, Grouping, Rule, Severity};
+use crate::util::error::Result;
+
+pub static RULE: Rule = Rule {
+    name: "unused",
+    summary: "A waiver or baseline entry matches nothing",
+    severity: Severity::Note,
+    grouping: Grouping::Together,
+};
+
+pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+    let waiver = |placed: &PlacedWaiver| Finding {
+        line: placed.file.is_some().then_some(placed.waiver.line),
+        file: placed.file.clone(),
+        origin: placed.origin.clone(),
+        ..Finding::new(&RULE, format!("the waiver for {} matches nothing", placed.waiver.id), "remove it")
+    };
+    let mut findings: Vec<Finding> = context.waivers.unused().map(waiver).collect();
+    let unspent = context.change.baseline.unspent(&context.baseline_left);
+    for (file, decision, _) in unspent.filter(|(.., rule)| context.is_whole_tree() && rule != RULE.name) {
+        let message = format!("the baseline entry for {decision} in {file} matches nothing");
+        findings.push(
+            Finding::new(&RULE, message, "shrink the baseline: cavdax baseline").at(BASELINE_FILE, None),
+        );
+    }
+    Ok(findings)
+}

@@ -1,0 +1,81 @@
+//! No text makes a reader panic.
+
+use proptest::prelude::*;
+
+use crate::edit::premise_list::{PremiseSwap, swap_premises};
+use crate::graph::tests::{graph_of, seeded};
+use crate::model::{Premise, id};
+use crate::scan::annotations;
+use crate::scan::citation::Finder;
+use crate::sources::baseline::Baseline;
+use crate::sources::codeowners::Codeowners;
+use crate::sources::commits;
+use crate::sources::config::Config;
+use crate::sources::premises::tests::evaluate;
+
+/// Random bytes rarely get past a parser's first line, so inputs are strung from these.
+const PIECES: &[&str] = &[
+    "\n", "\n", "\n\n", " ", " ", "\t", "\r", "---\n", "+++\n", "# ", "## ", "== ", "====\n", "- ", "> ",
+    "|", "|---|", "`", "```", "~~", "*", "**", "[", "]", "(", ")", "{", "}", "<", ">", "<<", ">>", "<!--",
+    "-->", ":", ": ", "：", ",", ".", "..", "/", "//", "://", "#", "@", "=", "'", "\"", "\\", "!", "&a ",
+    "*a", "-", "–", "_", "§", "é", "İ", "被", "\u{1}", "\u{3}", "0", "12", "0031", "99999999999999999999",
+    "2031-04-02", "ADR", "adr", "DEC", "ADR-12", "F-a", "a/b", ".md", "Status", "status: ", "accepted",
+    "superseded by ", "Supersedes ", "depends_on: ", "Depends on: ", "facts: ", "governs: ", "forbids: ",
+    "id: ", "npm:a@", "cargo:a@", "owner:", "commit:", "^1.2", "||", "Grounded-in: ", "cavdax:allow ",
+    "link:",
+];
+
+/// Gives the text to every reader, as contents and as a name.
+pub fn read_every_way(text: &str) {
+    let name: String = text.chars().take(40).collect();
+    let paths = ["adr/12-a.md", "adr/31-b.adoc", "adr/32-c.rst", "DECISIONS.md", &format!("adr/{name}.md")];
+    let graph = graph_of(&paths.map(|path| (path, text)));
+    graph.decisions().for_each(|record| {
+        drop((
+            graph.violation_path(record),
+            graph.scopes_of(&name),
+            crate::graph::advice::remedy(&graph, record),
+        ))
+    });
+    let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();
+    for citation in
+        (Finder { resolve: &resolve, other_prefixes: &graph.other_prefixes(), path: "a.test.js" }).find(text)
+    {
+        assert!(text.get(citation.place.span.clone()).is_some());
+        citation.place.is_history(text, &[id::Key::of(&name)], true);
+    }
+    drop((
+        annotations::in_file(text),
+        annotations::in_message(text),
+        commits::id_list(text),
+        Config::parse(text, &[]),
+        Baseline::parse(text),
+    ));
+    drop(Codeowners::parse("CODEOWNERS", text).owners_of_file_or_folder(&name));
+    drop(swap_premises(
+        text,
+        &PremiseSwap {
+            stale: &["ADR-12".to_owned(), "F-a".to_owned()],
+            new: std::slice::from_ref(&name),
+            kept: &[],
+        },
+    ));
+    let spec = serde_json::Value::from(text);
+    let (npm, cargo) =
+        (format!("{{\"dependencies\": {{\"a\": {spec}}}}}"), format!("[dependencies]\na = {spec}"));
+    let manifests = [("package.json", &*npm), ("Cargo.toml", &cargo), ("x/pnpm-workspace.yaml", text)];
+    for premise in ["npm:a@1", "cargo:a@1", &format!("npm:a@{text}"), text] {
+        if Premise::parse(premise).condition().is_some() {
+            drop(evaluate(premise, &manifests));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn no_reader_panics(opening in prop::sample::select(&["", "---\n"][..]), pieces in prop::collection::vec(prop::sample::select(PIECES), 0..30)) {
+        read_every_way(&format!("{opening}{}", pieces.concat()));
+    }
+}

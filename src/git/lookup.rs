@@ -1,0 +1,124 @@
+//! Finds any file of a snapshot, reading only the trees on the way to it.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock, PoisonError};
+
+use git2::Oid;
+
+use super::tree::{FOLDER_MODE, TreeEntry};
+use super::{ChangedFile, Content, Files, Repo};
+use crate::util::error::Result;
+use crate::util::text::is_within;
+
+/// One set of changes on top of a tree.
+pub struct Layer {
+    changes: Arc<[ChangedFile]>,
+    /// `None` for a path that the changes remove. Most checks never need this.
+    by_path: OnceLock<BTreeMap<String, Option<Content>>>,
+}
+
+impl Layer {
+    pub fn new(changes: &Arc<[ChangedFile]>) -> Self {
+        Self { changes: Arc::clone(changes), by_path: OnceLock::new() }
+    }
+
+    fn by_path(&self) -> &BTreeMap<String, Option<Content>> {
+        self.by_path.get_or_init(|| {
+            let moved = self.changes.iter().filter_map(|file| Some((file.renamed_from.clone()?, None)));
+            moved.chain(self.changes.iter().map(|file| (file.path.clone(), file.new.clone()))).collect()
+        })
+    }
+}
+
+/// What a tree has at some path.
+enum Object {
+    Folder(Oid),
+    File(Content),
+    Submodule,
+}
+
+impl Object {
+    fn of(entry: &TreeEntry<'_>) -> Result<Self> {
+        if entry.mode == FOLDER_MODE {
+            return Ok(Self::Folder(entry.id));
+        }
+        Ok(Content::of_mode(entry.mode, || Ok(Content::Blob(entry.id)))?.map_or(Self::Submodule, Self::File))
+    }
+}
+
+impl Files<'_> {
+    pub(super) fn content(&self, path: &str) -> Result<Option<Content>> {
+        if (self.repo.is_indexed)(path) {
+            return Ok(self.entries.get(path).cloned());
+        }
+        if let Some(changed) = self.layers.iter().rev().find_map(|layer| layer.by_path().get(path)) {
+            return Ok(changed.clone());
+        }
+        Ok(if let Some(Object::File(content)) = self.object(path)? { Some(content) } else { None })
+    }
+
+    fn object(&self, path: &str) -> Result<Option<Object>> {
+        let mut found = self.tree.map(Object::Folder);
+        for name in path.split('/').filter(|name| !name.is_empty()) {
+            let Some(Object::Folder(tree)) = found else { return Ok(None) };
+            let bytes = self.repo.remembered_tree(tree)?;
+            found = self
+                .repo
+                .entries(&bytes)?
+                .iter()
+                .find(|entry| entry.name == name.as_bytes())
+                .map(Object::of)
+                .transpose()?;
+        }
+        Ok(found)
+    }
+
+    pub(super) fn search(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
+        let is_changed_from = |depth: usize, file: &str| {
+            self.layers[depth..].iter().any(|layer| layer.by_path().contains_key(file))
+        };
+        let mut pending = Vec::from_iter(self.object(path)?.map(|object| (path.to_owned(), object)));
+        while let Some((file, object)) = pending.pop() {
+            if let Object::Folder(tree) = object {
+                let bytes = self.repo.remembered_tree(tree)?;
+                for entry in self.repo.entries(&bytes)?.iter().rev() {
+                    let separator = if file.is_empty() { "" } else { "/" };
+                    pending.push((
+                        [&file, separator, &String::from_utf8_lossy(entry.name)].concat(),
+                        Object::of(entry)?,
+                    ));
+                }
+            } else if !is_changed_from(0, &file) && accept(&file) {
+                return Ok(Some(file));
+            }
+        }
+        for (depth, layer) in self.layers.iter().enumerate() {
+            let below =
+                layer.by_path().range(path.to_owned()..).take_while(|(file, _)| file.starts_with(path));
+            for (file, content) in below.filter(|(file, _)| is_within(file, path)) {
+                // Git still lists a tracked file that was deleted from the work tree.
+                let exists = match content {
+                    Some(Content::Disk(on_disk)) => self.repo.disk.size(on_disk).is_some(),
+                    other => other.is_some(),
+                };
+                if exists && !is_changed_from(depth + 1, file) && accept(file) {
+                    return Ok(Some(file.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Repo {
+    /// Many premises name paths below the same few folders.
+    fn remembered_tree(&self, tree: Oid) -> Result<Arc<[u8]>> {
+        let trees = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = trees().get(&tree) {
+            return Ok(Arc::clone(known));
+        }
+        let bytes: Arc<[u8]> = self.tree_bytes(Some(tree))?.into();
+        trees().insert(tree, Arc::clone(&bytes));
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,32 @@
+//! Tells which record after a change is which record before it.
+
+use std::collections::HashMap;
+
+use crate::graph::Graph;
+use crate::model::NodeId;
+use crate::sources::record::Record;
+
+/// For each record of `after`, the same one in `before`: by its place, else its id, else its title.
+pub fn match_records(before: &Graph, after: &Graph) -> Vec<Option<NodeId>> {
+    if std::ptr::eq(before, after) {
+        return after.decisions().map(Some).collect();
+    }
+    let traits: [fn(&Record) -> String; 3] =
+        [Record::place, |record| record.key().as_str().to_owned(), |record| record.title.clone()];
+    let mut earlier = vec![None; after.records.len()];
+    let mut unpaired = vec![true; before.records.len()];
+    for name in traits {
+        let mut by_name: HashMap<String, NodeId> = before
+            .decisions()
+            .filter(|old| unpaired[*old])
+            .map(|old| (name(&before.records[old]), old))
+            .collect();
+        for (record, earlier) in
+            after.records.iter().zip(&mut earlier).filter(|(_, earlier)| earlier.is_none())
+        {
+            *earlier = by_name.remove(&name(record));
+            earlier.iter().for_each(|old| unpaired[*old] = false);
+        }
+    }
+    earlier
+}

@@ -1,0 +1,221 @@
+//! The answers that commands give, before they are rendered.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Finding, Hop, Site, Standing, Verdict, Via};
+use crate::model::Severity;
+
+/// The answer of `check`.
+#[derive(Default)]
+pub struct CheckResult {
+    /// Errors first.
+    pub findings: Vec<Finding>,
+    pub invalidated: Vec<String>,
+    pub receipt: Receipt,
+    /// The stale decision behind the first error, if there is one.
+    pub blocking: Option<Status>,
+}
+
+/// What was read.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Receipt {
+    pub files: usize,
+    pub records: usize,
+    pub commits: usize,
+    /// Errors that the baseline accepts.
+    pub baselined: usize,
+}
+
+impl CheckResult {
+    pub fn passed(&self) -> bool {
+        !self.findings.iter().any(Finding::is_error)
+    }
+
+    /// Each finding with an id that outlives edits elsewhere in its file.
+    pub fn fingerprinted(&self) -> impl Iterator<Item = (&Finding, String)> {
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        self.findings.iter().map(move |finding| {
+            let name = format!(
+                "{}\0{}\0{}",
+                finding.rule.name,
+                finding.anchor().0,
+                finding.decision.as_ref().unwrap_or(&finding.message)
+            );
+            let hash = xxh3_64(name.as_bytes());
+            let earlier = seen.entry(name).or_default();
+            *earlier += 1;
+            (finding, format!("{hash:016x}:{earlier}"))
+        })
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .map(|finding| 1 + finding.repeats)
+            .sum()
+    }
+}
+
+/// One record's standing and verdict.
+#[derive(Clone, Debug, Serialize)]
+pub struct Status {
+    pub id: String,
+    pub record: Option<String>,
+    pub line: Option<u32>,
+    pub title: Option<String>,
+    pub standing: Option<Standing>,
+    pub superseded_by: Vec<String>,
+    pub verdict: Verdict,
+    /// Empty for a record that is its own cause.
+    pub path: Vec<Arc<Hop>>,
+    pub path_length: usize,
+    pub cause: Option<String>,
+    /// What happened to the cause.
+    pub reason: Option<String>,
+    pub successors: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Status {
+    pub fn unknown(id: &str, help: String) -> Self {
+        Self {
+            id: id.to_owned(),
+            record: None,
+            line: None,
+            title: None,
+            standing: None,
+            superseded_by: Vec::new(),
+            verdict: Verdict::UnknownDecision,
+            path: Vec::new(),
+            path_length: 0,
+            cause: None,
+            reason: None,
+            successors: Vec::new(),
+            help: Some(help),
+        }
+    }
+
+    /// In force, and resting on something that is stale.
+    pub fn is_stale(&self) -> bool {
+        !self.verdict.is_approved() && self.standing.is_some_and(Standing::in_force)
+    }
+}
+
+/// The answer of `why`.
+#[derive(Serialize)]
+pub struct Why {
+    pub subject: String,
+    pub owners: Vec<String>,
+    /// The nearest ones, of `record_count` in all.
+    pub records: Vec<WhyRecord>,
+    pub record_count: usize,
+    /// The stale decisions that the file reaches through what it calls.
+    pub reaches: Vec<CodeLocation>,
+    pub receipt: ReachReceipt,
+}
+
+#[derive(Serialize)]
+pub struct WhyRecord {
+    #[serde(flatten)]
+    pub status: Status,
+    /// Empty for a record that another one rests on.
+    pub grounds: Vec<Site>,
+    pub owners: Vec<String>,
+    pub origin: Option<Origin>,
+}
+
+/// The commit that brought a record.
+#[derive(Serialize)]
+pub struct Origin {
+    pub commit: String,
+    pub subject: String,
+    pub time: i64,
+    pub pull_request: Option<u64>,
+}
+
+/// The answer of `search`.
+#[derive(Serialize)]
+pub struct Matches {
+    pub records: Vec<Match>,
+    /// Retired records that matched, and that nothing has replaced.
+    pub retired: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Match {
+    #[serde(flatten)]
+    pub status: Status,
+    pub score: f64,
+    /// The retired records that matched in its place.
+    pub replaces: Vec<String>,
+}
+
+/// The answer of `impact`.
+#[derive(Serialize)]
+pub struct Impact {
+    pub subject: String,
+    /// Whether it is stale already.
+    pub fallen: bool,
+    /// False for a premise that no record names.
+    pub is_named: bool,
+    pub decisions: Vec<String>,
+    #[serde(skip)]
+    pub titles: Vec<String>,
+    pub code: Vec<CodeLocation>,
+    /// The records of other repositories that rest on it, as `owner/name#ID`.
+    pub elsewhere: Vec<String>,
+    pub receipt: ReachReceipt,
+}
+
+/// What following the calls took.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct ReachReceipt {
+    pub files_parsed: usize,
+    /// Calls that have the name of a definition that was reached, and that no import explains.
+    pub unresolved_calls: usize,
+}
+
+/// A definition, or a whole file, that an impact reaches.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct CodeLocation {
+    pub file: String,
+    pub symbol: Option<String>,
+    pub line: Option<u32>,
+    /// 0 for code that is grounded in an affected decision.
+    pub hops: usize,
+    pub rank: f64,
+    pub decision: String,
+    pub via: Option<Via>,
+    /// The calls that lead from here to the grounded code.
+    pub chain: Vec<String>,
+    pub owners: Vec<String>,
+}
+
+impl CodeLocation {
+    /// The start of a chain of calls.
+    pub fn calling(file: &str, symbol: Option<String>, line: u32) -> Self {
+        Self { file: file.to_owned(), symbol, line: Some(line), ..Self::default() }
+    }
+}
+
+impl From<Site> for CodeLocation {
+    fn from(site: Site) -> Self {
+        let Site { file, line, decision, via, owners } = site;
+        Self { file, line, decision, via: Some(via), owners, ..Self::default() }
+    }
+}
+
+/// Something that counts as holding, although it was not looked at.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unchecked {
+    pub message: String,
+    pub help: String,
+    /// Where a record in force first names it.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}

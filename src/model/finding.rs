@@ -1,0 +1,192 @@
+//! One thing that the gate has to say, as plain data.
+
+use std::fmt;
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{CONFIG_FILE, Cause, NodeId, Verdict, ViolationPath};
+use crate::model::{Rule, Severity};
+
+/// How a change is grounded in a decision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    Citation,
+    Marker,
+    Governs,
+    Message,
+    Record,
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Citation => "citation",
+            Self::Marker => "marker",
+            Self::Governs => "governs",
+            Self::Message => "message",
+            Self::Record => "record",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub verdict: Option<Verdict>,
+    pub via: Option<Via>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub excerpt: Option<Box<Excerpt>>,
+    /// The message that a finding with no file is about.
+    pub origin: Option<String>,
+    pub decision: Option<String>,
+    pub record: Option<String>,
+    /// Where the violation path starts.
+    pub node: Option<NodeId>,
+    /// The path and the cause behind `node`, which the engine fills in once the gate is done.
+    pub staleness: Option<Arc<Staleness>>,
+    pub message: String,
+    pub help: String,
+    /// Why what would be an error is not one.
+    pub excuse: Option<Excuse>,
+    /// How many more like it in the same file are not listed.
+    pub repeats: usize,
+    /// For `invalidates`: the records that go stale, and the code grounded in them.
+    pub affected: Vec<(NodeId, String)>,
+    pub code: Vec<Site>,
+}
+
+/// Why a decision is stale.
+#[derive(Debug)]
+pub struct Staleness {
+    pub path: ViolationPath,
+    pub cause: Cause,
+    /// Tells apart causes that share an id.
+    pub cause_node: NodeId,
+}
+
+/// Why a finding is less severe than its rule.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Excuse {
+    /// With the waiver's reason.
+    Waived(String),
+    History,
+    RejectedRecord,
+    Baseline,
+}
+
+impl Display for Excuse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Waived(reason) => write!(f, "waived: {reason}"),
+            Self::History => f.write_str("mentioned as history"),
+            Self::RejectedRecord => {
+                f.write_str("a rejected record may be a standing choice not to do something")
+            }
+            Self::Baseline => f.write_str("in the baseline"),
+        }
+    }
+}
+
+/// Part of a line, and the bytes of it that a finding points at.
+#[derive(Clone, Debug)]
+pub struct Excerpt {
+    pub text: String,
+    pub span: Range<usize>,
+    /// Of the span in the whole line, in characters from 1. `None` if the line is very long.
+    pub column: Option<usize>,
+}
+
+/// A place in the code that is grounded in a decision.
+#[derive(Clone, Debug, Serialize)]
+pub struct Site {
+    pub file: String,
+    pub line: Option<u32>,
+    pub decision: String,
+    pub via: Via,
+    pub owners: Vec<String>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static Rule, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: rule.severity,
+            staleness: None,
+            verdict: None,
+            via: None,
+            file: None,
+            line: None,
+            excerpt: None,
+            origin: None,
+            decision: None,
+            record: None,
+            node: None,
+            message: message.into(),
+            help: help.into(),
+            excuse: None,
+            repeats: 0,
+            affected: Vec::new(),
+            code: Vec::new(),
+        }
+    }
+
+    pub fn at(self, file: &str, line: Option<u32>) -> Self {
+        Self { file: Some(file.to_owned()), line, ..self }
+    }
+
+    pub fn excuse(&mut self, severity: Severity, why: Excuse) {
+        self.severity = self.severity.max(severity);
+        self.excuse = Some(why);
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// What makes it the same finding in another run.
+    pub fn identity(&self) -> (&str, Option<Via>, Option<&str>, Option<u32>, Option<&str>) {
+        (self.rule.name, self.via, self.file.as_deref(), self.line, self.decision.as_deref())
+    }
+
+    /// The verdict, or the rule where the finding has none or is about what the change makes stale.
+    pub fn tag(&self) -> &'static str {
+        self.verdict.filter(|_| self.affected.is_empty()).map_or(self.rule.name, Verdict::name)
+    }
+
+    /// In characters from 1, the end excluded.
+    pub fn columns(&self) -> Option<Range<usize>> {
+        let excerpt = self.excerpt.as_ref()?;
+        excerpt.column.map(|start| start..start + excerpt.text[excerpt.span.clone()].chars().count())
+    }
+
+    /// A file and line for a format in which every finding must have one.
+    pub fn anchor(&self) -> (&str, Option<u32>) {
+        match (&self.file, &self.record) {
+            (Some(file), _) => (file, self.line),
+            (None, record) => (record.as_deref().unwrap_or(CONFIG_FILE), None),
+        }
+    }
+
+    /// `src/pay.js:3`, or the message that it is about.
+    pub fn location(&self) -> Option<String> {
+        self.file
+            .as_ref()
+            .map(|file| crate::util::text::place(file, self.line))
+            .or_else(|| self.origin.clone())
+    }
+
+    /// The excuse if there is one, else what to do.
+    pub fn advice(&self) -> String {
+        self.excuse.as_ref().map_or_else(|| self.help.clone(), Excuse::to_string)
+    }
+
+    pub fn is_waived(&self) -> bool {
+        matches!(self.excuse, Some(Excuse::Waived(_)))
+    }
+}

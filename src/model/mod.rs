@@ -1,0 +1,29 @@
+//! Ids, premises, rules, verdicts and the answers to commands, as plain data.
+
+mod action;
+mod answers;
+mod finding;
+pub mod id;
+mod premise;
+mod rule;
+mod standing;
+mod verdict;
+mod violation_path;
+
+pub use action::{Action, ActionVerdict};
+pub use answers::{
+    CheckResult, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt, Status, Unchecked, Why,
+    WhyRecord,
+};
+pub use finding::{Excerpt, Excuse, Finding, Site, Staleness, Via};
+pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};
+pub use rule::{Grouping, Rule, Severity};
+pub use standing::Standing;
+pub use verdict::Verdict;
+pub use violation_path::{Cause, Hop, HopKind, KEPT_HOPS, ViolationPath};
+
+pub const CONFIG_FILE: &str = "cavdax.toml";
+pub const BASELINE_FILE: &str = ".cavdax-baseline";
+
+/// The position of a node in its graph. The records come first, so a record's index is also its node.
+pub type NodeId = usize;

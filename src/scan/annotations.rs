@@ -1,0 +1,208 @@
+//! What people write to the gate: `Grounded-in:` markers and `cavdax:allow` waivers.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::citation::{Cursor, Place, is_comment};
+use crate::model::id::{ForeignId, is_fact};
+use crate::sources::commits::{id_list, labelled};
+use crate::util::text::strip_prefix_ignore_case;
+
+const MARKER: &str = "grounded-in";
+pub const WAIVER: &str = "cavdax:allow";
+const COMMENT_CLOSERS: &[&str] = &["*/}", "*/", "-->", "#}", "*)", "\"\"\"", "'''"];
+
+#[derive(Clone, Debug)]
+pub struct Marker {
+    pub ids: Vec<String>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Waiver {
+    pub id: String,
+    /// Empty if none was given, and then it waives nothing.
+    pub reason: String,
+    pub line: u32,
+}
+
+#[derive(Default)]
+pub struct Annotations {
+    pub markers: Vec<Marker>,
+    pub waivers: Vec<Waiver>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Annotations {
+    /// Whether the place is inside a marker or a waiver, whose ids are no citations.
+    pub fn covers(&self, place: &Place) -> bool {
+        let after = self.spans.partition_point(|span| span.start <= place.span.start);
+        after > 0 && self.spans[after - 1].end >= place.span.end
+    }
+}
+
+pub fn in_file(text: &str) -> Annotations {
+    static KEYWORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let spellings = [
+            "Grounded-in", "Grounded-In", "grounded-in", "GROUNDED-IN", WAIVER, "CAVDAX:ALLOW",
+            "Cavdax:allow",
+        ];
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(spellings).ok()
+    });
+    let mut found = Annotations::default();
+    let mut cursor = None;
+    for prefix in KEYWORDS.iter().flat_map(|prefixes| prefixes.find_iter(text)) {
+        let place = cursor.get_or_insert_with(|| Cursor::new(text)).place(prefix.range());
+        let (before, after) = (place.before(text), without_closer(place.after(text)));
+        if is_quoted(before) {
+            continue;
+        }
+        let span = place.span.start..place.span.end + after.len();
+        if prefix.len() == WAIVER.len() {
+            found.spans.push(span);
+            found.waivers.extend(waivers(after, place.line));
+        } else if let Some(value) = after.trim_start().strip_prefix(':').filter(|_| opens_comment(before)) {
+            let ids = ids(value);
+            if !ids.is_empty() {
+                found.spans.push(span.clone());
+                found.markers.push(Marker { ids, place: Place { span, ..place } });
+            }
+        }
+    }
+    found
+}
+
+/// Whether what follows is in a string, or is an example in a comment.
+fn is_quoted(before: &str) -> bool {
+    let before = before.replace("\"\"\"", "").replace("'''", "");
+    let is_open = |quote: char| before.matches(quote).count() % 2 == 1;
+    is_open('"')
+        || is_open('`')
+        || (is_open('\'') && !is_comment(&before) && !before.contains(" //") && !before.contains(" # "))
+}
+
+fn opens_comment(before: &str) -> bool {
+    let code = before.trim_end_matches(|c: char| c.is_whitespace() || "/*#!;-%<{".contains(c));
+    !before[code.len()..].trim().is_empty() || ["", "(", "'", "\"\"\"", "'''", "REM"].contains(&code.trim())
+}
+
+fn without_closer(text: &str) -> &str {
+    COMMENT_CLOSERS
+        .iter()
+        .find_map(|closer| text.split_once(closer))
+        .map_or(text, |(inside, _)| inside)
+        .trim_end()
+}
+
+/// The ids that a value starts with. A remark may follow them.
+fn ids(value: &str) -> Vec<String> {
+    let is_id = |word: &String| {
+        let is_word =
+            word.chars().all(|c| c.is_alphanumeric() || crate::model::id::is_dash(c) || "_.".contains(c))
+                && word.starts_with(char::is_alphanumeric);
+        (is_word && (word.contains(|c: char| c.is_ascii_digit() || c == '-') || is_fact(word)))
+            || ForeignId::parse(word).is_some()
+    };
+    id_list(value)
+        .into_iter()
+        .map(|word| word.trim_end_matches([':', ')']).to_owned())
+        .take_while(is_id)
+        .collect()
+}
+
+/// `text` follows `cavdax:allow`: one id, or several joined by commas, then the reason.
+pub fn waivers(text: &str, line: u32) -> Vec<Waiver> {
+    let mut words = text.split_whitespace().peekable();
+    let mut named = String::new();
+    while let Some(word) =
+        words.next_if(|_| named.is_empty() || named.ends_with(',') || named.eq_ignore_ascii_case("adr"))
+    {
+        named = format!("{named} {word}").trim_start().to_owned();
+    }
+    let reason = words.collect::<Vec<_>>().join(" ");
+    let reason = reason.trim_start_matches(['-', ':', ' ', '—']);
+    // Our own help, pasted as it stands, gives no reason.
+    let is_reason = reason.contains(char::is_alphanumeric) && !reason.starts_with("<reason>");
+    let waiver = |id: String| Waiver {
+        id: id.trim_end_matches(':').to_owned(),
+        reason: if is_reason { reason.to_owned() } else { String::new() },
+        line,
+    };
+    id_list(&named).into_iter().map(waiver).collect()
+}
+
+/// The ids of a message's `Grounded-in:` lines, and its waivers.
+pub fn in_message(message: &str) -> (Vec<String>, Vec<Waiver>) {
+    let (mut grounds, mut allowed) = (Vec::new(), Vec::new());
+    let mut in_comment = false;
+    for (number, line) in crate::util::text::numbered(message) {
+        // A pull request template explains both in comments.
+        let hidden = in_comment || line.trim_start().starts_with("<!--");
+        in_comment = hidden && !line.contains("-->");
+        if !hidden {
+            grounds.extend(labelled(line, MARKER).map(ids).unwrap_or_default());
+            let opening = line.trim_start_matches([' ', '\t', '*', '-', '`']).trim_end_matches(['`', ' ']);
+            allowed.extend(
+                strip_prefix_ignore_case(opening, WAIVER)
+                    .map(|rest| waivers(rest, number))
+                    .unwrap_or_default(),
+            );
+        }
+    }
+    (grounds, allowed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_is_a_comment() {
+        for (line, ids) in [
+            ("// Grounded-in: DEC-102", &["DEC-102"][..]),
+            ("/* grounded-in: DEC-1, ADR 7 (see the notes) */", &["DEC-1", "ADR-7"]),
+            ("x = 1  # Grounded-in: acme/platform#ADR-12", &["acme/platform#ADR-12"]),
+            ("<!-- Grounded-in: F-a -->", &["F-a"]),
+            ("write(\"// Grounded-in: DEC-1\")", &[]),
+            ("write('// Grounded-in: DEC-1')", &[]),
+            ("write('Grounded-in: DEC-1')", &[]),
+            ("/// Reads `Grounded-in: DEC-1` comments", &[]),
+            ("// Grounded-in: reality", &[]),
+        ] {
+            assert_eq!(
+                in_file(line).markers.into_iter().flat_map(|marker| marker.ids).collect::<Vec<_>>(),
+                ids,
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_waiver_has_ids_and_a_reason() {
+        for (line, expected) in [
+            ("// cavdax:allow ADR-1 old kiosks", &[("ADR-1", "old kiosks")][..]),
+            ("// Follows ADR-1 cavdax:allow ADR-1 old kiosks", &[("ADR-1", "old kiosks")]),
+            ("pay(); /* cavdax:allow ADR 1, DEC-2 -- outage */", &[("ADR-1", "outage"), ("DEC-2", "outage")]),
+            ("<!-- cavdax:allow ADR-1 -->", &[("ADR-1", "")]),
+            ("# cavdax:allow ADR-1 <reason>", &[("ADR-1", "")]),
+            ("/// Write `cavdax:allow ADR-1 why`", &[]),
+        ] {
+            let found = in_file(line).waivers;
+            assert_eq!(
+                found.iter().map(|waiver| (&*waiver.id, &*waiver.reason)).collect::<Vec<_>>(),
+                expected,
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_template_comment_in_a_message_says_nothing() {
+        let (grounds, waivers) = in_message(
+            "Fix\n\n<!--\nGrounded-in: DEC-1\ncavdax:allow DEC-1 why\n-->\n    Grounded-in: DEC-2\r\n",
+        );
+        assert_eq!((grounds, waivers), (vec!["DEC-2".to_owned()], vec![]));
+    }
+}

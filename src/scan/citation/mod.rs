@@ -1,0 +1,260 @@
+//! Finds the places where code cites a record.
+
+mod context;
+mod history;
+mod numbers;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+pub use context::{Cursor, Place, is_comment};
+
+use crate::model::Reference;
+use crate::model::id::{
+    ForeignId, Key, is_dash, numbered_id, prefixed_id, starts_with_date, starts_with_digit,
+};
+use crate::sources::record;
+use crate::util::text::is_markup;
+
+/// How far a name or path is followed on either side of a prefix.
+const LONGEST_WORD: usize = 300;
+
+/// In `TODO-ADR-12`, these are no project.
+const REMARKS: &[&str] = &["todo", "fixme", "note", "see", "per", "pre", "post"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cited<T> {
+    Local(T),
+    Foreign(ForeignId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Citation<T> {
+    pub cited: Cited<T>,
+    pub place: Place,
+    /// The prefix ends the line above, so adding either line makes the citation.
+    pub wrapped: bool,
+}
+
+pub struct Finder<'a, T> {
+    pub resolve: &'a dyn Fn(&Reference) -> Option<T>,
+    /// The first words of ids that say neither ADR nor DEC, such as `ARCH`.
+    pub other_prefixes: &'a [String],
+    pub path: &'a str,
+}
+
+/// Offsets that may be in a citation. Nothing else in the text is looked at.
+fn candidate_offsets(text: &str, other_prefixes: &[String]) -> Vec<usize> {
+    static KEYWORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(["ADR", "adr", "Adr", "DEC", "dec-", "decisions/"])
+            .ok()
+    });
+    let bytes = text.as_bytes();
+    let starts_word = |at: usize| at == 0 || !bytes[at - 1].is_ascii_alphanumeric();
+    let mut candidate_offsets: Vec<usize> = KEYWORDS
+        .iter()
+        .flat_map(|candidate_offsets| candidate_offsets.find_iter(bytes))
+        .map(|found| found.start())
+        .collect();
+    candidate_offsets
+        .extend(other_prefixes.iter().flat_map(|prefix| memchr::memmem::find_iter(bytes, prefix.as_bytes())));
+    // A stem, such as `0012-tile-cache`, has no prefix but its shape.
+    for at in memchr::memchr2_iter(b'-', b'_', bytes) {
+        if bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic) {
+            let digits = bytes[..at].iter().rev().take(16).take_while(|byte| byte.is_ascii_digit()).count();
+            candidate_offsets.extend((digits > 1).then_some(at - digits));
+        }
+    }
+    candidate_offsets.retain(|at| starts_word(*at));
+    candidate_offsets.sort_unstable();
+    candidate_offsets
+}
+
+/// The run of `belongs` characters around `at`, not reaching below `floor`.
+fn around(text: &str, floor: usize, at: usize, belongs: impl Fn(char) -> bool) -> Range<usize> {
+    let left = text[floor..at].chars().rev().take(LONGEST_WORD).take_while(|c| belongs(*c));
+    let right = text[at..].chars().take(LONGEST_WORD).take_while(|c| belongs(*c));
+    at - left.map(char::len_utf8).sum::<usize>()..at + right.map(char::len_utf8).sum::<usize>()
+}
+
+fn in_name(c: char) -> bool {
+    (c.is_alphanumeric() && c < '\u{2E80}') || matches!(c, '-' | '_' | '\u{2010}' | '\u{2011}')
+}
+
+struct Search<'a, T> {
+    finder: &'a Finder<'a, T>,
+    text: &'a str,
+    cursor: Cursor<'a>,
+    /// Each citation, with its id if it gave nothing more.
+    found: Vec<(Citation<T>, Option<Key>)>,
+    /// Lines on which a path or URL says which record a number means.
+    pinned: Vec<(u32, Key)>,
+    /// The words in addresses of other projects' records.
+    other_projects: Vec<String>,
+}
+
+impl<T> Finder<'_, T> {
+    pub fn find(&self, text: &str) -> Vec<Citation<T>> {
+        let mut search = Search {
+            finder: self,
+            text,
+            cursor: Cursor::new(text),
+            found: Vec::new(),
+            pinned: Vec::new(),
+            other_projects: Vec::new(),
+        };
+        let mut read = 0;
+        for at in candidate_offsets(text, self.other_prefixes) {
+            if at >= read {
+                read = text.ceil_char_boundary(search.read(read, at).max(at));
+            }
+        }
+        search.finish()
+    }
+}
+
+impl<T> Search<'_, T> {
+    /// Reads what stands at a prefix, and returns where it ends.
+    fn read(&mut self, floor: usize, at: usize) -> usize {
+        let text = self.text;
+        let name = around(text, floor, at, in_name);
+        let word = around(text, floor, at, |c| in_name(c) || "./:#%+~".contains(c));
+        let whole = text[word.clone()].trim_start_matches(['#', ':', '/']).trim_end_matches(['.', ':']);
+
+        if let Some(foreign) = ForeignId::parse(whole).filter(|foreign| {
+            text[..name.start].ends_with('#')
+                && (prefixed_id(&foreign.id).is_some() || starts_with_date(&foreign.id))
+        }) {
+            self.push(Cited::Foreign(foreign), word.clone(), None, false);
+            return word.end;
+        }
+        let path = whole.split('#').next().unwrap_or(whole);
+        let in_path = path.contains("://")
+            || is_markup(path)
+            || path.split('/').rev().skip(1).any(record::is_record_folder);
+        if in_path && self.path(path, word.clone()) {
+            return word.end;
+        }
+        if starts_with_digit(&text[at..]) {
+            self.stem(name.clone());
+            return at + 1;
+        }
+        self.named(at, name)
+    }
+
+    /// Returns whether the word is settled, as a record here or as none.
+    fn path(&mut self, path: &str, span: Range<usize>) -> bool {
+        let is_url = path.contains("://");
+        let stem = record::stem(path).trim_end_matches(['-', '_']);
+        let id = numbered_id(stem);
+        // With another slug, it is another project's record or a made-up one.
+        let is_only_id = id.as_ref().is_some_and(|id| Key::of(id).as_str().ends_with(Key::of(stem).as_str()));
+        let among_records = prefixed_id(stem).is_some() || path.split('/').any(record::is_record_folder);
+        let reference = Reference {
+            name: id.clone().filter(|_| is_only_id && among_records && !is_url),
+            target: Some(path.to_owned()),
+        };
+        let resolved = (self.finder.resolve)(&reference);
+        if let Some(id) = id.filter(|_| resolved.is_some() || (is_url && among_records)) {
+            let line = self.cursor.place(span.clone()).line;
+            self.pinned.push((line, Key::of(&id)));
+        }
+        match resolved {
+            Some(record) => self.push(Cited::Local(record), span, None, false),
+            None if is_url && among_records => self.other_projects.extend(context::project_words(path)),
+            None => return is_url || is_markup(path),
+        }
+        true
+    }
+
+    fn stem(&mut self, name: Range<usize>) -> bool {
+        let reference = Reference { name: None, target: Some(self.text[name.clone()].to_owned()) };
+        let resolved = (self.finder.resolve)(&reference);
+        resolved.map(|record| self.push(Cited::Local(record), name, None, false)).is_some()
+    }
+
+    fn named(&mut self, at: usize, name: Range<usize>) -> usize {
+        let text = self.text;
+        let prefix = &text[name.start..at];
+        let whole = &text[name.clone()];
+        let list = numbers::after_prefix(text, at);
+        let has_slug = list.first().is_some_and(|first| first.span.end < name.end);
+        if (has_slug || list.is_empty()) && whole.len() > 4 && self.stem(name.clone()) {
+            return name.end;
+        }
+        // `ACME-ADR-12` is an id of its own; `per-ADR-12` is prose.
+        let has_project = prefix.ends_with(is_dash)
+            && prefix.len() > 2
+            && !prefix.contains(char::is_lowercase)
+            && !crate::util::text::has_word(REMARKS, prefix.trim_end_matches(is_dash));
+        if has_project || list.is_empty() {
+            // In `@adr use-postgres`, only the tag tells the stem from other words.
+            let tagged = text[name.end..].strip_prefix(' ').filter(|_| text[..at].ends_with('@'));
+            let id = match tagged {
+                Some(rest) => Some(
+                    crate::util::text::file_name(&rest[around(rest, 0, 0, |c| in_name(c) || c == '/')])
+                        .to_owned(),
+                )
+                .filter(|stem| !starts_with_digit(stem) || crate::model::id::is_number(stem)),
+                None => prefixed_id(whole)
+                    .filter(|id| Key::of(id).number().is_none())
+                    .or_else(|| self.other_id(at, name.end)),
+            };
+            if let Some(id) = id.filter(|id| !id.is_empty()) {
+                self.id(&id, name.clone(), false);
+            }
+            return if has_project { name.end } else { at + 1 };
+        }
+        let end = list.last().map_or(at, |last| last.span.end);
+        for number in list {
+            self.id(&number.id, number.span, number.wrapped);
+        }
+        end
+    }
+
+    fn other_id(&self, at: usize, end: usize) -> Option<String> {
+        self.finder
+            .other_prefixes
+            .iter()
+            .any(|prefix| self.text[at..].starts_with(prefix.as_str()))
+            .then(|| self.text[at..end].to_owned())
+    }
+
+    fn id(&mut self, id: &str, span: Range<usize>, wrapped: bool) {
+        if let Some(record) = (self.finder.resolve)(&Reference::named(id)) {
+            self.push(Cited::Local(record), span, Some(Key::of(id)), wrapped);
+        }
+    }
+
+    fn push(&mut self, cited: Cited<T>, span: Range<usize>, id: Option<Key>, wrapped: bool) {
+        let place = self.cursor.place(span);
+        if !place.is_data(self.text, self.finder.path) {
+            self.found.push((Citation { cited, place, wrapped }, id));
+        }
+    }
+
+    fn finish(mut self) -> Vec<Citation<T>> {
+        self.pinned.sort();
+        self.other_projects.sort();
+        let Self { text, pinned, other_projects, found, .. } = self;
+        let mut kept: Vec<Citation<T>> = Vec::with_capacity(found.len());
+        for (citation, id) in found {
+            let line = citation.place.line;
+            let is_said_better = id.is_some_and(|id| {
+                let is_pinned =
+                    (line - 1..=line + 1).any(|near| pinned.binary_search(&(near, id.clone())).is_ok());
+                is_pinned || citation.place.is_qualified(text, &other_projects)
+            });
+            if !is_said_better {
+                kept.push(citation);
+            }
+        }
+        kept
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,98 @@
+use super::*;
+use crate::graph::tests::graph_of;
+
+fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
+    let graph = graph_of(&[
+        ("docs/adr/0012-tile-cache.md", "Superseded by: ADR-31"),
+        ("docs/adr/0013-labels.md", ""),
+        ("docs/adr/0014-fonts.md", ""),
+        ("docs/adr/0031-vectors.md", ""),
+        ("docs/adr/20310402-glyphs.md", ""),
+        ("docs/adr/ACME-ADR-Maps-0003-zoom.md", ""),
+        ("docs/adr/DEC-12.md", ""),
+        ("docs/adr/x.md", "---\nid: ARCH-7\nstatus: accepted\n---"),
+    ]);
+    let resolve = |reference: &Reference| graph.resolve(reference, path).first().copied();
+    let found = Finder { resolve: &resolve, other_prefixes: &graph.other_prefixes(), path }.find(text);
+    let describe = |citation: Citation<usize>| {
+        let id = match citation.cited {
+            Cited::Local(node) => graph.id(node).to_owned(),
+            Cited::Foreign(id) => id.to_string(),
+        };
+        (id, citation.place.is_history(text, &[Key::of("ADR-31")], false))
+    };
+    let mut cited: Vec<_> = found.into_iter().map(describe).collect();
+    cited.dedup();
+    cited
+}
+
+#[test]
+fn spellings_of_a_citation() {
+    for (text, ids) in [
+        ("// cap zoom at 18 (ADR 0012)", "ADR-0012"),
+        ("# see ADR-12's D4, adr012 and ADR #12", "ADR-0012"),
+        ("// per-ADR-12 §14", "ADR-0012"),
+        ("// ADR\u{2011}12", "ADR-0012"),
+        ("// ADR 0012/0014, and ADRs 13 and 31", "ADR-0012 ADR-0014 ADR-0013 ADR-0031"),
+        ("// ADR 0012–0014", "ADR-0012 ADR-0013 ADR-0014"),
+        ("// as required (ADR\n// 0012)", "ADR-0012"),
+        ("@ADR(12)", "ADR-0012"),
+        ("// old/place/0012_tile_cache.md", "ADR-0012"),
+        ("// docs/adr/0012", "ADR-0012"),
+        ("// https://docs.example/decisions/0012-tile-cache.html#why", "ADR-0012"),
+        ("/// [ADR 0012](docs/adr/0012-tile-cache.md)", "ADR-0012"),
+        ("// @adr maps/20310402-glyphs", "20310402-glyphs"),
+        ("// ACME-ADR-Maps-3 and ARCH-7", "ACME-ADR-Maps-0003 ARCH-7"),
+        ("throw new Error(\"DEC-12 forbids this\")", "DEC-12"),
+        ("// acme/platform#ADR-12", "acme/platform#ADR-12"),
+        ("// migration 0012, \"0012_add_tiles\", 0x0000_0012, #12", ""),
+        ("BadRequest12; k0aDR12NG; io.github.adr:e-adr:12.0.0; adr12 = adr[12]", ""),
+        ("// new/idea/pre-#1700-flat-shape", ""),
+        ("// 25-DEC-12, DEC 12 2030", ""),
+        ("// ADR-12a, ADR-120, ADR-77", ""),
+        ("// OTHER-ADR-12, upstream ADR 12, Tilespec's ADR-12", ""),
+        ("// ADR 012 routing\n// https://other.example/docs/adr/012-routing.html", ""),
+        ("// https://git.example/tilespec/docs/adr/\n\n\n// tilespec ADR-0012", ""),
+        ("parse(\"# ADR-0012: Demo\"); [\"ADR-012\", \"ADR-013\"]", ""),
+    ] {
+        assert_eq!(
+            cited("src/a.js", text).into_iter().map(|(id, _)| id).collect::<Vec<_>>().join(" "),
+            ids,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn in_a_test_only_titles_and_remarks_cite() {
+    for (text, cites) in [
+        ("it('ADR-12: caps the zoom', f)", true),
+        ("assert(ok, 'the zoom is capped (ADR-12)')", true),
+        ("run('ADR-12') // as ADR-12 says", true),
+        ("equal(out.id, 'ADR-12')", false),
+        ("equal(out.title, 'ADR-12: Cache the tiles')", false),
+    ] {
+        assert_eq!(!cited("tests/a.js", text).is_empty(), cites, "{text}");
+    }
+}
+
+#[test]
+fn a_mention_as_history() {
+    for (text, is_history) in [
+        ("// ADR 0012, then 0031", true),
+        ("// ADR 0012 chose rasters.\n// ADR-31 does not.", true),
+        ("// the old cache (ADR 0012) was superseded", true),
+        ("// ADR-12 (deprecated)", true),
+        ("// ADR-12 chose rasters.\n// It was replaced in May.", true),
+        ("// ADR-12 was the old way, replaced in 2030", true),
+        ("// replacing ADR-12", true),
+        ("// ADR-12: deprecated endpoints return 410", false),
+        ("// ADR-12: drop superseded jobs", false),
+        ("// ADR-12 has not been superseded", false),
+        ("// ADR-12: tiles are replaced hourly", false),
+        ("// ADR-12\nconst superseded = 31;", false),
+        ("/** ADR-12 caps the zoom\n * @deprecated use zoom() */", false),
+    ] {
+        assert_eq!(cited("src/a.js", text)[0].1, is_history, "{text}");
+    }
+}

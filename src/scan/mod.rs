@@ -1,0 +1,8 @@
+//! Reads code for the ways in which it is grounded in decisions: citations, markers and forbidden text.
+
+pub mod annotations;
+pub mod citation;
+mod excerpt;
+mod scanner;
+
+pub use scanner::{FileVersions, Hit, HitKind, Scan, Scanner, Target};

@@ -1,0 +1,351 @@
+//! Reads one file for the ways in which it is grounded in decisions.
+
+use std::collections::{HashMap, HashSet};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::git::{Lines, changed_lines};
+use crate::graph::{Graph, Scope, advice};
+use crate::model::id::{ForeignId, Key};
+use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Via};
+use crate::scan::annotations::{
+    Annotations, Marker, Waiver, {self},
+};
+use crate::scan::citation::{Citation, Cited, Cursor, Finder, Place};
+use crate::sources::config::Config;
+use crate::sources::files;
+use crate::util::error::Result;
+
+/// Later hits in one file are counted, but keep no text.
+const MOST_EXCERPTS: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Node(NodeId),
+    Unknown(String),
+    /// Not looked up yet.
+    Foreign(ForeignId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HitKind {
+    Via(Via),
+    /// Matches the pattern at this position among the record's.
+    Forbidden(usize),
+}
+
+#[derive(Debug)]
+pub struct Hit {
+    pub target: Target,
+    pub kind: HitKind,
+    pub line: u32,
+    /// Of the line without its white space.
+    pub fingerprint: u64,
+    pub is_history: bool,
+    pub excerpt: Option<Box<Excerpt>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub path: String,
+    /// In the added lines, and only of the nodes that the scanner was asked for.
+    pub gained: Vec<Hit>,
+    pub lost: Vec<Hit>,
+    /// Stale citations in lines that the change leaves alone.
+    pub existing: Vec<NodeId>,
+    /// Each with whether the change adds it.
+    pub waivers: Vec<(Waiver, bool)>,
+    /// The first added line of a file that must have a grounding and has none.
+    pub ungrounded: Option<u32>,
+}
+
+/// Both versions of a file. A missing or binary one is empty.
+pub struct FileVersions<'a> {
+    pub path: &'a str,
+    pub old_path: &'a str,
+    pub old: &'a str,
+    pub new: &'a str,
+}
+
+pub struct Scanner<'a> {
+    graph: &'a Graph,
+    config: &'a Config,
+    wanted: Box<dyn Fn(NodeId) -> bool + Sync + 'a>,
+    /// Whether a file is grounded by where it lies.
+    by_place: bool,
+    record_paths: HashSet<&'a str>,
+    other_prefixes: Vec<String>,
+}
+
+impl<'a> Scanner<'a> {
+    /// Looks for groundings that do not hold.
+    pub fn for_gate(graph: &'a Graph, before: &'a Graph, config: &'a Config, whole_tree: bool) -> Self {
+        let mut scanner = Self::for_nodes(graph, config, |node| {
+            graph.stale(node).is_some() || graph.unverified(node).is_some()
+        });
+        scanner.record_paths.extend(before.records.iter().map(|record| record.path.as_str()));
+        Self { by_place: !whole_tree, ..scanner }
+    }
+
+    pub fn for_nodes(
+        graph: &'a Graph,
+        config: &'a Config,
+        wanted: impl Fn(NodeId) -> bool + Sync + 'a,
+    ) -> Self {
+        let record_paths = graph.records.iter().map(|record| record.path.as_str()).collect();
+        Self {
+            graph,
+            config,
+            wanted: Box::new(wanted),
+            by_place: true,
+            record_paths,
+            other_prefixes: graph.other_prefixes(),
+        }
+    }
+
+    fn is_code(&self, path: &str) -> bool {
+        let is_ours = self.record_paths.contains(path) || path == CONFIG_FILE || path == BASELINE_FILE;
+        !is_ours && !self.config.exclude.matches(path)
+    }
+
+    fn reads(&self, path: &str) -> bool {
+        files::is_read(path) && self.is_code(path)
+    }
+
+    /// Whether the file's contents could matter. A record may hold a waiver.
+    pub fn needs(&self, path: &str) -> bool {
+        let is_placed = || {
+            self.config.require_grounding.matches(path)
+                || self.graph.scopes_of(path).iter().any(|scope| !scope.governs.is_empty())
+        };
+        self.reads(path)
+            || self.record_paths.contains(path)
+            || (self.by_place && self.is_code(path) && is_placed())
+    }
+
+    pub fn scan(&self, file: &FileVersions<'_>) -> Result<Scan> {
+        let reads_new = self.reads(file.path);
+        let reads_old = if file.old_path == file.path { reads_new } else { self.reads(file.old_path) };
+        let old = if reads_new && !reads_old { "" } else { file.old };
+        let side = |path, text, is_read: bool| FileVersion {
+            text,
+            path,
+            annotations: annotations::in_file(text),
+            citations: if is_read && !text.is_empty() { self.citations(path, text) } else { Vec::new() },
+            scopes: if !text.is_empty() && self.is_code(path) {
+                self.graph.scopes_of(path)
+            } else {
+                Vec::new()
+            },
+            is_read,
+        };
+        let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
+        let must_be_grounded =
+            self.by_place && self.is_code(file.path) && self.config.require_grounding.matches(file.path);
+        let mut scan = Scan { path: file.path.to_owned(), ..Scan::default() };
+        if !must_be_grounded && !self.may_matter(&new) && !self.may_matter(&old) {
+            return Ok(scan);
+        }
+
+        // Marking a file as generated does not hide the change that marks it.
+        if [old.text, new.text].iter().all(|text| text.is_empty() || files::says_generated(text)) {
+            for side in [&mut old, &mut new] {
+                (side.is_read, side.citations) = (false, Vec::new());
+            }
+        }
+
+        let (removed, added) = changed_lines(old.text, new.text)?;
+        scan.waivers = new
+            .annotations
+            .waivers
+            .iter()
+            .map(|waiver| (waiver.clone(), added.contains(waiver.line)))
+            .collect();
+        self.line_hits(&old, &removed, &mut scan.lost, &mut Vec::new())?;
+        self.line_hits(&new, &added, &mut scan.gained, &mut scan.existing)?;
+        if let Some(first) = added.first() {
+            let cites = new.citations.iter().any(|citation| is_in(citation, &added));
+            let is_grounded = self.file_hits(&old, &new, &added, first, &mut scan.gained) || cites;
+            scan.ungrounded = (must_be_grounded && !is_grounded).then_some(first);
+        }
+        Ok(scan)
+    }
+
+    fn citations(&self, path: &str, text: &str) -> Vec<Citation<NodeId>> {
+        let resolve = |reference: &_| self.graph.representative(&self.graph.resolve(reference, path));
+        Finder { resolve: &resolve, other_prefixes: &self.other_prefixes, path }.find(text)
+    }
+
+    /// Most files give no reason to work out which of their lines changed.
+    fn may_matter(&self, side: &FileVersion<'_>) -> bool {
+        let is_wanted = |citation: &Citation<NodeId>| !matches!(citation.cited, Cited::Local(node) if !(self.wanted)(node));
+        !side.annotations.markers.is_empty()
+            || !side.annotations.waivers.is_empty()
+            || side.citations.iter().any(is_wanted)
+            || side
+                .scopes
+                .iter()
+                .any(|scope| !scope.forbids.is_empty() || (self.by_place && (self.wanted)(scope.record)))
+    }
+
+    /// `None` for a node that the scanner was not asked for.
+    pub fn target(&self, id: &str, from: &str) -> Option<Target> {
+        match (self.graph.representative(&self.graph.resolve_id(id, from)), ForeignId::parse(id)) {
+            (Some(node), _) => (self.wanted)(node).then_some(Target::Node(node)),
+            (None, Some(foreign)) if !self.graph.is_own(&foreign) => Some(Target::Foreign(foreign)),
+            (None, _) => Some(Target::Unknown(id.to_owned())),
+        }
+    }
+
+    /// The citations and the forbidden text in `lines`.
+    fn line_hits(
+        &self,
+        side: &FileVersion<'_>,
+        lines: &Lines,
+        hits: &mut Vec<Hit>,
+        elsewhere: &mut Vec<NodeId>,
+    ) -> Result<()> {
+        let mut successors: HashMap<NodeId, Vec<Key>> = HashMap::new();
+        let is_prose = files::is_agent_instructions(side.path);
+        let mut on_line: HashSet<Target> = HashSet::new();
+        let mut line = 0;
+        for citation in side.citations.iter().filter(|citation| !side.annotations.covers(&citation.place)) {
+            let target = match &citation.cited {
+                Cited::Local(node) => (self.wanted)(*node).then_some(Target::Node(*node)),
+                Cited::Foreign(id) => self
+                    .target(&id.to_string(), side.path)
+                    .filter(|target| !matches!(target, Target::Unknown(_))),
+            };
+            if std::mem::replace(&mut line, citation.place.line) != line {
+                on_line.clear();
+            }
+            let Some(target) = target.filter(|target| on_line.insert(target.clone())) else { continue };
+            let node = if let Target::Node(node) = target { Some(node) } else { None };
+            let is_history = node.is_some_and(|node| {
+                let successors =
+                    successors.entry(node).or_insert_with(|| advice::successor_keys(self.graph, node));
+                citation.place.is_history(side.text, successors, is_prose)
+            });
+            if is_in(citation, lines) {
+                let hit = side.hit(target, HitKind::Via(Via::Citation), &citation.place, hits);
+                hits.push(Hit { is_history, ..hit });
+            } else {
+                elsewhere.extend(node.filter(|node| !is_history && self.graph.stale(*node).is_some()));
+            }
+        }
+        for scope in side.scopes.iter().filter(|_| side.is_read && lines.first().is_some()) {
+            side.forbidden(scope, lines, hits)?;
+        }
+        Ok(())
+    }
+
+    /// The markers and the `governs` that cover the whole file. Returns whether there are any.
+    fn file_hits(
+        &self,
+        old: &FileVersion<'_>,
+        new: &FileVersion<'_>,
+        added: &Lines,
+        first: u32,
+        hits: &mut Vec<Hit>,
+    ) -> bool {
+        let start = memchr::memchr_iter(b'\n', new.text.as_bytes())
+            .map(|newline| newline + 1)
+            .take(first as usize - 1)
+            .last()
+            .unwrap_or(0);
+        let first_line = new.text[start..].split('\n').next().unwrap_or_default();
+        let first_added = Cursor::new(new.text)
+            .place(start + first_line.len() - first_line.trim_start().len()..start + first_line.len());
+
+        let (old_markers, markers) = (old.markers(), new.markers());
+        let old_ids: HashSet<Key> =
+            old_markers.iter().flat_map(|marker| &marker.ids).map(|id| Key::of(id)).collect();
+        let has_new_marker =
+            markers.iter().flat_map(|marker| &marker.ids).any(|id| !old_ids.contains(&Key::of(id)));
+        let kept = markers.iter().map(|marker| {
+            (marker, if added.contains(marker.place.line) { &marker.place } else { &first_added })
+        });
+        let dropped = old_markers.iter().filter(|_| !has_new_marker).map(|marker| (marker, &first_added));
+        let (kept, mut seen) = (kept.map(|marker| (marker, true)), HashSet::new());
+        for ((marker, place), is_kept) in kept.chain(dropped.map(|marker| (marker, false))) {
+            // Deleting a marker that names nothing is the fix for it.
+            let counts = |target: &Target| is_kept || !matches!(target, Target::Unknown(_));
+            for target in marker.ids.iter().filter_map(|id| self.target(id, new.path)).filter(counts) {
+                if seen.insert(target.clone()) {
+                    hits.push(new.hit(target, HitKind::Via(Via::Marker), place, hits));
+                }
+            }
+        }
+
+        let governing: Vec<NodeId> = new
+            .scopes
+            .iter()
+            .filter(|scope| self.by_place && !scope.governs.is_empty())
+            .map(|scope| scope.record)
+            .collect();
+        for record in governing.iter().filter(|record| (self.wanted)(**record)) {
+            hits.push(new.hit(Target::Node(*record), HitKind::Via(Via::Governs), &first_added, hits));
+        }
+        !markers.is_empty() || !governing.is_empty()
+    }
+}
+
+fn is_in(citation: &Citation<NodeId>, lines: &Lines) -> bool {
+    lines.contains(citation.place.line) || (citation.wrapped && lines.contains(citation.place.line - 1))
+}
+
+/// One version of a file, and what was found in it.
+struct FileVersion<'a> {
+    path: &'a str,
+    text: &'a str,
+    is_read: bool,
+    annotations: Annotations,
+    citations: Vec<Citation<NodeId>>,
+    scopes: Vec<&'a Scope>,
+}
+
+impl FileVersion<'_> {
+    fn markers(&self) -> &[Marker] {
+        if self.is_read { &self.annotations.markers } else { &[] }
+    }
+
+    fn hit(&self, target: Target, kind: HitKind, place: &Place, earlier: &[Hit]) -> Hit {
+        let fingerprint = earlier.last().filter(|hit| hit.line == place.line).map_or_else(
+            || {
+                let mut hasher = Xxh3::new();
+                self.text[place.line_span.clone()]
+                    .split_whitespace()
+                    .for_each(|word| hasher.update(word.as_bytes()));
+                hasher.digest()
+            },
+            |hit| hit.fingerprint,
+        );
+        let excerpt = (earlier.len() < MOST_EXCERPTS).then(|| Excerpt::of(self.text, place));
+        Hit { target, kind, line: place.line, fingerprint, is_history: false, excerpt }
+    }
+
+    fn forbidden(&self, scope: &Scope, lines: &Lines, hits: &mut Vec<Hit>) -> Result<()> {
+        for (position, forbidden) in scope.forbids.iter().enumerate() {
+            let (regex, mut cursor, mut from) = (forbidden.regex()?, Cursor::new(self.text), 0);
+            // One search finds the next likely line; the match must then hold within that line alone.
+            while let Some(found) = (from < self.text.len()).then(|| regex.find_at(self.text, from)).flatten()
+            {
+                let line = cursor.place(found.range());
+                from = line.line_span.end + 1;
+                let offset = line.line_span.start;
+                if let Some(found) =
+                    regex.find(&self.text[line.line_span.clone()]).filter(|_| lines.contains(line.line))
+                {
+                    let place = Place { span: offset + found.start()..offset + found.end(), ..line };
+                    hits.push(self.hit(
+                        Target::Node(scope.record),
+                        HitKind::Forbidden(position),
+                        &place,
+                        hits,
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}

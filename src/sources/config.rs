@@ -1,0 +1,153 @@
+//! cavdax.toml.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::model::id::is_repo_name;
+use crate::model::{CONFIG_FILE, Rule, Severity};
+use crate::sources::patterns::{
+    Patterns, {self},
+};
+use crate::util::error::{Error, Result};
+use crate::util::text::{join, line_at};
+
+const DEFAULT_GRAPH: &str = "cavdax";
+
+#[derive(Debug, Default)]
+pub struct Config {
+    pub records: Vec<String>,
+    pub exclude: Patterns,
+    pub require_grounding: Patterns,
+    pub ignore_commits: Vec<String>,
+    rules: BTreeMap<String, Severity>,
+    pub repo: Option<String>,
+    graph: Option<String>,
+    pub base: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    records: Vec<Spanned<String>>,
+    exclude: Vec<Spanned<String>>,
+    require_grounding: Vec<Spanned<String>>,
+    ignore_commits: Vec<Spanned<String>>,
+    rules: BTreeMap<Spanned<String>, Severity>,
+    repo: Option<Spanned<String>>,
+    graph: Option<Spanned<String>>,
+    base: Option<String>,
+}
+
+impl Config {
+    /// `rules` are the names that `[rules]` may have.
+    pub fn parse(text: &str, rules: &[&str]) -> Result<Self> {
+        let written: Written = toml::from_str(text).map_err(|error| {
+            let line = line_at(text, error.span().map_or(0, |span| span.start));
+            Error::new(
+                format!("{CONFIG_FILE}:{line}: {}", error.message()),
+                fix(text.lines().nth(line as usize - 1).unwrap_or_default(), error.message()),
+            )
+        })?;
+        if let Some(name) = written.rules.keys().find(|name| !rules.contains(&name.get_ref().as_str())) {
+            let cause = format!(
+                "{CONFIG_FILE}:{}: unknown rule `{name}`, expected one of `{}`",
+                line_at(text, name.span().start),
+                rules.join("`, `")
+            );
+            return Err(Error::new(cause, fix("", "unknown")));
+        }
+        let checked = |values: &[Spanned<String>], pattern_error: fn(&str) -> Option<String>, fix: &str| {
+            let check = |value: &Spanned<String>| match pattern_error(value.get_ref()) {
+                Some(pattern_error) => Err(Error::new(
+                    format!(
+                        "{CONFIG_FILE}:{}: `{value}`: {pattern_error}",
+                        line_at(text, value.span().start)
+                    ),
+                    fix,
+                )),
+                None => Ok(value.get_ref().clone()),
+            };
+            values.iter().map(check).collect::<Result<Vec<String>>>()
+        };
+        let patterns = |values| {
+            let patterns = checked(
+                values,
+                patterns::pattern_error,
+                "write a gitignore-style pattern, such as \"vendor/**\"",
+            )?;
+            Ok(Patterns::new(patterns.iter().map(String::as_str)))
+        };
+        let not_a_folder =
+            |folder: &str| folder.contains('*').then(|| "a pattern where a folder is due".to_owned());
+        let not_a_hash = |id: &str| {
+            (id.len() < 7 || !id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+                .then(|| "not a commit id".to_owned())
+        };
+        let not_a_repo = |name: &str| (!is_repo_name(name)).then(|| "not a repository's name".to_owned());
+        let not_a_graph = |name: &str| {
+            (name.is_empty() || name.contains(char::is_control)).then(|| "not a graph's name".to_owned())
+        };
+
+        let records = checked(&written.records, not_a_folder, "list each folder, such as \"docs/adr\"")?;
+        let ignored =
+            checked(&written.ignore_commits, not_a_hash, "give at least 7 hex digits of the commit")?;
+        Ok(Self {
+            records: records.iter().map(|folder| join("", &folder.replace('\\', "/"))).collect(),
+            exclude: patterns(&written.exclude)?,
+            require_grounding: patterns(&written.require_grounding)?,
+            ignore_commits: ignored.iter().map(|id| id.to_ascii_lowercase()).collect(),
+            repo: checked(written.repo.as_slice(), not_a_repo, "write it as \"owner/name\"")?.pop(),
+            graph: checked(written.graph.as_slice(), not_a_graph, "write a name such as \"cavdax\"")?.pop(),
+            rules: written.rules.into_iter().map(|(name, severity)| (name.into_inner(), severity)).collect(),
+            base: written.base,
+        })
+    }
+
+    pub fn graph(&self) -> &str {
+        self.graph.as_deref().unwrap_or(DEFAULT_GRAPH)
+    }
+
+    /// What `[rules]` sets, if it names the rule.
+    pub fn severity(&self, rule: &Rule) -> Option<Severity> {
+        self.rules.get(rule.name).copied()
+    }
+}
+
+fn fix(line: &str, message: &str) -> &'static str {
+    if line.contains(['“', '”', '‘', '’']) {
+        "replace the curly quotes with straight ones"
+    } else if message.contains("expected a sequence") {
+        "write a list, even for one value: [\"…\"]"
+    } else if message.starts_with("unknown") {
+        "use one of the names above, in lower case"
+    } else {
+        "mend the TOML on that line"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_file_names_its_line_cause_and_fix() {
+        for (text, cause, fix) in [
+            ("\nrecrods = []", "cavdax.toml:2: unknown field `recrods`", "one of the names"),
+            (
+                "[rules]\ninvalidate = \"error\"",
+                "cavdax.toml:2: unknown rule `invalidate`",
+                "one of the names",
+            ),
+            ("exclude = \"a\"", "cavdax.toml:1:", "write a list"),
+            ("exclude = [“a”]", "cavdax.toml:1:", "curly quotes"),
+            ("exclude = [\n\"a\",\n\"b{\"]", "cavdax.toml:3: `b{`", "gitignore-style"),
+            ("ignore_commits = [\"HEAD\"]", "cavdax.toml:1: `HEAD`: not a commit id", "7 hex digits"),
+            ("repo = \"shop\"", "cavdax.toml:1:", "owner/name"),
+        ] {
+            let error = Config::parse(text, &["unused"]).unwrap_err();
+            assert!(error.cause.starts_with(cause) && error.fix.contains(fix), "{text}: {error}");
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What `depends_on` may name. A new kind of premise is one file here and one line in [`KINDS`].
+
+mod commit;
+mod evaluator;
+mod owner;
+pub mod packages;
+
+pub use evaluator::{Breakage, Evaluator};
+
+use crate::model::id::ForeignId;
+use crate::model::{Condition, Premise, PremiseStatus, Reference, SourceType, Terms};
+use crate::util::error::Result;
+use crate::util::text::{is_within, join, strip_prefix_ignore_case};
+
+pub static KINDS: &[&dyn PremiseKind] =
+    &[&packages::npm::ECOSYSTEM, &packages::cargo::ECOSYSTEM, &owner::OwnerKind, &commit::CommitKind];
+
+/// One kind of premise, such as `npm:` or `owner:`.
+pub trait PremiseKind: Sync {
+    fn prefix(&self) -> &'static str;
+
+    /// How it is written, for a user who wrote it wrongly.
+    fn example(&self) -> &'static str;
+
+    fn source_type(&self) -> SourceType;
+
+    /// Reads what follows the prefix and its colon.
+    fn parse(&self, text: &str) -> Option<Terms>;
+
+    /// The reverse of `parse`.
+    fn display(&self, terms: &Terms) -> String;
+
+    /// If so, a value of `depends_on` that starts with this prefix is never split into several.
+    fn may_contain_commas(&self) -> bool {
+        false
+    }
+
+    /// Whether this kind reads the file, whatever the premise. Snapshots keep such files in their index.
+    fn reads(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Git pathspecs for the files that decide the premise, to search history with.
+    fn pathspecs(&self, _terms: &Terms) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn evaluate(&self, terms: &Terms, evaluator: &Evaluator<'_>) -> Result<PremiseStatus>;
+
+    /// How it broke, for a premise that no file decides.
+    fn breakage(&self, _terms: &Terms, _evaluator: &Evaluator<'_>) -> Option<Breakage> {
+        None
+    }
+
+    /// Says how the premise stopped holding.
+    fn explain(&self, terms: &Terms, status: &PremiseStatus, breakage: &Breakage) -> String {
+        let (subject, when) = (&terms.subject, breakage.when());
+        match (&breakage.was, &breakage.became) {
+            (Some(was), Some(now)) if was != now => format!("{subject} {was} to {now} in {when}"),
+            (Some(was), None) => format!("{subject} {was} removed in {when}"),
+            _ => format!("{} since {when}", status.finding),
+        }
+    }
+
+    /// Whether `other` stops holding when `asked` does.
+    fn breaks_with(&self, asked: &Terms, other: &Terms) -> bool;
+
+    /// What the repository declares of this kind, whether or not a record rests on it.
+    fn declared(&self, _evaluator: &Evaluator<'_>) -> Result<Vec<DeclaredFact>> {
+        Ok(Vec::new())
+    }
+}
+
+/// A dependency in a manifest, or a rule in CODEOWNERS.
+pub struct DeclaredFact {
+    pub file: String,
+    /// What follows the prefix.
+    pub subject: String,
+    pub claim: String,
+    /// The manifest or section that tells it from others of the same subject.
+    pub place: String,
+}
+
+impl Condition {
+    pub fn kind(&self) -> &'static dyn PremiseKind {
+        KINDS[self.kind]
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}:{}", self.kind().prefix(), self.kind().display(&self.terms))
+    }
+
+    pub fn breaks(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.kind().breaks_with(&self.terms, &other.terms)
+    }
+}
+
+/// Whether one path is the other or lies below it.
+fn overlap(a: &str, b: &str) -> bool {
+    let (a, b) = (join("", a), join("", b));
+    is_within(&a, &b) || is_within(&b, &a)
+}
+
+impl Premise {
+    pub fn parse(text: &str) -> Self {
+        let text = text.trim();
+        Self::parse_prefixed(text).unwrap_or_else(|| match ForeignId::parse(text) {
+            Some(foreign) => Self::Foreign(foreign),
+            None if has_scheme(text) => {
+let prefixes: Vec<String> = KINDS.iter().map(|kind| format!("{}:", kind.prefix())).collect();
+Self::Malformed(format!("that kind is unknown: a premise is an id (ADR-4, DEC-7, F-Auth-v1, owner/name#ADR-4), or starts with {}", prefixes.join(" ")))
+},
+            None => Self::Record(Reference::written(text)),
+        })
+    }
+
+    /// `None` unless the text starts with one of our prefixes.
+    pub fn parse_prefixed(text: &str) -> Option<Self> {
+        KINDS.iter().enumerate().find_map(|(position, kind)| {
+            let rest = strip_prefix_ignore_case(text, kind.prefix())?.strip_prefix(':')?.trim();
+            Some(match kind.parse(rest) {
+                Some(terms) => Self::Condition(Condition { kind: position, terms }),
+                None => Self::Malformed(format!("write it as {}", kind.example())),
+            })
+        })
+    }
+
+    /// As `depends_on` would name it.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Record(reference) => reference.text().to_owned(),
+            Self::Foreign(foreign) => foreign.to_string(),
+            Self::Condition(condition) => condition.text(),
+            Self::Malformed(_) => String::new(),
+        }
+    }
+
+    pub fn condition(&self) -> Option<&Condition> {
+        if let Self::Condition(condition) = self { Some(condition) } else { None }
+    }
+}
+
+/// `pip:flask`, but not `ADR-4: Title` or a URL.
+fn has_scheme(text: &str) -> bool {
+    text.split_once(':')
+        .is_some_and(|(scheme, rest)| scheme.chars().all(char::is_alphabetic) && !rest.starts_with("//"))
+}
+
+#[cfg(test)]
+pub mod tests;

@@ -1,0 +1,130 @@
+//! Every manifest of one ecosystem in a snapshot, and what each declares.
+
+use std::collections::HashMap;
+
+use super::Ecosystem;
+use crate::git::Snapshot;
+use crate::model::Terms;
+use crate::sources::files::is_sample;
+use crate::sources::patterns::Patterns;
+use crate::util::encoding::decode_lines;
+use crate::util::error::{Error, Result};
+use crate::util::text::{file_name, is_within, line_at, parent};
+
+const MANIFEST_LIMIT: usize = 16 << 20;
+
+pub struct Manifest {
+    pub path: String,
+    pub text: String,
+}
+
+/// The declarations of one manifest, or the line and reason that stop it from being read.
+pub type ParsedManifest = Result<Vec<Declaration>, (u32, String)>;
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: String,
+    /// Another name that it answers to, such as its key in the manifest.
+    pub alias: Option<String>,
+    pub spec: String,
+    /// Where the version is written: the manifest, or the workspace file that it defers to.
+    pub file: String,
+    pub line: u32,
+}
+
+impl Declaration {
+    /// A spec may be a URL with a password or token in it.
+    pub fn shown_spec(&self) -> String {
+        let Some((scheme, rest)) = self.spec.split_once("://") else { return self.spec.clone() };
+        let rest = rest.split('?').next().unwrap_or(rest);
+        format!("{scheme}://{}", rest.rsplit_once('@').map_or(rest, |(_, place)| place))
+    }
+
+    /// "express ^4.18.0".
+    pub fn claim(&self) -> String {
+        format!("{} {}", self.name, self.shown_spec())
+    }
+}
+
+#[derive(Default)]
+pub struct Manifests {
+    /// Each with the manifest that makes it.
+    declarations: Vec<(String, Declaration)>,
+    by_name: HashMap<String, Vec<usize>>,
+    unreadable: Vec<(Manifest, Error)>,
+}
+
+impl Manifests {
+    pub fn read(ecosystem: &Ecosystem, snapshot: &dyn Snapshot, exclude: &Patterns) -> Result<Self> {
+        let mut manifests = Vec::new();
+        for path in snapshot.indexed_paths() {
+            if (ecosystem.reads)(path)
+                && !is_sample(path)
+                && !exclude.matches(path)
+                && let Some(bytes) = snapshot.read(path, MANIFEST_LIMIT)?
+            {
+                manifests.push(Manifest { path: path.to_owned(), text: decode_lines(bytes) });
+            }
+        }
+        let mut all = Self::default();
+        for (parsed, manifest) in (ecosystem.read)(&manifests).into_iter().zip(manifests) {
+            match parsed {
+                Ok(declarations) => {
+                    declarations.into_iter().for_each(|found| all.declare(ecosystem, &manifest.path, found))
+                }
+                Err((line, reason)) => {
+                    let cause = format!("{}:{line}: {reason}", manifest.path);
+                    let fix =
+                        "a premise needs this manifest: fix it, or list it under `exclude` in cavdax.toml";
+                    all.unreadable.push((manifest, Error::new(cause, fix)));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    fn declare(&mut self, ecosystem: &Ecosystem, manifest: &str, declaration: Declaration) {
+        for name in std::iter::once(&declaration.name).chain(&declaration.alias) {
+            self.by_name.entry((ecosystem.normalize)(name)).or_default().push(self.declarations.len());
+        }
+        self.declarations.push((manifest.to_owned(), declaration));
+    }
+
+    pub fn declarations(&self) -> &[(String, Declaration)] {
+        &self.declarations
+    }
+
+    /// The declarations of a normalized name by the manifests at or below `folder`.
+    pub fn declaring(&self, name: &str, folder: &str) -> Vec<&Declaration> {
+        let all = self.by_name.get(name).into_iter().flatten().map(|position| &self.declarations[*position]);
+        all.filter(|(manifest, _)| is_within(manifest, folder)).map(|(_, found)| found).collect()
+    }
+
+    /// A manifest that does not parse, and that could change the answer for this premise.
+    pub fn unreadable_for(
+        &self,
+        ecosystem: &Ecosystem,
+        terms: &Terms,
+        is_undeclared: bool,
+    ) -> Option<(&str, &Error)> {
+        let needed = |(manifest, _): &&(Manifest, Error)| {
+            let may_lend_versions = file_name(&manifest.path) != ecosystem.manifest
+                || is_within(&terms.folder, parent(&manifest.path));
+            let in_scope = is_within(&manifest.path, &terms.folder);
+            (in_scope && is_undeclared)
+                || ((in_scope || may_lend_versions) && manifest.text.contains(&terms.subject))
+        };
+        self.unreadable.iter().find(needed).map(|(manifest, error)| (manifest.path.as_str(), error))
+    }
+}
+
+/// The line of the first `key` at or after `section`, for a manifest whose parser keeps no places.
+pub fn line_of_key(text: &str, section: &str, key: &str) -> u32 {
+    let start = text.find(section).unwrap_or(0);
+    let is_name = |c: char| c.is_alphanumeric() || "-_/@".contains(c);
+    let whole = text[start..]
+        .match_indices(key)
+        .map(|(at, _)| start + at)
+        .find(|&at| !text[..at].ends_with(is_name) && !text[at + key.len()..].starts_with(is_name));
+    line_at(text, whole.unwrap_or(start))
+}

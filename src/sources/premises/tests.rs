@@ -1,0 +1,56 @@
+use std::collections::BTreeMap;
+
+use super::{Evaluator, KINDS};
+use crate::git::History;
+use crate::model::{Premise, PremiseState, PremiseStatus};
+use crate::sources::commits::Commits;
+use crate::sources::config::Config;
+
+pub fn snapshot_of(files: &[(&str, &str)]) -> BTreeMap<String, String> {
+    files.iter().map(|(path, text)| ((*path).to_owned(), (*text).to_owned())).collect()
+}
+
+pub fn with_evaluator<T>(files: &[(&str, &str)], run: impl FnOnce(&Evaluator<'_>) -> T) -> T {
+    run(&Evaluator::new(
+        &snapshot_of(files),
+        &Config::default(),
+        &Commits::new(&History::default(), &[], false),
+    ))
+}
+
+#[track_caller]
+pub fn evaluate(premise: &str, files: &[(&str, &str)]) -> PremiseStatus {
+    let Premise::Condition(condition) = Premise::parse(premise) else { panic!("{premise} does not parse") };
+    with_evaluator(files, |evaluator| evaluator.evaluate(&condition).unwrap())
+}
+
+/// Whether the premise holds; `None` if it could not be checked.
+#[track_caller]
+pub fn holds(premise: &str, files: &[(&str, &str)]) -> Option<bool> {
+    match evaluate(premise, files).state {
+        PremiseState::Holds => Some(true),
+        PremiseState::Broken => Some(false),
+        PremiseState::Unchecked { .. } => None,
+        state => panic!("{premise} is {state:?}"),
+    }
+}
+
+#[test]
+fn every_kind_reads_back_what_it_writes() {
+    for kind in KINDS {
+        let example = kind.example().split(", ").next().unwrap();
+        assert_eq!(Premise::parse(example).text(), example);
+    }
+}
+
+#[test]
+fn a_premise_that_is_written_wrongly_gets_advice() {
+    for (text, advice) in [
+        ("npm:express@four", "npm:express@4"),
+        ("owner:src", "=@acme"),
+        ("commit:9f8", "7 hex"),
+        ("gem:rails", "cargo:"),
+    ] {
+        assert!(matches!(Premise::parse(text), Premise::Malformed(help) if help.contains(advice)), "{text}");
+    }
+}

@@ -1,0 +1,53 @@
+//! Writes that leave either the old file or the new one, never a part.
+
+use std::fs;
+use std::io::{
+    Write, {self},
+};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::util::error::{Error, Result};
+
+/// New contents, on disk beside their target but not yet in its place.
+pub struct Prepared {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+/// Creates missing folders, and keeps the mode of a file that is already there.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    prepare(path, bytes)?.commit()
+}
+
+pub fn prepare(path: &Path, bytes: &[u8]) -> Result<Prepared> {
+    let write_beside = || -> io::Result<NamedTempFile> {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut file = builder.prefix(".cavdax-").tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        if let Ok(existing) = fs::metadata(path) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(file)
+    };
+    let file = write_beside().map_err(|error| Error::write(path.display(), &error))?;
+    Ok(Prepared { file, target: path.to_owned() })
+}
+
+impl Prepared {
+    pub fn commit(self) -> Result<()> {
+        self.file.as_file().sync_all().map_err(|error| Error::write(self.target.display(), &error))?;
+        self.commit_unsynced()
+    }
+
+    /// For files that may be lost in a power cut.
+    pub fn commit_unsynced(self) -> Result<()> {
+        let placed = self.file.persist(&self.target);
+        placed.map(drop).map_err(|failure| Error::write(self.target.display(), &failure.error))
+    }
+}

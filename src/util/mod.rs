@@ -1,0 +1,11 @@
+//! Helpers that know nothing about decisions.
+
+pub mod atomic;
+pub mod encoding;
+pub mod env;
+pub mod error;
+pub mod random;
+pub mod rank;
+pub mod runtime;
+pub mod text;
+pub mod threads;
