@@ -32,10 +32,10 @@ jobs:
       - run: rustup update stable && rustup target add "$TARGET"
       - name: Build the wheel, and pack the binary that is in it
         run: |
-          pipx run maturin build --release --target "$TARGET" --out dist
+          pipx run maturin build --profile dist --target "$TARGET" --out dist
           binary=cavdax
           [[ $RUNNER_OS != Windows ]] || binary=cavdax.exe
-          tar -czf "dist/cavdax-$TARGET.tar.gz" -C "target/$TARGET/release" "$binary"
+          tar -czf "dist/cavdax-$TARGET.tar.gz" -C "target/$TARGET/dist" "$binary"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
