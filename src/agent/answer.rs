@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::model::{CheckResult, CodeLocation, Finding, Hop, Status, Verdict};
 use crate::util::error::Error;
-use crate::util::text::clip;
+use crate::util::text::{clip, list};
 
 pub const MOST_ITEMS: usize = 15;
 const LONGEST_TITLE: usize = 120;
@@ -90,6 +90,9 @@ impl Answer {
         let Status { id, cause, successors, .. } = status;
         let is_own_cause = cause.as_ref() == Some(id);
         let (message, next) = match (cause, &status.reason) {
+            _ if status.verdict.is_approved() && !status.amended_by.is_empty() => {
+                (format!("{id} holds, but is partly superseded by {}", list(&status.amended_by, 8)), None)
+            }
             _ if status.verdict.is_approved() => (format!("{id} holds"), None),
             (Some(_), Some(reason)) if is_own_cause && !successors.is_empty() => (
                 format!("{id} is {reason}; follow that instead"),
@@ -185,6 +188,8 @@ pub struct RecordSummary {
     verdict: String,
     cause: Option<String>,
     successors: Vec<String>,
+    /// The records that supersede a part of it. Read them too.
+    amended_by: Vec<String>,
     /// The retired records that matched, and that this one replaced.
     replaces: Vec<String>,
 }
@@ -215,6 +220,7 @@ impl From<Status> for RecordSummary {
             verdict: status.verdict.name().to_owned(),
             cause: status.cause,
             successors: status.successors,
+            amended_by: status.amended_by,
             replaces: Vec::new(),
         }
     }

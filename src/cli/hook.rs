@@ -11,13 +11,13 @@ use crate::engine::{CheckRequest, CheckScope, Engine, Push};
 use crate::gate::Message;
 use crate::model::CheckResult;
 use crate::report::{human, json, terminal};
-use crate::scan::annotations::WAIVER;
+use crate::sources::waiver::WAIVER;
 use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
 const ALLOW: &str = "CAVDAX_ALLOW";
 
-/// What the installed hooks call; silent on a pass
+/// What the installed hooks call; silent unless the change brings something to know
 #[derive(Args)]
 #[command(
     after_help = "To let one commit through, and leave the reason in its message:\n  CAVDAX_ALLOW='DEC-102 outage' git commit"
@@ -58,6 +58,8 @@ impl Hook {
             engine.check(&request)
         };
         let is_push = matches!(self.name, Name::PrePush { .. });
+        // Each commit runs two hooks, and the second adds only what is about the message.
+        let is_first = matches!(self.name, Name::PreCommit);
         let outcomes = match self.name {
             Name::PreCommit => vec![check(
                 &global.engine()?,
@@ -76,6 +78,9 @@ impl Hook {
                 pushes(&engine)?.into_iter().map(|request| check(&engine, request)).collect::<Result<_>>()?
             }
         };
+        for outcome in outcomes.iter().filter(|outcome| outcome.passed() && !is_push) {
+            terminal::eprint(&human::advice(outcome, |finding| is_first || finding.origin.is_some()));
+        }
         for outcome in outcomes.iter().filter(|outcome| !outcome.passed()) {
             let decision = outcome
                 .findings

@@ -13,7 +13,7 @@ use crate::sources::record::Dependency;
 use crate::util::atomic;
 use crate::util::encoding::decode_any;
 use crate::util::error::{Error, Result};
-use crate::util::text::{ancestors, extension, is_markup, list};
+use crate::util::text::{ancestors, is_markdown, is_markup, list};
 
 /// Files to write, by their paths from the root.
 pub type Edits = BTreeMap<String, Vec<u8>>;
@@ -124,13 +124,9 @@ fn swap(
         let (text, encoding) = decode_any(bytes.unwrap_or_default());
         // Only Markdown has a place for front matter, and a log's records have none of their own.
         let is_spelt_out = |dependency: &Dependency| {
-            dependency.in_prose
-                && text
-                    .lines()
-                    .nth(dependency.line as usize - 1)
-                    .is_some_and(|line| line.contains(&dependency.text))
+            text.lines().nth(dependency.line as usize - 1).is_some_and(|line| line.contains(&dependency.text))
         };
-        let stays_prose = !extension(&record.path).starts_with(['m', 'M'])
+        let stays_prose = !is_markdown(&record.path)
             && !stale.is_empty()
             && record
                 .depends_on

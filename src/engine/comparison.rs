@@ -9,9 +9,9 @@ use super::loader::{
 use crate::gate::Message;
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::model::BASELINE_FILE;
-use crate::scan::annotations::WAIVER;
 use crate::sources::commits::may_claim;
 use crate::sources::record::ParsedFile;
+use crate::sources::waiver::WAIVER;
 use crate::util::error::Result;
 use crate::util::threads::concurrently;
 

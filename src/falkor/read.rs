@@ -93,6 +93,8 @@ pub fn status(answer: &NodeVerdict, repo: &str) -> Status {
         title: Some(node.title.clone()),
         standing: node.standing,
         superseded_by: node.extra.superseded_by.clone(),
+        amended_by: node.extra.amended_by.clone(),
+        evidence: node.extra.evidence(),
         verdict: Verdict::Approved,
         help: None,
         ..Status::unknown(&node.id_from(Some(repo)), String::new())
@@ -114,6 +116,7 @@ pub fn status(answer: &NodeVerdict, repo: &str) -> Status {
                 verdict: staleness.verdict,
                 path: violation_path.hops,
                 path_length: violation_path.length,
+                cause_evidence: cause.evidence,
                 cause: Some(cause.id),
                 reason: Some(cause.reason),
                 successors: cause.successors,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::graph::published::PublishedStaleness;
 use crate::graph::{Graph, Kind};
 use crate::model::id::ForeignId;
-use crate::model::{Hop, HopKind, NodeId, Premise, Reference, Standing, Verdict, ViolationPath};
+use crate::model::{Evidence, Hop, HopKind, NodeId, Premise, Reference, Standing, Verdict, ViolationPath};
 use crate::sources::record::{Dependency, Located, Record};
 
 /// What the gate needs of a node beyond its properties, kept as JSON in `extra`.
@@ -30,6 +30,11 @@ pub struct Extra {
     /// What happened to a node that is its own cause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub amended_by: Vec<String>,
+    /// The file, line and text that retired it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<(String, u32, String)>,
     /// Of a premise: the file or commit that decides it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -38,7 +43,11 @@ pub struct Extra {
 impl Extra {
     pub fn of(graph: &Graph, node: NodeId) -> Self {
         let data = &graph.nodes[node];
-        let extra = Self { superseded_by: graph.ids(&data.successors), ..Self::of_cause(graph, node) };
+        let extra = Self {
+            superseded_by: graph.ids(&data.successors),
+            amended_by: graph.ids(&data.amended_by),
+            ..Self::of_cause(graph, node)
+        };
         let located = |values: &[Located<String>]| {
             values.iter().map(|value| (value.value.clone(), value.line)).collect()
         };
@@ -64,7 +73,12 @@ impl Extra {
     pub fn of_cause(graph: &Graph, node: NodeId) -> Self {
         let is_retired = graph.standing(node).is_retired();
         let successors = if is_retired { graph.ids(graph.live_successors(node)) } else { Vec::new() };
-        Self { reason: graph.own_reason(node), successors, ..Self::default() }
+        let evidence = graph.evidence(node).map(|Evidence { file, line, text }| (file, line, text));
+        Self { reason: graph.own_reason(node), successors, evidence, ..Self::default() }
+    }
+
+    pub fn evidence(&self) -> Option<Evidence> {
+        self.evidence.clone().map(|(file, line, text)| Evidence { file, line, text })
     }
 
     pub fn encode(&self) -> String {
@@ -202,6 +216,7 @@ impl NodeVerdict {
             cause: id,
             successors: cause.extra.successors.clone(),
             reason,
+            evidence: cause.extra.evidence(),
             violation_path,
         })
     }

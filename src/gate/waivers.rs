@@ -6,12 +6,11 @@ use std::collections::HashMap;
 use super::Message;
 use crate::graph::Graph;
 use crate::model::id::Key;
-use crate::model::{Excuse, Finding, Severity, Verdict, Via};
+use crate::model::{Excuse, Finding, RuleKind, Severity, Verdict, Via};
 use crate::scan::Scan;
-use crate::scan::annotations::{
-    WAIVER, Waiver, {self},
-};
+use crate::scan::annotations::{self};
 use crate::sources::files;
+use crate::sources::waiver::{WAIVER, Waiver};
 
 /// How far a waiver reaches.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -57,6 +56,22 @@ impl Waivers {
                 );
             }
         }
+        // An advisory note is often on a record that the change does not touch.
+        for record in &graph.records {
+            for waiver in &record.waivers {
+                let lines = [waiver.line, waiver.line + 1].map(|line| Reach::Line(record.path.clone(), line));
+                waivers.add(
+                    graph,
+                    PlacedWaiver {
+                        waiver: waiver.clone(),
+                        file: Some(record.path.clone()),
+                        origin: None,
+                        used: Cell::new(true),
+                    },
+                    &lines,
+                );
+            }
+        }
         for message in messages {
             for waiver in annotations::in_message(&message.text).1 {
                 waivers.add(
@@ -87,8 +102,9 @@ impl Waivers {
         let Some(key) = finding.decision.as_deref().filter(|_| !self.entries.is_empty()).map(Key::of) else {
             return;
         };
-        let is_about_one_line =
-            finding.via == Some(Via::Citation) || finding.verdict == Some(Verdict::Forbidden);
+        let is_about_one_line = finding.via == Some(Via::Citation)
+            || finding.verdict == Some(Verdict::Forbidden)
+            || finding.rule.kind == RuleKind::Advisory;
         let in_file = finding.file.clone().map(|file| match finding.line {
             Some(line) if is_about_one_line => Reach::Line(file, line),
             _ => Reach::File(file),
@@ -111,11 +127,12 @@ impl Waivers {
 
     /// `other` holds the same waivers, applied to other findings.
     pub fn count_as_used(&self, other: &Self) {
-        self.entries
-            .iter()
-            .zip(&other.entries)
-            .filter(|(_, other)| other.used.get())
-            .for_each(|(entry, _)| entry.used.set(true));
+        self.entries.iter().filter(|entry| !entry.used.get()).for_each(|entry| {
+            let is_same = |twin: &&PlacedWaiver| {
+                (&twin.waiver, &twin.file, &twin.origin) == (&entry.waiver, &entry.file, &entry.origin)
+            };
+            entry.used.set(other.entries.iter().filter(is_same).any(|twin| twin.used.get()));
+        });
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &PlacedWaiver> {

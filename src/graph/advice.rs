@@ -43,9 +43,7 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
             _ if is_foreign && Key::of(&cause.id) != Key::of(graph.id(node)) => {
                 format!("its own repository must revalidate {}", graph.id(node))
             }
-            _ if successors.is_empty() => {
-                format!("nothing has taken its place, so stop relying on {}", graph.id(node))
-            }
+            _ if successors.is_empty() => without_successor(graph, node),
             _ => format!("follow {successors}, and name that instead"),
         };
     };
@@ -103,6 +101,27 @@ fn replacements(graph: &Graph, cause: NodeId) -> Vec<String> {
     successors.map(|next| graph.id(*next).to_owned()).chain(premise).collect()
 }
 
+fn without_successor(graph: &Graph, node: NodeId) -> String {
+    let id = graph.id(node);
+    let pointed = graph.record_of(node).into_iter().flat_map(|record| {
+        graph.records[record]
+            .see_instead
+            .iter()
+            .filter_map(move |reference| graph.only_record(reference, record))
+    });
+    let offered: Vec<NodeId> = pointed.filter(|record| graph.standing(*record).in_force()).collect();
+    match (offered.first(), graph.nodes[node].missing_successors.first()) {
+        (Some(offered), _) => format!(
+            "its status points to {}: if that has taken its place, follow it and name it instead",
+            graph.id(*offered)
+        ),
+        (None, Some(missing)) => {
+            format!("add {missing}, or correct that id in {id}; until then, stop relying on {id}")
+        }
+        (None, None) => format!("nothing has taken its place, so stop relying on {id}"),
+    }
+}
+
 /// `npm:express@5` for `express@5`, if a record rests on a package of that name.
 pub fn as_package(graph: &Graph, text: &str) -> Option<String> {
     graph.nodes.iter().find_map(|node| {
@@ -145,7 +164,12 @@ pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {
             .into_iter()
             .flatten()
             .flat_map(|node| graph.all_successors(node))
-            .map(|next| Key::of(graph.id(next)))
+            .flat_map(|next| {
+                [Some(graph.id(next)), graph.record(next).and_then(|record| record.number.as_deref())]
+                    .into_iter()
+                    .flatten()
+                    .map(Key::of)
+            })
             .collect(),
     }
 }

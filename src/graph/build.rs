@@ -48,8 +48,14 @@ impl Graph {
         let records = self.records.clone();
         for (index, record) in records.iter().enumerate() {
             self.names.add(&record.id, index);
-            self.nodes
-                .push(Node { standing: record.standing, ..Node::new(record.id.clone(), Kind::Decision) });
+            self.nodes.push(Node {
+                standing: record.standing,
+                retired_at: record
+                    .standing
+                    .is_retired()
+                    .then(|| (index, record.status_line.unwrap_or(record.line))),
+                ..Node::new(record.id.clone(), Kind::Decision)
+            });
             record.problems.iter().for_each(|problem| self.report(index, problem.clone()));
         }
         for (index, record) in records.iter().enumerate() {

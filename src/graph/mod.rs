@@ -3,6 +3,7 @@
 pub mod advice;
 mod build;
 mod cascade;
+mod doubts;
 mod names;
 mod pairing;
 pub mod published;
@@ -15,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use build::Inputs;
 pub use cascade::Stale;
+pub use doubts::DoubtfulStatus;
 pub use pairing::match_records;
 pub use scopes::Scope;
 
@@ -35,6 +37,12 @@ pub struct Node {
     pub successors: Vec<NodeId>,
     /// The commit whose message retired it.
     pub retired_by: Option<Commit>,
+    /// The record and line that retired it, unless a commit did.
+    pub retired_at: Option<(NodeId, u32)>,
+    /// The records in force that supersede a part of it.
+    pub amended_by: Vec<NodeId>,
+    /// The successors that it names, and that no record is called.
+    pub missing_successors: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -107,6 +115,9 @@ impl Node {
             standing: Standing::Active,
             successors: Vec::new(),
             retired_by: None,
+            retired_at: None,
+            amended_by: Vec::new(),
+            missing_successors: Vec::new(),
         }
     }
 

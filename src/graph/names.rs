@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::Graph;
-use crate::model::id::{Key, is_fact, numbered_id, prefixed_id, starts_with_digit};
+use crate::model::id::{Key, is_fact, numbered_id, own_prefix, prefixed_id, starts_with_digit};
 use crate::model::{NodeId, Reference};
 use crate::sources::record::{Record, is_record_folder, number_space, stem};
 use crate::util::text::{ancestors, file_name, has_word, is_within, join, parent};
@@ -87,8 +87,18 @@ impl Names {
         let by_name = |name: &String| {
             let key = Key::of(name);
             let implied_by = || is_fact(name).then(|| Key::of(&name[1..]));
-            let found =
-                self.ids.get(&key).or_else(|| files().stems.get(&key)).or_else(|| files().numbers.get(&key));
+            // "RFC 7231" is the IETF's, so an RFC counts only as its folder spells it.
+            let is_spelt_alike = |nodes: &&Vec<NodeId>| {
+                !key.as_str().starts_with("rfc-")
+                    || nodes.iter().any(|node| {
+                        graph.records[*node].number.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(name))
+                    })
+            };
+            let found = self
+                .ids
+                .get(&key)
+                .or_else(|| files().stems.get(&key))
+                .or_else(|| files().numbers.get(&key).filter(is_spelt_alike));
             found
                 .or_else(|| self.ids.get(&implied_by().or_else(|| numbered_id(name).map(|id| Key::of(&id)))?))
         };
@@ -131,9 +141,10 @@ pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
     let is_plain = |id: &str| {
         id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || prefixed_id(id).is_some()
     };
-    let prefixes = records.iter().filter(|record| !is_plain(&record.id)).filter_map(|record| {
-        let (prefix, number) = record.id.split_once('-')?;
-        (starts_with_digit(number) && prefix.len() > 1).then(|| format!("{prefix}-"))
+    let written = records.iter().filter(|record| !is_plain(&record.id)).filter_map(|record| {
+        own_prefix(record.number.as_ref().unwrap_or(&record.id))
+            .filter(|_| record.number.is_some() || !record.id.contains(char::is_lowercase))
     });
+    let prefixes = written.flat_map(|prefix| [prefix.to_owned(), prefix.to_uppercase()]);
     prefixes.collect::<BTreeSet<_>>().into_iter().collect()
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::id::{ForeignId, Key};
-use crate::model::{Cause, PremiseStatus, Standing, Verdict, ViolationPath};
+use crate::model::{Cause, Evidence, PremiseStatus, Standing, Verdict, ViolationPath};
 use crate::sources::record::Record;
 
 #[derive(Clone, Default)]
@@ -59,6 +59,7 @@ pub struct PublishedStaleness {
     pub cause: String,
     pub successors: Vec<String>,
     pub reason: String,
+    pub evidence: Option<Evidence>,
     pub violation_path: ViolationPath,
 }
 
@@ -81,6 +82,7 @@ impl PublishedStaleness {
         Cause {
             id: qualified(&self.cause),
             reason: self.reason.clone(),
+            evidence: self.evidence.clone().filter(|_| viewer == Some(&self.repo)),
             successors: self.successors.iter().map(qualified).collect(),
         }
     }

@@ -29,7 +29,10 @@ impl Graph {
             let may_supersede = !matches!(record.standing, Standing::Proposed | Standing::Rejected);
             for link in record.supersedes.iter().filter(|_| may_supersede) {
                 for predecessor in self.linked(index, link, Direction::Supersedes) {
-                    self.nodes[predecessor].standing = Standing::Superseded;
+                    let node = &mut self.nodes[predecessor];
+                    if node.standing != Standing::Superseded {
+                        (node.standing, node.retired_at) = (Standing::Superseded, Some((index, link.line)));
+                    }
                     self.succeed(predecessor, index);
                 }
             }
@@ -42,6 +45,7 @@ impl Graph {
                 successors.iter().for_each(|successor| self.succeed(node, *successor));
             }
         }
+        self.amend();
         self.report_cycles();
     }
 
@@ -49,6 +53,41 @@ impl Graph {
         let successors = &mut self.nodes[predecessor].successors;
         if !successors.contains(&successor) {
             successors.push(successor);
+        }
+    }
+
+    /// Notes who supersedes whom in part. Such a link changes no verdict, so one that leads nowhere is no problem.
+    fn amend(&mut self) {
+        let mut pairs = Vec::new();
+        for (index, record) in self.records.iter().enumerate() {
+            let named = |link: &Located<Reference>| self.only_record(&link.value, index);
+            pairs.extend(record.amended_by.iter().filter_map(named).map(|newer| (index, newer)));
+            pairs.extend(
+                record
+                    .amends
+                    .iter()
+                    .filter_map(named)
+                    .filter(|_| self.standing(index) != Standing::Proposed)
+                    .map(|older| (older, index)),
+            );
+        }
+        pairs.sort_unstable();
+        pairs.dedup();
+        for (older, newer) in pairs {
+            if older != newer
+                && self.standing(newer) != Standing::Rejected
+                && !self.nodes[older].successors.contains(&newer)
+            {
+                self.nodes[older].amended_by.push(newer);
+            }
+        }
+    }
+
+    /// The one record that the record `speaker` means; `None` if there is none, or several.
+    pub fn only_record(&self, reference: &Reference, speaker: NodeId) -> Option<NodeId> {
+        match self.names.resolve(self, reference, &self.records[speaker].path, Some(speaker))[..] {
+            [only] => self.decisions().contains(&only).then_some(only),
+            _ => None,
         }
     }
 
@@ -60,6 +99,9 @@ impl Graph {
         if nodes.is_empty() && link.value.name.is_some() {
             let message = format!("{id} {verb} {text}, which does not exist");
             self.report(index, Problem::new(link.line, message, "correct the id, or add that record"));
+            self.nodes[index]
+                .missing_successors
+                .extend((direction == Direction::SupersededBy).then(|| text.to_owned()));
         } else if nodes.len() > 1 {
             let agrees =
                 |node: &NodeId| (direction == Direction::Supersedes) == self.standing(*node).is_retired();
@@ -87,7 +129,8 @@ impl Graph {
                 if claim.effect == Effect::Supersedes { Standing::Superseded } else { Standing::Deprecated };
             let node = &mut self.nodes[node];
             if node.standing.or_retired(standing) != node.standing {
-                (node.standing, node.retired_by) = (standing, Some(claim.commit.clone()));
+                (node.standing, node.retired_by, node.retired_at) =
+                    (standing, Some(claim.commit.clone()), None);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{EvaluatedPremise, Graph, Kind, Stale};
-use crate::model::{Cause, Condition, Hop, HopKind, KEPT_HOPS, NodeId, Standing, ViolationPath};
+use crate::model::{Cause, Condition, Evidence, Hop, HopKind, KEPT_HOPS, NodeId, Standing, ViolationPath};
 use crate::util::text::list;
 
 impl Graph {
@@ -148,6 +148,7 @@ impl Graph {
             id: self.id(cause).to_owned(),
             reason,
             successors: self.ids(self.live_successors(cause)),
+            evidence: self.evidence(cause),
         })
     }
 
@@ -160,14 +161,37 @@ impl Graph {
         let is_directive = self.record(node).filter(|_| data.standing.is_retired())?.is_directive();
         let by_commit =
             data.retired_by.as_ref().map(|commit| format!("{} ({})", commit.name(), commit.subject()));
-        let reason = retirement(data.standing, is_directive, &self.ids(&data.successors), by_commit);
-        let later: Vec<NodeId> =
-            self.live_successors(node).iter().copied().filter(|end| !data.successors.contains(end)).collect();
-        Some(if later.is_empty() {
-            reason
+        let missing = data.missing_successors.iter().map(|id| format!("{id} (which does not exist)"));
+        let named: Vec<String> = self.ids(&data.successors).into_iter().chain(missing).collect();
+        Some(retirement(data.standing, is_directive, &named, by_commit) + &self.later_successors(node))
+    }
+
+    /// The rest of a chain of successors: ", then by ADR-3, then by ADR-4".
+    fn later_successors(&self, node: NodeId) -> String {
+        const MOST_STEPS: usize = 3;
+        let (mut text, mut step) = (String::new(), self.nodes[node].successors.clone());
+        let ends = self.live_successors(node);
+        for _ in 0..MOST_STEPS {
+            if ends.iter().all(|end| step.contains(end)) {
+                return text;
+            }
+            let [only] = step[..] else { break };
+            step.clone_from(&self.nodes[only].successors);
+            text += &format!(", then by {}", list(&self.ids(&step), 4));
+        }
+        let later: Vec<NodeId> = ends.iter().copied().filter(|end| !step.contains(end)).collect();
+        if later.is_empty() {
+            text
         } else {
-            format!("{reason}, and now {}", list(&self.ids(&later), 4))
-        })
+            format!("{text}, and in the end by {}", list(&self.ids(&later), 4))
+        }
+    }
+
+    /// The line that retired a record or a fact. `None` if nothing did, or a commit, which its reason names.
+    pub fn evidence(&self, node: NodeId) -> Option<Evidence> {
+        let (record, line) = self.nodes[node].retired_at.filter(|_| self.standing(node).is_retired())?;
+        let record = &self.records[record];
+        Some(Evidence { file: record.path.clone(), line, text: record.quote(line).to_owned() })
     }
 }
 

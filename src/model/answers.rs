@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Finding, Hop, Site, Standing, Verdict, Via};
+use super::{Evidence, Finding, Hop, Site, Standing, Verdict, Via};
 use crate::model::Severity;
 
 /// The answer of `check`.
@@ -70,6 +70,13 @@ pub struct Status {
     pub title: Option<String>,
     pub standing: Option<Standing>,
     pub superseded_by: Vec<String>,
+    /// The records that supersede a part of it.
+    pub amended_by: Vec<String>,
+    /// What retired it.
+    pub evidence: Option<Evidence>,
+    /// What retired its cause, which may be itself.
+    #[serde(skip)]
+    pub cause_evidence: Option<Evidence>,
     pub verdict: Verdict,
     /// Empty for a record that is its own cause.
     pub path: Vec<Arc<Hop>>,
@@ -90,6 +97,9 @@ impl Status {
             title: None,
             standing: None,
             superseded_by: Vec::new(),
+            amended_by: Vec::new(),
+            evidence: None,
+            cause_evidence: None,
             verdict: Verdict::UnknownDecision,
             path: Vec::new(),
             path_length: 0,

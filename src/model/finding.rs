@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{CONFIG_FILE, Cause, NodeId, Verdict, ViolationPath};
+use super::{CONFIG_FILE, Cause, NodeId, RuleKind, Verdict, ViolationPath};
 use crate::model::{Rule, Severity};
 
 /// How a change is grounded in a decision.
@@ -42,6 +42,8 @@ pub struct Finding {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub excerpt: Option<Box<Excerpt>>,
+    /// The record's own words, for a finding that is inferred from them.
+    pub quote: Option<String>,
     /// The message that a finding with no file is about.
     pub origin: Option<String>,
     pub decision: Option<String>,
@@ -123,6 +125,7 @@ impl Finding {
             file: None,
             line: None,
             excerpt: None,
+            quote: None,
             origin: None,
             decision: None,
             record: None,
@@ -188,5 +191,14 @@ impl Finding {
 
     pub fn is_waived(&self) -> bool {
         matches!(self.excuse, Some(Excuse::Waived(_)))
+    }
+
+    /// Whether the author should hear of it although it does not block.
+    pub fn is_advice(&self) -> bool {
+        match (self.rule.kind, self.severity) {
+            (RuleKind::Advisory, Severity::Note) => self.excuse.is_none(),
+            (RuleKind::Change | RuleKind::Advisory, Severity::Warning) => true,
+            _ => false,
+        }
     }
 }

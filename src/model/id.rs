@@ -139,6 +139,20 @@ pub fn numbered_id(stem: &str) -> Option<String> {
     if is_number(first) && !starts_with_date(stem) { Some(format!("ADR-{first}")) } else { prefixed_id(stem) }
 }
 
+/// `DR-0001` from `DR-0001-tiles`: a few letters other than ADR and DEC, and a number.
+pub fn short_id(name: &str) -> Option<&str> {
+    let (prefix, rest) = name.split_once(['-', '_'])?;
+    let number = rest.split(['-', '_', ' ', '.']).next()?;
+    let is_prefix = (2..=8).contains(&prefix.len()) && prefix.bytes().all(|byte| byte.is_ascii_alphabetic());
+    (is_prefix && is_number(number) && !starts_with_date(rest) && prefixed_id(name).is_none())
+        .then(|| &name[..prefix.len() + 1 + number.len()])
+}
+
+/// `DR` from `DR-0001-tiles`.
+pub fn own_prefix(name: &str) -> Option<&str> {
+    short_id(name)?.split(['-', '_']).next()
+}
+
 /// A record or fact of another repository: `acme/platform#ADR-12`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ForeignId {

@@ -17,10 +17,10 @@ pub use answers::{
 };
 pub use finding::{Excerpt, Excuse, Finding, Site, Staleness, Via};
 pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};
-pub use rule::{Grouping, Rule, Severity};
+pub use rule::{Grouping, Rule, RuleKind, Severity};
 pub use standing::Standing;
 pub use verdict::Verdict;
-pub use violation_path::{Cause, Hop, HopKind, KEPT_HOPS, ViolationPath};
+pub use violation_path::{Cause, Evidence, Hop, HopKind, KEPT_HOPS, ViolationPath};
 
 pub const CONFIG_FILE: &str = "cavdax.toml";
 pub const BASELINE_FILE: &str = ".cavdax-baseline";

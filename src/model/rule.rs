@@ -10,6 +10,17 @@ pub struct Rule {
     /// Unless the configuration gives another.
     pub severity: Severity,
     pub grouping: Grouping,
+    pub kind: RuleKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// About what the change brings. Its notes are findings that were excused.
+    Change,
+    /// About the state of the repository. Short of an error, a hook does not repeat it at every commit.
+    Condition,
+    /// Inferred, and so a note or off unless the configuration raises it. Its notes are shown.
+    Advisory,
 }
 
 impl PartialEq for Rule {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A long path keeps this many hops at each end.
 pub const KEPT_HOPS: usize = 16;
@@ -59,6 +59,16 @@ pub struct Cause {
     /// What happened to it: "superseded by ADR-002".
     pub reason: String,
     pub successors: Vec<String>,
+    pub evidence: Option<Evidence>,
+}
+
+/// The line that retired a record.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub file: String,
+    pub line: u32,
+    #[serde(skip)]
+    pub text: String,
 }
 
 impl Hop {

@@ -17,14 +17,18 @@ pub fn of(outcome: &CheckResult) -> Vec<Group<'_>> {
     let mut positions = HashMap::new();
     for finding in &outcome.findings {
         let subject = match finding.rule.grouping {
-            _ if finding.severity == Severity::Note => (None, None),
+            _ if finding.severity == Severity::Note && !finding.is_advice() => (None, None),
             Grouping::ByCause => (finding.staleness.as_ref().map(|staleness| staleness.cause_node), None),
             Grouping::ByDecision => (None, finding.decision.as_deref()),
             Grouping::ErrorsByMessage => (None, finding.is_error().then_some(finding.message.as_str())),
             Grouping::Together => (None, None),
         };
-        let kind =
-            (finding.severity, finding.rule.name, finding.excuse.as_ref().filter(|_| !finding.is_waived()));
+        let kind = (
+            finding.severity,
+            finding.rule.name,
+            finding.is_waived(),
+            finding.excuse.as_ref().filter(|_| !finding.is_waived()),
+        );
         match *positions.entry((kind, subject)).or_insert(groups.len()) {
             new if new == groups.len() => groups.push(Group { first: finding, others: Vec::new() }),
             known => groups[known].others.push(finding),

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::terminal;
-use crate::model::{CheckResult, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via};
+use crate::model::{
+    CheckResult, Evidence, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via,
+};
 use crate::util::error::Result;
 
 const SCHEMA: u32 = 1;
@@ -107,6 +109,8 @@ struct FindingJson<'a> {
     cause: Option<&'a str>,
     reason: Option<&'a str>,
     successors: &'a [String],
+    evidence: Option<&'a Evidence>,
+    quote: Option<&'a str>,
     message: &'a str,
     help: &'a str,
     excuse: Option<String>,
@@ -134,6 +138,8 @@ impl<'a> FindingJson<'a> {
             cause: cause.map(|cause| cause.id.as_str()),
             reason: cause.map(|cause| cause.reason.as_str()),
             successors: cause.map_or(&[], |cause| &cause.successors),
+            evidence: cause.and_then(|cause| cause.evidence.as_ref()),
+            quote: finding.quote.as_deref(),
             message: &finding.message,
             help: &finding.help,
             excuse: finding.excuse.as_ref().map(Excuse::to_string),

@@ -5,7 +5,9 @@ use super::groups::{
 };
 use super::human;
 use super::terminal::{defused, plain, safe};
-use crate::model::{CheckResult, Excuse, Finding, HopKind, Severity, Site, Staleness, ViolationPath};
+use crate::model::{
+    CheckResult, Evidence, Excuse, Finding, HopKind, Severity, Site, Staleness, ViolationPath,
+};
 use crate::util::text::{clip, count, place};
 
 const MOST_ROWS: usize = 15;
@@ -94,6 +96,9 @@ fn section(group: &Group<'_>) -> String {
             "text",
             &plain(&human::tree(&violation_path.hops, violation_path.length, Some(&cause.reason))),
         );
+        if let Some(Evidence { file, line, text: quoted }) = &cause.evidence {
+            section += &format!("Retired by {}: {}\n\n", text(&place(file, Some(*line))), text(quoted));
+        }
         section += &picture(first, violation_path, &cause.reason);
     }
     if !first.code.is_empty() {
@@ -110,8 +115,11 @@ fn section(group: &Group<'_>) -> String {
             bullets(first.code.iter().map(row), first.code.len())
         );
     }
-    if first.severity != Severity::Note {
-        section += &format!("To mend it:\n\n{}", fenced("text", &safe(&first.help)));
+    if let Some(quote) = &first.quote {
+        section += &format!("> {}\n\n", text(quote));
+    }
+    if first.severity != Severity::Note || first.is_advice() {
+        section += &format!("To fix it:\n\n{}", fenced("text", &safe(&first.help)));
     }
     section
 }

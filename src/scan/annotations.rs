@@ -5,27 +5,18 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::citation::{Cursor, Place, is_comment};
+use super::citation::{Cursor, Fences, Place, is_comment};
 use crate::model::id::{ForeignId, is_fact};
 use crate::sources::commits::{id_list, labelled};
+use crate::sources::waiver::{WAIVER, Waiver, waivers, without_closer};
 use crate::util::text::strip_prefix_ignore_case;
 
 const MARKER: &str = "grounded-in";
-pub const WAIVER: &str = "cavdax:allow";
-const COMMENT_CLOSERS: &[&str] = &["*/}", "*/", "-->", "#}", "*)", "\"\"\"", "'''"];
 
 #[derive(Clone, Debug)]
 pub struct Marker {
     pub ids: Vec<String>,
     pub place: Place,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Waiver {
-    pub id: String,
-    /// Empty if none was given, and then it waives nothing.
-    pub reason: String,
-    pub line: u32,
 }
 
 #[derive(Default)]
@@ -53,14 +44,15 @@ pub fn in_file(text: &str) -> Annotations {
     });
     let mut found = Annotations::default();
     let mut cursor = None;
-    for prefix in KEYWORDS.iter().flat_map(|prefixes| prefixes.find_iter(text)) {
-        let place = cursor.get_or_insert_with(|| Cursor::new(text)).place(prefix.range());
+    let mut fences = None;
+    for keyword in KEYWORDS.iter().flat_map(|keywords| keywords.find_iter(text)) {
+        let place = cursor.get_or_insert_with(|| Cursor::new(text)).place(keyword.range());
         let (before, after) = (place.before(text), without_closer(place.after(text)));
-        if is_quoted(before) {
+        if is_quoted(before) || fences.get_or_insert_with(|| Fences::of(text)).contain(place.span.start) {
             continue;
         }
         let span = place.span.start..place.span.end + after.len();
-        if prefix.len() == WAIVER.len() {
+        if keyword.len() == WAIVER.len() {
             found.spans.push(span);
             found.waivers.extend(waivers(after, place.line));
         } else if let Some(value) = after.trim_start().strip_prefix(':').filter(|_| opens_comment(before)) {
@@ -88,14 +80,6 @@ fn opens_comment(before: &str) -> bool {
     !before[code.len()..].trim().is_empty() || ["", "(", "'", "\"\"\"", "'''", "REM"].contains(&code.trim())
 }
 
-fn without_closer(text: &str) -> &str {
-    COMMENT_CLOSERS
-        .iter()
-        .find_map(|closer| text.split_once(closer))
-        .map_or(text, |(inside, _)| inside)
-        .trim_end()
-}
-
 /// The ids that a value starts with. A remark may follow them.
 fn ids(value: &str) -> Vec<String> {
     let is_id = |word: &String| {
@@ -110,27 +94,6 @@ fn ids(value: &str) -> Vec<String> {
         .map(|word| word.trim_end_matches([':', ')']).to_owned())
         .take_while(is_id)
         .collect()
-}
-
-/// `text` follows `cavdax:allow`: one id, or several joined by commas, then the reason.
-pub fn waivers(text: &str, line: u32) -> Vec<Waiver> {
-    let mut words = text.split_whitespace().peekable();
-    let mut named = String::new();
-    while let Some(word) =
-        words.next_if(|_| named.is_empty() || named.ends_with(',') || named.eq_ignore_ascii_case("adr"))
-    {
-        named = format!("{named} {word}").trim_start().to_owned();
-    }
-    let reason = words.collect::<Vec<_>>().join(" ");
-    let reason = reason.trim_start_matches(['-', ':', ' ', '—']);
-    // Our own help, pasted as it stands, gives no reason.
-    let is_reason = reason.contains(char::is_alphanumeric) && !reason.starts_with("<reason>");
-    let waiver = |id: String| Waiver {
-        id: id.trim_end_matches(':').to_owned(),
-        reason: if is_reason { reason.to_owned() } else { String::new() },
-        line,
-    };
-    id_list(&named).into_iter().map(waiver).collect()
 }
 
 /// The ids of a message's `Grounded-in:` lines, and its waivers.

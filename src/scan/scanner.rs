@@ -9,11 +9,12 @@ use crate::graph::{Graph, Scope, advice};
 use crate::model::id::{ForeignId, Key};
 use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Via};
 use crate::scan::annotations::{
-    Annotations, Marker, Waiver, {self},
+    Annotations, Marker, {self},
 };
 use crate::scan::citation::{Citation, Cited, Cursor, Finder, Place};
 use crate::sources::config::Config;
 use crate::sources::files;
+use crate::sources::waiver::Waiver;
 use crate::util::error::Result;
 
 /// Later hits in one file are counted, but keep no text.

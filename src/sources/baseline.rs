@@ -136,7 +136,7 @@ impl Baseline {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Grouping, Severity};
+    use crate::model::{Grouping, RuleKind, Severity};
 
     /// Every later version must read this text.
     const FORMAT_1: &str = "# cavdax baseline, format 1\n\
@@ -152,7 +152,8 @@ mod tests {
                 name: "stale-grounding",
                 summary: "",
                 severity: Severity::Error,
-                grouping: Grouping::ByCause
+                grouping: Grouping::ByCause,
+                kind: RuleKind::Change
             },
             "src/pay.js",
             "DEC-102"

@@ -1,5 +1,6 @@
 //! Which files are read for citations, markers and forbidden text.
 
+use crate::model::id::starts_with_date;
 use crate::util::text::{extension, file_name, has_word, parent};
 
 const PROSE_EXTENSIONS: &[&str] = &[
@@ -59,6 +60,18 @@ pub fn is_sample(path: &str) -> bool {
 
 pub fn is_test(path: &str) -> bool {
     words(path).any(|word| has_word(TEST_WORDS, word) || word.ends_with("Test") || word.ends_with("Tests"))
+}
+
+/// A data file that a tool wrote about one run, such as an audit of the records.
+pub fn is_report(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "report", "reports", "audit", "audits", "results", "logs", "runs", "artifacts", "evidence",
+        "sessions", "baselines",
+    ];
+    let is_of_one_run =
+        |name: &str| starts_with_date(name) || words(name).any(|word| has_word(FOLDERS, word));
+    has_word(&["json", "jsonl", "ndjson", "csv", "tsv", "log"], extension(path))
+        && path.split('/').any(is_of_one_run)
 }
 
 pub fn is_agent_instructions(path: &str) -> bool {

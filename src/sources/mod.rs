@@ -8,6 +8,7 @@ pub mod files;
 pub mod patterns;
 pub mod premises;
 pub mod record;
+pub mod waiver;
 
 use crate::model::{BASELINE_FILE, CONFIG_FILE};
 

@@ -109,3 +109,7 @@ const MARKUP_EXTENSIONS: &[&str] = &["md", "markdown", "mdx", "adoc", "asciidoc"
 pub fn is_markup(path: &str) -> bool {
     has_word(MARKUP_EXTENSIONS, extension(path))
 }
+
+pub fn is_markdown(path: &str) -> bool {
+    !has_word(&["adoc", "asciidoc", "rst"], extension(path))
+}

@@ -1,6 +1,7 @@
 //! The binary, run on real git repositories.
 
 mod action;
+mod advisory;
 mod agents;
 mod browser;
 mod falkor;

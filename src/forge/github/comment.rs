@@ -43,8 +43,10 @@ impl Api {
             comments.iter().filter(is_marked).find(|comment| comment.user.as_ref().is_some_and(is_mine));
 
         let body = MARKER.to_owned() + &markdown::check(outcome, COMMENT_LIMIT - MARKER.len());
-        let is_news =
-            outcome.findings.iter().any(|finding| finding.severity != Severity::Note || finding.is_waived());
+        let is_news = outcome
+            .findings
+            .iter()
+            .any(|finding| finding.severity != Severity::Note || finding.is_waived() || finding.is_advice());
         match earlier {
             Some(earlier) if earlier.body.as_ref() == Some(&body) => Ok(()),
             Some(earlier) => {

@@ -3,7 +3,9 @@ use std::collections::HashSet;
 use crate::gate::Change;
 use crate::gate::context::Context;
 use crate::graph::RecordProblem;
-use crate::model::{Condition, Finding, Grouping, NodeId, Rule, Severity, SourceType, Verdict, Via};
+use crate::model::{
+    Condition, Finding, Grouping, NodeId, Rule, RuleKind, Severity, SourceType, Verdict, Via,
+};
 use crate::sources::record::Dependency;
 use crate::util::error::Result;
 use crate::util::text::file_name;
@@ -13,6 +15,7 @@ pub static RULE: Rule = Rule {
     summary: "A record has a link, key or pattern that cannot be used",
     severity: Severity::Error,
     grouping: Grouping::ErrorsByMessage,
+    kind: RuleKind::Condition,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

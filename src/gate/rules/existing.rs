@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, Severity};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity};
 use crate::scan::Scan;
 use crate::util::error::Result;
 use crate::util::text::{count, list};
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "Touched files already had stale citations",
     severity: Severity::Note,
     grouping: Grouping::Together,
+    kind: RuleKind::Condition,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

@@ -1,9 +1,9 @@
 use crate::gate::context::Context;
 use crate::gate::groundings::{Grounding, GroundingPlace};
 use crate::graph::Graph;
-use crate::model::{Finding, Grouping, Rule, Severity, Verdict};
-use crate::scan::annotations::WAIVER;
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Verdict};
 use crate::scan::{HitKind, Target};
+use crate::sources::waiver::WAIVER;
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "An added line matches text that a decision forbids",
     severity: Severity::Error,
     grouping: Grouping::ByDecision,
+    kind: RuleKind::Change,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

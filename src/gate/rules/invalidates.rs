@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use crate::gate::context::Context;
 use crate::graph::{Graph, advice};
-use crate::model::{Finding, Grouping, NodeId, Rule, Severity};
+use crate::model::{Finding, Grouping, NodeId, Rule, RuleKind, Severity};
 use crate::util::error::Result;
 use crate::util::text::{count, list};
 
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "The change makes decisions in force stale",
     severity: Severity::Warning,
     grouping: Grouping::ByCause,
+    kind: RuleKind::Change,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

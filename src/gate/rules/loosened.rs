@@ -5,9 +5,9 @@ use crate::gate::Change;
 use crate::gate::context::Context;
 use crate::graph::{Graph, match_records};
 use crate::model::id::Key;
-use crate::model::{Finding, Grouping, NodeId, Rule, Severity};
-use crate::scan::annotations::WAIVER;
+use crate::model::{Finding, Grouping, NodeId, Rule, RuleKind, Severity};
 use crate::sources::record::{Located, Record};
+use crate::sources::waiver::WAIVER;
 use crate::util::error::Result;
 use crate::util::text::list;
 
@@ -16,6 +16,7 @@ pub static RULE: Rule = Rule {
     summary: "The change weakens what the gate checks",
     severity: Severity::Warning,
     grouping: Grouping::ErrorsByMessage,
+    kind: RuleKind::Change,
 };
 
 pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

@@ -1,6 +1,7 @@
 //! One file for each rule: its `RULE`, and a `check` that lists its findings.
 
 mod broken_record;
+mod doubtful_status;
 mod existing;
 mod forbidden;
 mod invalidates;
@@ -33,6 +34,7 @@ pub(super) static ALL: &[(&Rule, Check)] = &[
     (&no_records::RULE, no_records::check),
     (&unchecked::RULE, unchecked::check),
     (&existing::RULE, existing::check),
+    (&doubtful_status::RULE, doubtful_status::check),
     // Last, since it reports the waivers that no other rule needed.
     (&unused::RULE, unused::check),
 ];

@@ -1,5 +1,5 @@
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, Severity};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity};
 use crate::util::error::Result;
 use crate::util::text::list;
 
@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "No decision records were found",
     severity: Severity::Warning,
     grouping: Grouping::Together,
+    kind: RuleKind::Condition,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

@@ -1,6 +1,6 @@
 use crate::gate::Limit;
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, Severity};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity};
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "The clone is shallow, so older commits were not read",
     severity: Severity::Warning,
     grouping: Grouping::Together,
+    kind: RuleKind::Condition,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

@@ -2,9 +2,9 @@ use crate::gate::context::Context;
 use crate::gate::groundings::Grounding;
 use crate::graph::published::Lookup;
 use crate::graph::{Graph, Kind, advice};
-use crate::model::{Excuse, Finding, Grouping, NodeId, Rule, Severity, Standing, Via};
+use crate::model::{Excuse, Finding, Grouping, NodeId, Rule, RuleKind, Severity, Standing, Via};
 use crate::scan::Target;
-use crate::scan::annotations::WAIVER;
+use crate::sources::waiver::WAIVER;
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -12,6 +12,7 @@ pub static RULE: Rule = Rule {
     summary: "The change is grounded in a decision that no longer holds",
     severity: Severity::Error,
     grouping: Grouping::ByCause,
+    kind: RuleKind::Change,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

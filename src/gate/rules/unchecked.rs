@@ -1,6 +1,6 @@
 use crate::gate::Limit;
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, Severity, Unchecked};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Unchecked};
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "A premise or a server was not consulted",
     severity: Severity::Warning,
     grouping: Grouping::Together,
+    kind: RuleKind::Condition,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

@@ -1,6 +1,6 @@
 use crate::gate::Mode;
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, Severity, Verdict};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Verdict};
 use crate::scan::{Scan, annotations};
 use crate::util::error::Result;
 
@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     summary: "A file that requires a grounding gains lines without one",
     severity: Severity::Error,
     grouping: Grouping::Together,
+    kind: RuleKind::Change,
 };
 
 const HELP: &str = "add a comment `Grounded-in: <ID>` to the file, or that line to the commit message, naming the decision that the change follows";

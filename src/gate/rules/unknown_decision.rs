@@ -2,7 +2,7 @@ use crate::gate::context::Context;
 use crate::gate::groundings::Grounding;
 use crate::graph::published::Lookup;
 use crate::graph::{Graph, advice};
-use crate::model::{Finding, Grouping, Rule, Severity, Verdict, Via};
+use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Verdict, Via};
 use crate::scan::Target;
 use crate::util::error::Result;
 
@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     summary: "A marker or message names an id that no record has",
     severity: Severity::Error,
     grouping: Grouping::ByDecision,
+    kind: RuleKind::Change,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

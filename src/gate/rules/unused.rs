@@ -1,6 +1,6 @@
 use crate::gate::context::Context;
 use crate::gate::waivers::PlacedWaiver;
-use crate::model::{BASELINE_FILE, Finding, Grouping, Rule, Severity};
+use crate::model::{BASELINE_FILE, Finding, Grouping, Rule, RuleKind, Severity};
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     summary: "A waiver or baseline entry matches nothing",
     severity: Severity::Note,
     grouping: Grouping::Together,
+    kind: RuleKind::Change,
 };
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {

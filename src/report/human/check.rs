@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{help, place, rows, snippet, tree};
+use super::{evidence, help, place, rows, snippet, tree};
 use crate::model::{CheckResult, Finding, Severity, Site};
 use crate::report::groups::{
     Group, {self},
 };
-use crate::report::terminal::{BAD, FAINT, GOOD, HINT, paint, safe};
+use crate::report::terminal::{BAD, FAINT, GOOD, HINT, WARNING, paint, safe};
 use crate::util::text::count;
 
 const MOST_GROUPS: usize = 50;
@@ -19,7 +19,13 @@ pub fn check(outcome: &CheckResult) -> String {
     let groups = groups::of(outcome);
     let mut text = String::new();
     for group in groups.iter().take(MOST_GROUPS) {
-        text += &if group.first.severity == Severity::Note { notes(group) } else { problem(group) + "\n" };
+        text += &if group.first.is_advice() && group.first.severity == Severity::Note {
+            advisory(group)
+        } else if group.first.severity == Severity::Note {
+            notes(group)
+        } else {
+            problem(group) + "\n"
+        };
     }
     if groups.len() > MOST_GROUPS {
         text += &format!(
@@ -46,7 +52,9 @@ fn problem(group: &Group<'_>) -> String {
     }
     if let Some(staleness) = &first.staleness {
         text += &tree(&staleness.path.hops, staleness.path.length, Some(&staleness.cause.reason));
+        text += &evidence(staleness.cause.evidence.as_ref());
     }
+    text += &quote(first);
     if !first.code.is_empty() {
         text += "  code that is grounded there:\n";
         let row = |site: &Site| {
@@ -96,4 +104,53 @@ fn notes(group: &Group<'_>) -> String {
     };
     let text: String = [&group.first].into_iter().chain(&group.others).take(MOST_NOTES).map(note).collect();
     text + &rows(std::iter::empty(), 0, (1 + group.others.len()).saturating_sub(MOST_NOTES))
+}
+
+fn quote(finding: &Finding) -> String {
+    finding
+        .quote
+        .as_ref()
+        .map(|quote| format!("    {}\n", paint(FAINT, format!("“{quote}”"))))
+        .unwrap_or_default()
+}
+
+/// A finding that does not block, in a few lines.
+fn advisory(group: &Group<'_>) -> String {
+    let first = group.first;
+    let label = paint(
+        if first.severity == Severity::Warning { WARNING } else { HINT },
+        format!("{}:", first.severity.name()),
+    );
+    let mut text =
+        format!("  {label} {}  {}\n", safe(&first.message), paint(FAINT, format!("[{}]", first.rule.name)));
+    text.extend(first.location().map(|location| format!("    in {}\n", safe(&location))));
+    text += &quote(first);
+    let code = first.code.iter().map(|site| safe(&place(&site.file, site.line)));
+    text += &rows(code, MOST_NOTES, first.code.len());
+    let other = |other: &&Finding| {
+        format!(
+            "also {}  {}",
+            safe(&other.location().unwrap_or_default()),
+            paint(FAINT, other.decision.as_deref().unwrap_or_default())
+        )
+    };
+    text += &rows(group.others.iter().map(other), MOST_NOTES, group.more());
+    text + "  " + &help(&first.help)
+}
+
+/// What a hook says of a change that passes: only the warnings and advisory notes that `is_shown` picks.
+pub fn advice(outcome: &CheckResult, is_shown: impl Fn(&Finding) -> bool) -> String {
+    const MOST_SHOWN: usize = 5;
+    let mut groups = groups::of(outcome);
+    groups.retain(|group| group.first.is_advice() && is_shown(group.first));
+    if groups.is_empty() {
+        return String::new();
+    }
+    let shown: String = groups.iter().take(MOST_SHOWN).map(advisory).collect();
+    let more = groups
+        .len()
+        .checked_sub(MOST_SHOWN)
+        .filter(|more| *more > 0)
+        .map(|more| format!("  and {more} more: cavdax check\n"));
+    format!("cavdax lets this change through, but you should know:\n{shown}{}", more.unwrap_or_default())
 }

@@ -6,16 +6,30 @@ mod snippet;
 mod status;
 mod tree;
 
-pub use check::check;
+pub use check::{advice, check};
 pub use queries::{impact, search, why};
 pub use status::{overview, status};
 pub use tree::tree;
 
 use super::terminal::{FAINT, HINT, paint, safe};
+use crate::model::Evidence;
 use crate::util::text::place;
 
 fn help(text: &str) -> String {
     format!("  {} {}\n", paint(HINT, "help:"), safe(text))
+}
+
+/// The line that retired a record.
+fn evidence(evidence: Option<&Evidence>) -> String {
+    let line = |Evidence { file, line, text }: &Evidence| {
+        format!(
+            "  {} {}  {}\n",
+            paint(HINT, "retired by:"),
+            paint(FAINT, place(file, Some(*line))),
+            safe(text)
+        )
+    };
+    evidence.map(line).unwrap_or_default()
 }
 
 /// Up to `limit` rows, indented, and how many of `total` are left out.

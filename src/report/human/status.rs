@@ -1,10 +1,10 @@
 //! Records with their standings and verdicts.
 
-use super::{help, place, tree};
+use super::{evidence, help, place, tree};
 use crate::model::id::sort_key;
 use crate::model::{Standing, Status};
 use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
-use crate::util::text::{clip, count};
+use crate::util::text::{clip, count, list};
 
 const MOST_ROWS: usize = 5000;
 const MOST_PATHS: usize = 10;
@@ -32,6 +32,10 @@ pub fn status(status: &Status) -> String {
             safe(status.reason.as_deref().unwrap_or(standing.name())),
             paint(FAINT, file)
         );
+    }
+    text += &evidence(status.cause_evidence.as_ref());
+    if !status.amended_by.is_empty() {
+        text += &format!("  {}\n", safe(&partly_superseded(status)));
     }
     text + &status.help.as_deref().map(help).unwrap_or_default()
 }
@@ -91,6 +95,7 @@ fn row(record: &Status, width: usize) -> String {
     };
     let remark = match (&record.cause, standing.is_retired()) {
         (Some(cause), false) => format!("(rests on {cause})"),
+        (None, _) if !record.amended_by.is_empty() => format!("({})", partly_superseded(record)),
         _ => record
             .reason
             .as_ref()
@@ -105,4 +110,8 @@ fn row(record: &Status, width: usize) -> String {
         paint(style, format!("{word:10}")),
         paint(FAINT, remark)
     )
+}
+
+fn partly_superseded(status: &Status) -> String {
+    format!("partly superseded by {}", list(&status.amended_by, 4))
 }

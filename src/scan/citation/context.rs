@@ -1,8 +1,9 @@
-//! What the text around a citation makes of it: history, test data, or another project's record.
+//! What the text around a citation makes of it: test data, or another project's record.
 
 use std::ops::Range;
 
-use crate::model::id::{Key, is_digits};
+use crate::model::id::is_digits;
+use crate::sources::files;
 use crate::util::text::{has_word, newlines};
 
 pub const COMMENT_MARKS: &str = "/*#!;-%'\"<>{(";
@@ -85,20 +86,6 @@ impl Place {
         text[text.ceil_char_boundary(end.saturating_sub(REACH))..end].rsplit('\n').next().unwrap_or_default()
     }
 
-    fn line_below<'t>(&self, text: &'t str) -> &'t str {
-        let start = (self.line_span.end + 1).min(text.len());
-        text[start..text.floor_char_boundary(start + REACH)].split('\n').next().unwrap_or_default()
-    }
-
-    /// Whether this line, or a comment beside it, names a successor or says that the record fell.
-    /// In prose, every line counts as a comment.
-    pub fn is_history(&self, text: &str, successors: &[Key], is_prose: bool) -> bool {
-        let beside = |line| if is_comment(line) || (is_prose && !line.trim().is_empty()) { line } else { "" };
-        let before = format!("{}\n{}", beside(self.line_above(text)), self.before(text));
-        let after = format!("{}\n{}", self.after(text), beside(self.line_below(text)));
-        super::history::is_historical_mention(&before, &after, successors)
-    }
-
     /// Whether the word before gives the record to another project. `other_projects` is sorted.
     pub(super) fn is_qualified(&self, text: &str, other_projects: &[String]) -> bool {
         let own_line = self.before(text);
@@ -121,6 +108,9 @@ impl Place {
 
     /// Whether the id sits in a string that is a program's input, not a remark to its reader.
     pub(super) fn is_data(&self, text: &str, path: &str) -> bool {
+        if files::is_report(path) {
+            return true;
+        }
         let (before, after) = (self.before(text), self.after(text));
         let Some(open) =
             open_quote(before).filter(|_| !is_comment(before) || before.trim_start().starts_with('\''))
@@ -145,8 +135,10 @@ impl Place {
                     && before[..open].contains("ADR"))
         };
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));
+        let is_input =
+            is_document || other_words < 2 || !is_message(before[..open].trim_end(), outside.trim_start());
         !is_title
-            && ((crate::sources::files::is_test(path) && (is_document || other_words < 2))
+            && ((files::is_test(path) && is_input)
                 || inside_before.starts_with("# ")
                 || (other_words == 0 && in_list()))
     }
@@ -168,4 +160,17 @@ fn open_quote(text: &str) -> Option<usize> {
         }
     }
     open
+}
+
+/// Whether a string in a test explains a failure, going by the code on either side. Any other is an input or an expected value.
+fn is_message(before: &str, after: &str) -> bool {
+    const EXPLAINING: &[&str] = &[
+        "error", "errorf", "fatal", "fatalf", "fail", "panic", "skip", "reason", "message", "msg", "expect",
+        "as", "because",
+    ];
+    let is_compared = ["in ", "not in ", "==", "!="].iter().any(|operator| after.starts_with(operator));
+    let is_explaining =
+        words(before).next_back().is_some_and(|word| has_word(EXPLAINING, word) || word.ends_with("Error"));
+    !is_compared
+        && (before.is_empty() || before.ends_with([',', '+']) || is_explaining || before.ends_with("\"\""))
 }

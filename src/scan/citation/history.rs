@@ -1,61 +1,165 @@
-//! Tells a mention of a record's fall from a sentence that only uses the same words.
+//! Tells a mention of a retired record as history from a citation that relies on it.
 
-use super::context::words;
-use crate::model::id::{Key, is_digits, starts_with_digit, unpadded};
-use crate::util::text::has_word;
+use super::context::{Place, is_comment, words};
+use crate::model::Standing;
+use crate::model::id::{Key, starts_with_digit, unpadded};
+use crate::sources::record::is_ideographic;
+use crate::sources::record::vocabulary::{WORDS, is_unmistakable, standing_named};
 
-const ACTIVE_VERBS: &[&str] = &["supersedes", "superseding", "supercedes", "superceding"];
-const SUPERSEDED: &[&str] = &["superseded", "superceded"];
-const RETIRED: &[&str] = &["replaced", "retired", "reverted", "deprecated", "obsolete", "obsoleted"];
-/// Said just before the citation: "replacing ADR-1".
-const INTRODUCING: &[&str] = &["replaces", "replacing", "obsoleting", "formerly"];
-const PAST_AUXILIARIES: &[&str] = &["was", "were", "been", "now", "since", "later"];
-/// What may stand between a citation and a word that is about it.
-const LINKING_WORDS: &[&str] = &[
-    "is", "was", "has", "been", "now", "since", "later", "which", "that", "this", "it", "the", "old",
-    "decision", "record", "adr", "long", "and", "but",
+/// How far a sentence is followed over line ends, in each direction.
+const MOST_LINES: usize = 8;
+const LONGEST_LINE: usize = 400;
+
+/// Said just before the citation: "replacing ADR-1", "pre-ADR-1".
+const INTRODUCING: &[&str] = &[
+    "replacing", "obsoleting", "superceding", "formerly", "former", "previously", "pre", "reverses",
+    "reversing", "retires", "retiring",
 ];
+const PAST_AUXILIARIES: &[&str] =
+    &["was", "were", "been", "now", "since", "later", "wurde", "été", "fue", "foi", "werd"];
+/// Besides the fillers of every language, what may stand between a citation and a word that is about it.
+const LINKING_WORDS: &[&str] = &["which", "that", "the", "old", "long", "s"];
 /// After anything else, the word describes a thing: "deprecated endpoints".
-const FOLLOWING_WORDS: &[&str] = &[
-    "by", "in", "with", "since", "on", "as", "at", "and", "but", "now", "last", "long", "adr", "dec",
-    "decision", "record",
-];
-const NEGATIONS: &[&str] = &["not", "never", "t", "nothing"];
+const FOLLOWING_WORDS: &[&str] = &["at", "last", "long", "dec", "worden"];
+/// Retired standings whose words are too common in code to say anything about a record.
+const TOO_COMMON: &[&str] = &["legacy", "overridden", "reversed", "revoked", "outdated", "moot"];
 
-/// `before` and `after` are the text on either side of a citation, a line break parting its own line from the next.
-pub fn is_historical_mention(before: &str, after: &str, successors: &[Key]) -> bool {
-    let own_line = before.rsplit('\n').next().unwrap_or(before);
-    let introduction = words(own_line).rev().find(|word| !has_word(LINKING_WORDS, word));
-    let is_introduced = introduction
-        .is_some_and(|word| [INTRODUCING, RETIRED, SUPERSEDED].iter().any(|list| has_word(list, word)));
-    let tells = |side: &str| {
-        names_any(side, successors) || side.split(['.', ',', ';', ':', '(', ')', '\n', '—']).any(says_retired)
-    };
-    is_introduced || tells(before) || tells(after)
+impl Place {
+    /// Whether its line, a comment line beside it or its own sentence names a successor or says that the record was retired.
+    /// In prose, every line counts as a comment.
+    pub fn is_history(&self, text: &str, successors: &[Key], is_prose: bool) -> bool {
+        let (own_before, own_after) = (self.before(text), self.after(text));
+        let own_is_comment = is_comment(own_before) && !own_before.trim_start().starts_with(['"', '\'']);
+        let is_remark = |line: &str| !line.trim().is_empty() && (is_prose || is_comment(line));
+        let wraps = |line: &&str| {
+            words(line).next().is_some()
+                && if own_is_comment || is_prose {
+                    is_remark(line)
+                } else {
+                    is_words(line) && is_words(&[own_before, own_after].concat())
+                }
+        };
+
+        let above = &text[text
+            .ceil_char_boundary(self.line_span.start.saturating_sub(MOST_LINES * LONGEST_LINE))
+            ..self.line_span.start];
+        let below = &text[(self.line_span.end + 1).min(text.len())
+            ..text.floor_char_boundary(self.line_span.end + MOST_LINES * LONGEST_LINE)];
+        let mut earlier: Vec<&str> = above.lines().rev().take(MOST_LINES).take_while(wraps).collect();
+        earlier.reverse();
+        let before = [&earlier[..], &[own_before]].concat().join(" ");
+        let after = std::iter::once(own_after)
+            .chain(below.lines().take(MOST_LINES).take_while(wraps))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let (before, after) =
+            (sentences(&before).last().unwrap_or_default(), sentences(&after).next().unwrap_or_default());
+
+        let beside = [above.lines().next_back(), below.lines().next()]
+            .into_iter()
+            .flatten()
+            .filter(|line| is_remark(line));
+        is_introduced(before)
+            || is_listed_with_successor(own_before, own_after, successors)
+            || [before, after, own_before, own_after]
+                .into_iter()
+                .chain(beside)
+                .any(|text| names_successor(text, successors) || says_retired(text))
+    }
 }
 
-fn says_retired(clause: &str) -> bool {
-    let said: Vec<&str> = words(clause).collect();
-    (0..said.len()).any(|at| {
-        let (word, earlier) = (said[at], &said[..at]);
-        let is_denied = earlier.iter().rev().take(3).any(|word| has_word(NEGATIONS, word));
-        let is_predicate =
-            said.get(at + 1).is_none_or(|next| has_word(FOLLOWING_WORDS, next) || starts_with_digit(next));
-        let is_in_past = earlier.last().is_some_and(|auxiliary| has_word(PAST_AUXILIARIES, auxiliary));
-        // `@deprecated` is about the code below it.
-        let is_about_it =
-            is_in_past || (earlier.iter().all(|word| has_word(LINKING_WORDS, word)) && !clause.contains('@'));
-        let fell = (has_word(SUPERSEDED, word) && (is_predicate || is_in_past))
-            || (has_word(RETIRED, word) && is_about_it && (is_predicate || is_in_past));
-        !is_denied && (fell || has_word(ACTIVE_VERBS, word))
+/// Whether a line that is no comment reads as part of a paragraph, in a docstring or a long string.
+fn is_words(line: &str) -> bool {
+    let line = line.trim().trim_end_matches([',', '+', '\\']);
+    !line.ends_with([';', '{', '}', '(', '['])
+        && !line.contains(" = ")
+        && !line.split(' ').next().is_some_and(|first| first.ends_with("\":"))
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split(". ").flat_map(|part| part.split('。'))
+}
+
+fn is_word_of(list: &[&str], word: &str) -> bool {
+    list.contains(&word.to_lowercase().as_str())
+}
+
+fn is_linking(word: &str) -> bool {
+    is_word_of(LINKING_WORDS, word) || is_word_of(&WORDS.fillers, word)
+}
+
+fn means_retired(word: &str) -> bool {
+    let word = word.to_lowercase();
+    matches!(standing_named(&word), Some(Standing::Superseded | Standing::Deprecated))
+        && !TOO_COMMON.contains(&word.as_str())
+        || word == "ersetzt"
+}
+
+fn is_introduced(before: &str) -> bool {
+    let clause = before.rsplit([';', ',']).next().unwrap_or_default();
+    let mut said = words(clause).rev().skip_while(|word| is_linking(word));
+    let introduces = said.next().is_some_and(|word| {
+        is_word_of(INTRODUCING, word) || is_word_of(&WORDS.supersedes, word) || means_retired(word)
+    });
+    introduces && !said.next().is_some_and(|word| is_word_of(&WORDS.negations, word))
+}
+
+fn says_retired(text: &str) -> bool {
+    text.split(['.', ',', ';', ':', '(', ')', '—']).any(|clause| {
+        let said: Vec<&str> = words(clause).collect();
+        (0..said.len()).any(|at| {
+            is_retirement(&said, at) && !(clause.contains('@') && said[at].eq_ignore_ascii_case("deprecated"))
+        })
     })
 }
 
-fn names_any(text: &str, successors: &[Key]) -> bool {
+/// Whether the word at `at` says of the cited record, and not of something else, that it was retired.
+fn is_retirement(said: &[&str], at: usize) -> bool {
+    let (word, earlier, later) = (said[at], &said[..at], &said[at + 1..]);
+    if word.starts_with(is_ideographic) {
+        let holds =
+            |phrases: &[&str]| phrases.iter().any(|phrase| !phrase.is_ascii() && word.contains(phrase));
+        return (holds(&WORDS.superseded) || holds(&WORDS.supersedes) || holds(&WORDS.standings[1].1))
+            && !holds(&WORDS.negations);
+    }
+    if earlier.iter().rev().take(3).any(|word| is_word_of(&WORDS.negations, word)) {
+        return false;
+    }
+    if is_word_of(&WORDS.supersedes, word) && is_unmistakable(&word.to_lowercase()) {
+        // "Which the new design supersedes", but not "the newest write supersedes earlier ones".
+        return later.first().is_none_or(|next| is_word_of(&["it", "this", "that", "adr", "dec"], next));
+    }
+    let is_predicate = later.first().is_none_or(|next| {
+        is_linking(next)
+            || is_word_of(&WORDS.connectors, next)
+            || is_word_of(FOLLOWING_WORDS, next)
+            || starts_with_digit(next)
+    });
+    let is_in_past = earlier.last().is_some_and(|auxiliary| is_word_of(PAST_AUXILIARIES, auxiliary));
+    let by_a_record = later.iter().take(3).any(|next| is_word_of(&["adr", "dec"], next));
+    means_retired(word)
+        && (is_in_past || (is_predicate && (by_a_record || earlier.iter().all(|word| is_linking(word)))))
+}
+
+/// A successor counts with its prefix, or padded as only a record's number is.
+fn names_successor(text: &str, successors: &[Key]) -> bool {
     let key = format!("-{}-", Key::of(text).as_str());
     successors.iter().any(|successor| {
-        let is_its_number =
-            |word: &str| is_digits(word) && word.len() > 2 && Some(unpadded(word)) == successor.number();
+        let is_its_number = |word: &str| {
+            word.len() > 2 && word.starts_with('0') && Some(unpadded(word)) == successor.number()
+        };
         key.contains(&format!("-{}-", successor.as_str())) || words(text).any(is_its_number)
     })
+}
+
+/// `ADR-199/200`.
+fn is_listed_with_successor(before: &str, after: &str, successors: &[Key]) -> bool {
+    let joins = |c: char| " /,&+→".contains(c);
+    let listed = |run: &str| {
+        words(run).any(|word| successors.iter().any(|successor| Some(unpadded(word)) == successor.number()))
+    };
+    let in_list = |c: char| joins(c) || c.is_ascii_digit();
+    let after = after.trim_start_matches(" and");
+    listed(&after[..after.len() - after.trim_start_matches(in_list).len()])
+        || (before.ends_with('/') && listed(&before[before.trim_end_matches(in_list).len()..]))
 }

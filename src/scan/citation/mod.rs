@@ -1,6 +1,7 @@
 //! Finds the places where code cites a record.
 
 mod context;
+mod fences;
 mod history;
 mod numbers;
 
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 pub use context::{Cursor, Place, is_comment};
+pub use fences::Fences;
 
 use crate::model::Reference;
 use crate::model::id::{
@@ -190,6 +192,10 @@ impl<T> Search<'_, T> {
             && prefix.len() > 2
             && !prefix.contains(char::is_lowercase)
             && !crate::util::text::has_word(REMARKS, prefix.trim_end_matches(is_dash));
+        if let Some((id, end)) = self.other_id(at).filter(|_| !has_project && list.is_empty()) {
+            self.id(&id, at..end, false);
+            return end;
+        }
         if has_project || list.is_empty() {
             // In `@adr use-postgres`, only the tag tells the stem from other words.
             let tagged = text[name.end..].strip_prefix(' ').filter(|_| text[..at].ends_with('@'));
@@ -199,9 +205,7 @@ impl<T> Search<'_, T> {
                         .to_owned(),
                 )
                 .filter(|stem| !starts_with_digit(stem) || crate::model::id::is_number(stem)),
-                None => prefixed_id(whole)
-                    .filter(|id| Key::of(id).number().is_none())
-                    .or_else(|| self.other_id(at, name.end)),
+                None => prefixed_id(whole).filter(|id| Key::of(id).number().is_none()),
             };
             if let Some(id) = id.filter(|id| !id.is_empty()) {
                 self.id(&id, name.clone(), false);
@@ -215,12 +219,16 @@ impl<T> Search<'_, T> {
         end
     }
 
-    fn other_id(&self, at: usize, end: usize) -> Option<String> {
-        self.finder
-            .other_prefixes
-            .iter()
-            .any(|prefix| self.text[at..].starts_with(prefix.as_str()))
-            .then(|| self.text[at..end].to_owned())
+    /// `DR-0001` or `DR 0001`, for a prefix of the repository's own; and where it ends.
+    fn other_id(&self, at: usize) -> Option<(String, usize)> {
+        self.finder.other_prefixes.iter().find_map(|prefix| {
+            let rest = self.text[at..].strip_prefix(prefix.as_str())?;
+            let digits = rest.strip_prefix('-').or(rest
+                .strip_prefix(' ')
+                .filter(|digits| digits.starts_with('0') && !prefix.eq_ignore_ascii_case("rfc")))?;
+            let number = numbers::number(digits)?;
+            Some((format!("{prefix}-{number}"), self.text.len() - digits.len() + number.len()))
+        })
     }
 
     fn id(&mut self, id: &str, span: Range<usize>, wrapped: bool) {
@@ -240,6 +248,7 @@ impl<T> Search<'_, T> {
         self.pinned.sort();
         self.other_projects.sort();
         let Self { text, pinned, other_projects, found, .. } = self;
+        let fences = if found.is_empty() { Fences::default() } else { Fences::of(text) };
         let mut kept: Vec<Citation<T>> = Vec::with_capacity(found.len());
         for (citation, id) in found {
             let line = citation.place.line;
@@ -248,7 +257,7 @@ impl<T> Search<'_, T> {
                     (line - 1..=line + 1).any(|near| pinned.binary_search(&(near, id.clone())).is_ok());
                 is_pinned || citation.place.is_qualified(text, &other_projects)
             });
-            if !is_said_better {
+            if !is_said_better && !fences.contain(citation.place.span.start) {
                 kept.push(citation);
             }
         }

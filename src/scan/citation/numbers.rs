@@ -14,7 +14,7 @@ pub struct Number {
 }
 
 /// `12` or `12a`, if the text starts with one that is a whole word.
-fn number(text: &str) -> Option<&str> {
+pub fn number(text: &str) -> Option<&str> {
     let length = text.bytes().take(12).take_while(u8::is_ascii_alphanumeric).count();
     let word = &text[..length];
     (crate::model::id::is_number(word)

@@ -69,6 +69,9 @@ pub fn number_space(path: &str) -> &str {
 }
 
 fn is_template(stem: &str) -> bool {
+    if stem.contains("{{") {
+        return true;
+    }
     if !stem.split(|c: char| !c.is_alphabetic()).any(|word| has_word(TEMPLATE_WORDS, word)) {
         return false;
     }
@@ -103,6 +106,9 @@ pub fn candidate(path: &str, folders: &[String], only: bool) -> Option<Candidate
         .or_else(|| ancestors(path).find(|folder| is_record_folder(file_name(folder))));
     let Some(root) = root else { return outside_record_folders(path, name) };
 
+    if named.is_none() && parent(root).split('/').any(|folder| has_word(&["template", "templates"], folder)) {
+        return None;
+    }
     let below: Vec<&str> =
         parent(path)[root.len()..].split('/').filter(|folder| !folder.is_empty()).collect();
     if below.iter().any(|folder| has_word(ATTACHMENT_FOLDERS, folder) || is_template(folder)) {

@@ -1,16 +1,20 @@
 //! Reads one file into its records: front matter first, then what the text adds.
 
+use std::collections::BTreeSet;
+
 use super::blocks::{
     Block, BlockKind, {self},
 };
 use super::discover::{Candidate, folder_standing, stem};
-use super::{Record, convert, front_matter, keys, prose};
-use crate::model::Standing;
-use crate::model::id::{Key, is_dash, is_number, numbered_id, prefixed_id, starts_with_date};
+use super::statements::Statements;
+use super::{Located, Record, convert, front_matter, keys, prose};
+use crate::model::id::{Key, is_dash, is_number, numbered_id, prefixed_id, short_id, starts_with_date};
+use crate::sources::waiver;
 use crate::util::error::Result;
 use crate::util::text::clip;
 
 const LONGEST_TITLE: usize = 200;
+const LONGEST_QUOTE: usize = 160;
 
 pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>> {
     let front = front_matter::read(path, text)?;
@@ -19,7 +23,8 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         && numbered_id(stem(path)).is_none()
         && (front.entries.is_empty() || candidate == Candidate::Log)
     {
-        let logged = log_records(path, &blocks);
+        let mut logged = log_records(path, &blocks);
+        add_quotes(&mut logged, text);
         if candidate == Candidate::Log || logged.len() > 1 {
             return Ok(logged);
         }
@@ -33,7 +38,7 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         ..Record::default()
     };
     let declared = keys::apply(&front, &mut record);
-    let signs = complete(&mut record, &blocks, declared.standing, declared.dependencies);
+    let signs = complete(&mut record, &blocks, declared.statements, declared.dependencies);
     if let Some(standing) = folder_standing(path) {
         record.standing =
             if record.status_line.is_none() { standing } else { record.standing.or_retired(standing) };
@@ -47,47 +52,62 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         // A word that we do not know is still a status, in a file that is named as a record.
         _ => signs > 0 || declared.any || (record.status_line.is_some() && prefixed_id(stem).is_some()),
     };
-    Ok(Vec::from_iter(counts.then_some(record)))
+    let mut records = Vec::from_iter(counts.then_some(record));
+    add_quotes(&mut records, text);
+    Ok(records)
 }
 
 /// Adds what the text says. Returns how many signs of being a record it shows.
 fn complete(
     record: &mut Record,
     blocks: &[Block],
-    declared: Option<Standing>,
+    mut statements: Statements,
     has_dependency_key: bool,
 ) -> usize {
-    let prose = prose::read(blocks);
+    let prose = prose::read(blocks, statements.prefix.clone());
     if !has_number(record) {
         let titles = [&record.title, &prose.title];
-        record.number = titles.into_iter().find_map(|title| number_in(title));
+        record.number = short_id(&record.id)
+            .map(str::to_owned)
+            .or_else(|| titles.into_iter().find_map(|title| number_in(title)));
     }
     if record.title.is_empty() {
         without_id(&prose.title).clone_into(&mut record.title);
     }
     record.title = clip(&record.title.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_TITLE);
-    record.standing = match (declared, prose.status.standing) {
-        (Some(first), Some(second)) => first.or_retired(second),
-        (first, second) => first.or(second).unwrap_or_default(),
-    };
-    if declared != Some(record.standing) {
-        record.status_line = prose.status.line.or(record.status_line);
-    }
-    record.supersedes.extend(prose.status.supersedes);
-    record.superseded_by.extend(prose.status.superseded_by);
+    statements.add(prose.status);
+    let has_standing = statements.has_standing();
+    statements.settle(record);
     if !has_dependency_key {
         record.depends_on = prose.depends_on;
     }
-    let signs = [
-        declared.or(prose.status.standing).is_some(),
-        prose.states_a_decision,
-        prefixed_id(&prose.title).is_some(),
-    ];
+    let signs = [has_standing, prose.states_a_decision, prefixed_id(&prose.title).is_some()];
     signs.into_iter().filter(|sign| *sign).count()
 }
 
 fn has_number(record: &Record) -> bool {
     numbered_id(&record.id).or_else(|| numbered_id(stem(&record.path))).is_some()
+}
+
+/// Keeps the lines that retire a record, or may, and the waivers that stand beside such lines.
+fn add_quotes(records: &mut [Record], text: &str) {
+    let lines: Vec<&str> = text.lines().collect();
+    for record in records.iter_mut() {
+        let status = record.status_line.filter(|_| record.standing.is_retired());
+        let numbers = record
+            .supersedes
+            .iter()
+            .map(|link| link.line)
+            .chain(record.doubts.iter().map(|doubt| doubt.line))
+            .chain(status);
+        let quote = |line: u32| {
+            Some(Located { value: clip(lines.get(line as usize - 1)?.trim(), LONGEST_QUOTE), line })
+        };
+        record.quotes = numbers.collect::<BTreeSet<u32>>().into_iter().filter_map(quote).collect();
+    }
+    if let Some(first) = records.first_mut() {
+        first.waivers = waiver::in_record(text);
+    }
 }
 
 /// `ADR-12` from `ADR 12: Tiles` or `12. Tiles`.
@@ -119,7 +139,7 @@ fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
             line: first.line,
             ..Record::default()
         };
-        complete(&mut record, &[std::slice::from_ref(first), section].concat(), None, false);
+        complete(&mut record, &[std::slice::from_ref(first), section].concat(), Statements::default(), false);
         records.push(record);
     }
     records
@@ -129,7 +149,13 @@ fn log_records(path: &str, blocks: &[Block]) -> Vec<Record> {
 fn without_id(title: &str) -> &str {
     let is_separator = |c: char| c.is_whitespace() || is_dash(c) || ":._)]|：".contains(c);
     let opening = title.trim_start_matches('[');
-    let id = prefixed_id(opening).map(|id| Key::of(&id));
+    let id = prefixed_id(opening)
+        .or_else(|| {
+            short_id(opening.split([':', ' ']).next()?)
+                .filter(|id| !id.contains(char::is_lowercase) && opening[id.len()..].starts_with(':'))
+                .map(str::to_owned)
+        })
+        .map(|id| Key::of(&id));
     let ends = opening.char_indices().take(40).filter(|(_, c)| is_separator(*c)).map(|(at, _)| at);
     let is_id = |&end: &usize| match &id {
         Some(id) => Key::of(&opening[..end]) == *id,

@@ -1,9 +1,8 @@
 //! Splits blocks into entries: a field with its wrapped lines, a table row, or a run of prose.
 
 use super::blocks::{Block, BlockKind, CELL, LINK};
-use super::vocabulary::{
-    ACTIVE_VERBS, COLUMN_LABELS, DEPENDENCY_LABELS, PASSIVE_VERBS, STATUS_LABELS, listing_verb, normalized,
-};
+use super::vocabulary::{COLUMN_LABELS, DEPENDENCY_LABELS, WORDS, listing_direction, normalized};
+use crate::util::text::has_word;
 
 const LONGEST_LABEL: usize = 48;
 
@@ -34,7 +33,7 @@ pub fn field(line: &str) -> Option<(Label, &str)> {
         None => return None,
     };
     let name = normalized(label);
-    if STATUS_LABELS.contains(&name.as_str()) {
+    if WORDS.status_labels.contains(&name.as_str()) {
         return Some((Label::Status, value.unwrap_or_default()));
     }
     let value = value.filter(|value| !value.starts_with("//"))?;
@@ -48,7 +47,27 @@ pub fn field(line: &str) -> Option<(Label, &str)> {
 fn opens_with_verb(line: &str) -> bool {
     let first = line.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     first.starts_with('S')
-        && [ACTIVE_VERBS, PASSIVE_VERBS].iter().any(|verbs| crate::util::text::has_word(verbs, first))
+        && [&WORDS.supersedes, &WORDS.superseded]
+            .iter()
+            .any(|verbs| crate::util::text::has_word(verbs, first))
+}
+
+/// Whether the next line only goes on with this text. A field or a few words end with their line.
+fn ends_mid_sentence(field: &Field) -> bool {
+    let line = field.text.lines().last().unwrap_or_default().trim_end();
+    let is_open_quotation = field.text.matches(['"', '“', '”']).count() % 2 == 1;
+    let ends_in_word = line.ends_with(char::is_alphabetic);
+    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    let asks_for_more = has_word(
+        &[
+            "is", "are", "was", "were", "be", "been", "as", "marked", "which", "that", "partially", "partly",
+            "not",
+        ],
+        last_word,
+    );
+    is_open_quotation
+        || asks_for_more
+        || (ends_in_word && field.label.is_none() && line.split(' ').count() > 6)
 }
 
 fn entry(line: u32, text: &str) -> Field {
@@ -63,7 +82,10 @@ pub fn of_paragraph(block: &Block) -> Vec<Field> {
     for (line, text) in (block.line..).zip(block.text.lines()) {
         let next = entry(line, text);
         match entries.last_mut() {
-            Some(last) if next.label.is_none() && (!opens_with_verb(text) || last.text.is_empty()) => {
+            Some(last)
+                if next.label.is_none()
+                    && (!opens_with_verb(text) || last.text.is_empty() || ends_mid_sentence(last)) =>
+            {
                 last.text.push('\n');
                 last.text.push_str(text);
             }
@@ -92,7 +114,7 @@ pub fn of_table(rows: &[Block]) -> Vec<Field> {
         let columns = labels.iter().filter(|label| !label.is_empty()).count();
         // Several rows are the record's history only if no column is about something else.
         let is_about_the_record = named(COLUMN_LABELS) + 1 == columns || (rows.len() == 2 && columns > 2);
-        if named(STATUS_LABELS) == 1 && is_about_the_record {
+        if named(&WORDS.status_labels) == 1 && is_about_the_record {
             return labels.iter().zip(cells(last)).map(|(label, value)| pair(last, label, value)).collect();
         }
     }
@@ -112,7 +134,7 @@ impl Field {
         match self.label {
             Some(Label::Dependency) => self.text.is_empty(),
             Some(Label::Other) => {
-                self.text.ends_with([':', '：']) && listing_verb(&normalized(&self.text)).is_some()
+                self.text.ends_with([':', '：']) && listing_direction(&normalized(&self.text)).is_some()
             }
             _ => false,
         }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use gray_matter::engine::Engine;
 use gray_matter::{Matter, Pod};
 
-use super::{Problem, loose_yaml};
+use super::{Problem, attributes, loose_yaml};
 use crate::util::error::{Error, Result};
-use crate::util::text::{line_at, numbered};
+use crate::util::text::{is_markdown, line_at, numbered};
 
 const LIMIT: usize = 256 << 10;
 /// Beyond these, aliases can multiply a value and nesting makes the YAML scanner quadratic.
@@ -28,7 +28,7 @@ pub struct KeyValue<'a> {
     pub value: Value,
     pub line: u32,
     /// The text from the key on.
-    rest: &'a str,
+    pub(super) rest: &'a str,
 }
 
 impl KeyValue<'_> {
@@ -122,7 +122,8 @@ pub fn split(text: &str) -> Option<Split> {
 
 pub fn read<'a>(path: &str, text: &'a str) -> Result<FrontMatter<'a>> {
     let Some(Split { start, keys, body_start, is_toml, is_closed }) = split(text) else {
-        return Ok(FrontMatter { body_line: 1, ..FrontMatter::default() });
+        let entries = if is_markdown(path) { Vec::new() } else { attributes::read(text) };
+        return Ok(FrontMatter { entries, body_line: 1, ..FrontMatter::default() });
     };
     let block = text[keys.clone()].trim_end();
     if block.len() > LIMIT {
@@ -232,5 +233,14 @@ impl Value {
             Self::List(items) => items,
             other => std::slice::from_ref(other),
         }
+    }
+
+    /// The text of one field of a map.
+    pub fn field(&self, names: &[&str]) -> Option<String> {
+        let Self::Map(pairs) = self else { return None };
+        pairs
+            .iter()
+            .find(|(key, _)| names.contains(&key_name(key).as_str()))
+            .map(|(_, value)| value.flattened())
     }
 }

@@ -1,21 +1,20 @@
 //! What each front matter key means.
 
 use super::blocks::inline;
+use super::claim::{Position, Verb};
 use super::front_matter::{FrontMatter, KeyValue, Value, key_name};
-use super::relations::{
-    Statements, Trust, {self},
-};
-use super::vocabulary::{EMPTY_VALUES, STATUS_LABELS};
-use super::{Dependency, Direction, Fact, Located, Problem, Record, loose_yaml};
-use crate::model::id::{is_dash, is_number, prefixed_id};
-use crate::model::{Premise, Reference, Standing};
+use super::statements::Statements;
+use super::vocabulary::{EMPTY_VALUES, WORDS};
+use super::{Dependency, Direction, Fact, Located, Problem, Record, loose_yaml, other_tools};
+use crate::model::id::{is_dash, is_number, own_prefix, prefixed_id};
+use crate::model::{Premise, Reference};
 use crate::sources::patterns;
 use crate::util::text::has_word;
 
 /// What the front matter settled, so that the text does not.
 #[derive(Default)]
 pub struct Declared {
-    pub standing: Option<Standing>,
+    pub statements: Statements,
     pub dependencies: bool,
     /// Whether it has a key that only a record would have.
     pub any: bool,
@@ -23,20 +22,31 @@ pub struct Declared {
 
 pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
     let mut declared = Declared::default();
-    let mut status = Statements::default();
+    if let Some(id) = front.entries.iter().find(|entry| entry.key == "id") {
+        set_id(&text(&id.value), record);
+    }
+    let mut status = Statements::new(own_prefix(&record.id).map(str::to_owned));
     record.problems.extend(front.problem.clone());
     for entry in &front.entries {
         match entry.key.as_str() {
-            "id" => set_id(&text(&entry.value), record),
             "title" => record.title = text(&entry.value),
             key if is_status_key(key) => {
                 status.status(&inline(&text(&entry.value)), entry.line, true);
                 record.status_line = Some(entry.line);
             }
-            "supersedes" | "supercedes" | "replaces" => links(entry, Direction::Supersedes, &mut status),
-            "supersededby" | "supercededby" | "replacedby" => {
-                links(entry, Direction::SupersededBy, &mut status)
+            "supersedes" | "supercedes" | "replaces" => {
+                links(entry, Verb::Supersede, Direction::Supersedes, &mut status)
             }
+            "supersededby" | "supercededby" | "replacedby" => {
+                links(entry, Verb::Supersede, Direction::SupersededBy, &mut status)
+            }
+            "amends" | "revises" | "supersedessectionof" | "partiallysupersedes" => {
+                links(entry, Verb::Amend, Direction::Supersedes, &mut status)
+            }
+            "amendedby" | "revisedby" | "supersededsectionby" | "partiallysupersededby" => {
+                links(entry, Verb::Amend, Direction::SupersededBy, &mut status)
+            }
+            "links" => other_tools::links(entry, &mut status),
             "dependson" => {
                 declared.dependencies = true;
                 dependencies(entry, record);
@@ -66,21 +76,20 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
             _ => {}
         }
     }
-    declared.standing = status.standing;
-    record.status_line = status.line.or(record.status_line);
-    record.supersedes = status.supersedes;
-    record.superseded_by = status.superseded_by;
-    declared.any = declared.standing.is_some()
+    declared.any = status.has_standing()
         || declared.dependencies
         || !record.governs.is_empty()
         || !record.forbids.is_empty()
         || !record.facts.is_empty()
-        || !record.supersedes.is_empty();
-    declared
+        || status.has_firm_claim(Direction::Supersedes);
+    if record.governs.is_empty() {
+        record.governs = other_tools::scope(front);
+    }
+    Declared { statements: status, ..declared }
 }
 
 fn is_status_key(key: &str) -> bool {
-    STATUS_LABELS.iter().any(|label| label.bytes().filter(|byte| *byte != b' ').eq(key.bytes()))
+    WORDS.status_labels.iter().any(|label| label.bytes().filter(|byte| *byte != b' ').eq(key.bytes()))
 }
 
 /// Without the curly quotes that an editor may have put around it.
@@ -108,15 +117,17 @@ fn is_one_name(text: &str) -> bool {
     !text.contains([' ', '[', ',', '(']) && !text.starts_with('#') && !text.contains("://")
 }
 
-fn links(entry: &KeyValue<'_>, direction: Direction, status: &mut Statements) {
+fn links(entry: &KeyValue<'_>, verb: Verb, direction: Direction, status: &mut Statements) {
+    let partly = if verb == Verb::Amend { "partly " } else { "" };
     for Located { value, line } in values(entry) {
-        if !is_one_name(&value) {
-            status.relations(&inline(&format!("{} {value}", direction.verb())), line, Trust::Status);
-        } else if direction == Direction::Supersedes {
-            status.supersedes.push(Located { value: Reference::written(&value), line });
+        if is_one_name(&value) {
+            status.link(verb, direction, Reference::written(&value), line);
         } else {
-            status.retire(Standing::Superseded, line);
-            status.superseded_by.push(Located { value: Reference::written(&value), line });
+            status.text(
+                &inline(&format!("{partly}{} {value}", direction.verb())),
+                line,
+                Position::NearStatus,
+            );
         }
     }
 }
@@ -128,7 +139,7 @@ fn dependencies(entry: &KeyValue<'_>, record: &mut Record) {
         for text in if has_range { vec![value.as_str()] } else { loose_yaml::split_items(&value) } {
             let mut premises = vec![Premise::parse(text)];
             if matches!(premises[0], Premise::Record(_)) && !is_one_name(text) {
-                let named = relations::references(&inline(text));
+                let named = super::dependencies::references(&inline(text), own_prefix(&record.id));
                 if !named.is_empty() {
                     premises = named;
                 } else if let Some(id) = prefixed_id(text) {

@@ -1,25 +1,25 @@
 //! Finds and reads every record in a snapshot.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
+use super::companions::{drop_companions, drop_task_notes};
 use super::discover::{
     ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, last_resort, may_hold_records, number_space,
-    stem,
 };
-use super::vocabulary::{COMPANION_FOLDERS, COMPANION_WORDS};
+use super::translations::drop_translations;
 use super::{Problem, Record, document};
 use crate::git::{Memo, Snapshot};
-use crate::model::id::Key;
+use crate::model::id::own_prefix;
 use crate::sources::files::is_sample;
 use crate::sources::patterns::Patterns;
 use crate::util::encoding::decode_lines;
 use crate::util::error::{Error, Result};
-use crate::util::text::{ancestors, file_name, has_word, join, parent};
+use crate::util::text::{ancestors, file_name, join, parent};
 
 const RECORD_LIMIT: usize = 4 << 20;
 
@@ -82,7 +82,10 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
             Err(error) => found.unreadable.push(error),
         }
     }
+    drop_translations(&mut found.records);
+    drop_task_notes(&mut found.records);
     drop_companions(&mut found.records);
+    drop_unshared_prefixes(&mut found.records);
     found
 }
 
@@ -123,41 +126,21 @@ fn folders_named_by_tools(snapshot: &dyn Snapshot, paths: &[&str]) -> Vec<String
     folders.into_iter().filter(|folder| !folder.is_empty()).collect()
 }
 
-/// Where a document that only accompanies a record may have that record.
-#[derive(Clone, Copy)]
-enum Companion {
-    InItsFolder,
-    Anywhere,
-}
-
-fn companion(record: &Record) -> Option<Companion> {
-    let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-    let is_named_so = last_word.is_some_and(|word| has_word(COMPANION_WORDS, word));
-    let folder = file_name(parent(&record.path));
-    let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);
-    if record.heading.is_some() || is_filed_apart {
-        Some(Companion::Anywhere)
-    } else {
-        is_named_so.then_some(Companion::InItsFolder)
-    }
-}
-
-/// A plan, or an index entry, that shares a record's number must not change its standing.
-fn drop_companions(records: &mut Vec<Arc<Record>>) {
-    let kinds: Vec<Option<Companion>> = records.iter().map(|record| companion(record)).collect();
-    if kinds.iter().all(Option::is_none) {
-        return;
-    }
-    let all = std::mem::take(records);
-    let taken: HashSet<(&str, Key)> = (all.iter().zip(&kinds))
-        .filter(|(_, kind)| kind.is_none())
-        .map(|(record, _)| (number_space(&record.path), record.key()))
-        .collect();
-    let anywhere: HashSet<&Key> = taken.iter().map(|(_, key)| key).collect();
-    let stays = |(record, kind): &(&Arc<Record>, Option<Companion>)| match kind {
-        None => true,
-        Some(Companion::InItsFolder) => !taken.contains(&(number_space(&record.path), record.key())),
-        Some(Companion::Anywhere) => !anywhere.contains(&record.key()),
+/// `http-2-support.md` has no id, unless the folder's other files are named `http-…` too.
+fn drop_unshared_prefixes(records: &mut [Arc<Record>]) {
+    let prefix = |record: &Record| {
+        let prefix =
+            own_prefix(record.number.as_ref()?).filter(|prefix| prefix.contains(char::is_lowercase))?;
+        Some((number_space(&record.path).to_owned(), prefix.to_owned()))
     };
-    records.extend(all.iter().zip(kinds).filter(stays).map(|(record, _)| Arc::clone(record)));
+    let mut counts: HashMap<(String, String), usize> = HashMap::new();
+    records
+        .iter()
+        .filter_map(|record| prefix(record))
+        .for_each(|prefix| *counts.entry(prefix).or_default() += 1);
+    for record in
+        records.iter_mut().filter(|record| prefix(record).is_some_and(|prefix| counts[&prefix] == 1))
+    {
+        Arc::make_mut(record).number = None;
+    }
 }

@@ -24,7 +24,7 @@ pub fn read(block: &str) -> Vec<(String, Value)> {
     entries.into_iter().map(|(key, first, below)| (key.to_owned(), value(first, &below))).collect()
 }
 
-fn value(first: &str, below: &[&str]) -> Value {
+pub fn value(first: &str, below: &[&str]) -> Value {
     let is_item = |line: &&str| line.starts_with(['-', '–', '*']);
     if first.is_empty() && below.first().is_some_and(is_item) {
         return Value::List(

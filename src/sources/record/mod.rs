@@ -1,24 +1,33 @@
 //! Decision records, found and read as teams already write them.
 
+mod attributes;
 mod blocks;
+mod claim;
+mod companions;
 mod convert;
+mod dependencies;
 mod discover;
 mod document;
 mod fields;
 pub mod front_matter;
 mod keys;
+mod languages;
 mod load;
 pub mod loose_yaml;
+mod other_tools;
 mod prose;
 mod reference;
-mod relations;
+mod statements;
 mod tokens;
-mod vocabulary;
+mod translations;
+pub mod vocabulary;
 
 pub use discover::{is_record_folder, may_hold_records, number_space, stem};
 pub use load::{FoundRecords, ParsedFile, SearchArea, find};
 use serde::{Deserialize, Serialize};
+pub use tokens::is_ideographic;
 
+use super::waiver::Waiver;
 use crate::model::id::{
     Key, {self},
 };
@@ -28,7 +37,7 @@ use crate::model::{Premise, Reference, Standing};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
-    /// The id in its title, if nothing else gives it a number. It answers to that too.
+    /// A short id that it also answers to: the one in its title, or `DR-0001` for `DR-0001-tiles`.
     pub number: Option<String>,
     pub title: String,
     pub path: String,
@@ -39,6 +48,15 @@ pub struct Record {
     pub status_line: Option<u32>,
     pub supersedes: Vec<Located<Reference>>,
     pub superseded_by: Vec<Located<Reference>>,
+    /// The records that it supersedes only in part, and those that do so to it.
+    pub amends: Vec<Located<Reference>>,
+    pub amended_by: Vec<Located<Reference>>,
+    /// What the status of a retired record points to, short of naming a successor.
+    pub see_instead: Vec<Reference>,
+    pub doubts: Vec<Doubt>,
+    /// The text of the lines that a report may quote.
+    pub quotes: Vec<Located<String>>,
+    pub waivers: Vec<Waiver>,
     pub depends_on: Vec<Dependency>,
     pub facts: Vec<Fact>,
     pub governs: Vec<Located<String>>,
@@ -69,6 +87,14 @@ pub struct Fact {
     pub line: u32,
 }
 
+/// A sentence that may retire a record, but is not firm. `None` stands for the record that says it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub retired: Option<Reference>,
+    pub successor: Option<Reference>,
+    pub line: u32,
+}
+
 /// Something in a record that could not be used.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {
@@ -95,6 +121,10 @@ impl Record {
     /// Tells records apart where ids repeat.
     pub fn place(&self) -> String {
         self.heading.as_ref().map_or_else(|| self.path.clone(), |heading| format!("{}#{heading}", self.path))
+    }
+
+    pub fn quote(&self, line: u32) -> &str {
+        self.quotes.iter().find(|quote| quote.line == line).map_or("", |quote| &quote.value)
     }
 }
 

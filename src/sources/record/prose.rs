@@ -1,14 +1,14 @@
 //! Reads a record's text: each section is trusted for what teams put there.
 
 use super::blocks::{Block, BlockKind};
+use super::claim::Position;
+use super::dependencies::{self};
 use super::fields::{Field, Label};
-use super::relations::{
-    Statements, Trust, {self},
-};
+use super::statements::Statements;
 use super::vocabulary::{
-    CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, listing_verb, normalized,
+    CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, listing_direction, normalized,
 };
-use super::{Dependency, fields};
+use super::{Dependency, Direction, fields};
 use crate::model::Premise;
 
 /// How many blocks below the title count as its header, in a text with no sections.
@@ -30,7 +30,7 @@ enum Section {
     Metadata,
     Links,
     /// Headed "Supersedes" or "Superseded by".
-    Listing(&'static str),
+    Listing(Direction),
     Context,
     Options,
     Other,
@@ -49,9 +49,9 @@ struct Reader {
     options_rank: Option<u8>,
 }
 
-pub fn read(blocks: &[Block]) -> Prose {
+pub fn read(blocks: &[Block], prefix: Option<String>) -> Prose {
     let mut reader = Reader {
-        prose: Prose::default(),
+        prose: Prose { status: Statements::new(prefix), ..Prose::default() },
         section: Section::Header,
         position: 0,
         had_status_section: false,
@@ -69,7 +69,7 @@ pub fn read(blocks: &[Block]) -> Prose {
         // Deeper items, and those that open with words, only remark on something.
         if let Some((label, depth)) = &open
             && block.depth == depth + 1
-            && relations::opens_with_reference(&block.text)
+            && dependencies::opens_with_reference(&block.text)
         {
             reader.entry(&label.with_item(block), block.quoted);
             continue;
@@ -92,7 +92,7 @@ pub fn read(blocks: &[Block]) -> Prose {
 }
 
 fn mentions_supersession(text: &str) -> bool {
-    text.contains("uperse") || text.contains("uperce")
+    text.contains("uperse") || text.contains("uperce") || text.contains("bgelöst")
 }
 
 impl Reader {
@@ -123,14 +123,14 @@ impl Reader {
             self.status_is_next = value.trim().is_empty();
             self.prose.status.status(value, block.line, true);
             Section::Status
-        } else if let Some(verb) = listing_verb(name) {
-            Section::Listing(verb)
+        } else if let Some(direction) = listing_direction(name) {
+            Section::Listing(direction)
         } else if CONTEXT_SECTIONS.contains(&name) {
             Section::Context
         } else if is_first {
             self.prose.title = block.plain();
             if let Some((_, aside)) = block.text.rsplit_once(['(', '[']) {
-                self.prose.status.relations(aside, block.line, Trust::Opening);
+                self.prose.status.text(aside, block.line, Position::Opening);
             }
             Section::Header
         } else if LINK_SECTIONS.contains(&name) {
@@ -158,7 +158,9 @@ impl Reader {
                     line: *line,
                     in_prose: true,
                 };
-                self.prose.depends_on.extend(relations::references(text).into_iter().map(dependency));
+                self.prose.depends_on.extend(
+                    dependencies::references(text, status.prefix.as_deref()).into_iter().map(dependency),
+                );
             }
             (Some(Label::Status), Section::Header | Section::Status | Section::Metadata)
                 if !self.had_status_field =>
@@ -175,12 +177,14 @@ impl Reader {
             }
             (_, Section::Status) => status.status(text, *line, false),
             _ if in_header => status.banner(text, *line),
-            (_, Section::Links) => status.relations(text, *line, Trust::Status),
-            (_, Section::Listing(verb)) => status.relations(&format!("{verb} {text}"), *line, Trust::Status),
+            (_, Section::Links) => status.text(text, *line, Position::NearStatus),
+            (_, Section::Listing(direction)) => {
+                status.text(&format!("{} {text}", direction.verb()), *line, Position::NearStatus)
+            }
             _ if !mentions_supersession(text) => {}
-            (Some(Label::Other), Section::Metadata) => status.relations(text, *line, Trust::Opening),
-            (_, Section::Context) if self.position == 0 => status.relations(text, *line, Trust::Opening),
-            _ => status.relations(text, *line, Trust::Body),
+            (Some(Label::Other), Section::Metadata) => status.text(text, *line, Position::Opening),
+            (_, Section::Context) if self.position == 0 => status.text(text, *line, Position::Opening),
+            _ => status.text(text, *line, Position::Body),
         }
     }
 }

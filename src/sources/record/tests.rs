@@ -55,6 +55,27 @@ const OWN_STATUS: &[(&str, Standing, bool)] = &[
     ("Status: Substituída por ADR-031", Superseded, true),
     ("状态：已被 ADR-031 取代", Superseded, true),
     ("- ステータス: 採用", Active, false),
+    ("ステータス: ADR-031 により置き換え", Superseded, true),
+    ("- ステータス: Accepted（一部 Superseded by ADR-0031）", Active, false),
+    ("Status: Voorgesteld", Proposed, false),
+    ("Status: Vervangen door ADR-31 voor de cache", Active, false),
+    ("Status: Ersatt av ADR-31", Superseded, true),
+    ("Status: Zastąpiony częściowo przez ADR-31", Active, false),
+    ("Status: Superseded by ADR-31 for raster tiles", Active, false),
+    ("Status: Superseded by ADR-31 for performance reasons", Superseded, true),
+    ("Status: Superseded by ADR-31 on 2031-04-02, because it was slow", Superseded, true),
+    ("Status: Superseded by ADR-31. The other decisions still apply.", Active, false),
+    ("Status: Superseded by ADR-31. The rest is unchanged, as a historical note.", Superseded, true),
+    ("Status: Abgelöst durch ADR-31. Der Rest bleibt gültig.", Active, false),
+    ("## Status\n\nAccepted\n\nWe added a flag; it is deprecated.", Active, false),
+    ("## Status\n\nAccepted. It was superseded by ADR-31.", Superseded, true),
+    (
+        "## Status\n\nAccepted\n\nOur style guide asks that we label every old page\nSuperseded.",
+        Active,
+        false,
+    ),
+    ("## Status\n\nAccepted. The banner reads \"superseded by ADR-31\".", Active, false),
+    ("---\nlinks:\n- {target: 31, kind: supersededby}\n---", Superseded, true),
     ("## Status\n\nPartly superseded", Active, false),
     ("## Status\n\nAccepted\n\nAmended 2031-04-02: adds a cache. **Retired by ADR-31.**", Active, false),
     ("## Status\n\nAccepted\n\nAmended by ADR-32. Superseded by ADR-31.", Superseded, true),
@@ -112,6 +133,21 @@ const CLAIMS: &[(&str, bool)] = &[
     ("Status: Accepted. Builds on ADR 0030 (which supersedes ADR 0012)", false),
     ("# T\n\n## Alternatives\n\nThis ADR supersedes ADR 0012.", false),
     ("# ADR 31: Partly undo ADR 12", false),
+    ("Status: Accepted. It supersedes ADR-12.", true),
+    ("Status: Accepted. Amends ADR-11. Supersedes ADR-12.", true),
+    ("Supersedes ADR-12 as of 2031-04-02, because tiles were slow", true),
+    ("# T\n\nSupersedes: ADR-12\n\n## Decision\n\nThis supersedes the raster design of ADR-12.", true),
+    ("# T\n\nSupersedes: ADR-12\n\n## Decision\n\nThis ADR supersedes ADR-12 Addendum 1.", false),
+    ("Supersedes ADR-12 as the list of zoom levels", false),
+    ("Supersedes ADR-11 and ADR-12 for raster tiles", false),
+    ("Supersedes ADR-12 once the migration is done", false),
+    ("Supersedes ADR-12. Everything else in it stands.", false),
+    ("# T\n\n## Links\n\n- ADR-30 is about fonts. Supersedes ADR-12.", false),
+    ("Status: Voorgesteld\n\nVervangt ADR-12", false),
+    ("Status: Geaccepteerd\n\nVervangt ADR-12", true),
+    ("Status: Angenommen. Ersetzt ADR-12 nicht.", false),
+    ("- 置き換える ADR: ADR-0012", true),
+    ("- ADR-0012 の一部を置き換える", false),
 ];
 
 #[test]
@@ -136,6 +172,116 @@ fn a_successors_claim() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn a_narrowed_claim_amends() {
+    for (old, new) in [
+        ("Status: Accepted (zoom limits superseded by ADR-31)", ""),
+        ("Status: Superseded in part by [0031](0031-new.md)", ""),
+        ("Status: Accepted\n\nAmended by ADR-31", ""),
+        ("---\nsuperseded-section-by: 0031\n---", ""),
+        ("", "Amends: ADR-12"),
+        ("", "Supersedes the caching parts of ADR-12"),
+        ("", "Partially supersedes: ADR-12"),
+    ] {
+        let graph = graph_of(&[("adr/0012-old.md", old), ("adr/0031-new.md", new)]);
+        assert_eq!((graph.standing(0), &graph.nodes[0].amended_by[..]), (Active, &[1][..]), "{old}{new}");
+    }
+}
+
+#[test]
+fn an_unclear_claim_is_a_doubt() {
+    for (text, is_doubt) in [
+        ("# T\n\n## Decision\n\nSupersedes ADR-12.", true),
+        ("# T\n\n## Notes\n\nADR-12 is superseded by ADR-31.", true),
+        ("Supersedes ADR-12 once vectors ship", true),
+        ("# T\n\n## Notes\n\nThe cache of ADR-12 is superseded by ADR-31.", false),
+        ("# T\n\n## Notes\n\nThis does not supersede ADR-12.", false),
+        ("Status: Proposed\n\n## Decision\n\nSupersedes ADR-12.", false),
+    ] {
+        let graph = graph_of(&[("adr/0012-old.md", ""), ("adr/0031-new.md", text)]);
+        assert_eq!((graph.standing(0), graph.doubts().len()), (Active, usize::from(is_doubt)), "{text}");
+    }
+}
+
+#[test]
+fn a_retirement_says_where_it_came_from_and_what_to_follow() {
+    let graph = graph_of(&[
+        ("adr/1-a.md", ""),
+        ("adr/2-b.md", "# B\n\nStatus: Accepted.\nSupersedes ADR-1"),
+        ("adr/3-c.md", "Supersedes ADR-2"),
+        ("adr/4-d.md", "Status: Superseded by ADR-9"),
+        ("adr/5-e.md", "Status: Deprecated. See ADR-3."),
+    ]);
+    let evidence = graph.evidence(0).unwrap();
+    assert_eq!((&*evidence.file, evidence.line, &*evidence.text), ("adr/2-b.md", 4, "Supersedes ADR-1"));
+    assert_eq!(graph.own_reason(0).unwrap(), "superseded by ADR-2, then by ADR-3");
+    assert_eq!(graph.own_reason(3).unwrap(), "superseded by ADR-9 (which does not exist)");
+    assert!(graph.status(4).help.unwrap().contains("points to ADR-3"));
+}
+
+#[test]
+fn a_folder_may_have_a_prefix_of_its_own() {
+    let graph = graph_of(&[
+        ("adr/DR-0001-a.md", "Status: Superseded by DR 2"),
+        ("adr/DR-0002-b.md", "Status: Accepted"),
+        ("adr/RFC-0007-c.md", "Status: Accepted"),
+        ("adr/http-2-push.md", "Status: Accepted"),
+    ]);
+    let meant =
+        ["DR-1", "RFC-0007", "RFC-7", "HTTP-2"].map(|id| graph.ids(&graph.resolve_id(id, "")).concat());
+    assert_eq!(
+        (meant, &graph.nodes[0].successors[..]),
+        (["DR-0001-a", "RFC-0007-c", "", ""].map(str::to_owned), &[1][..])
+    );
+}
+
+#[test]
+fn a_record_is_read_once_whatever_shares_its_number() {
+    let status = "Status: accepted";
+    let graph = graph_of(&[
+        ("docs/adr/0001-tiles.md", status),
+        ("docs/adr/0001-tiles.zh-CN.md", status),
+        ("docs/adr/0001-tiles-rollout.md", status),
+        ("docs/adr/0002-zoom.de.md", status),
+        ("docs/adr/0002-zoom.en.md", status),
+        ("docs/adr/0003-ship-it.md", status),
+        ("docs/adr/fr/0001-tuiles.md", status),
+        ("docs/planning/adr-001-prompts.md", status),
+        ("docs/tasks/login/adr.md", "## ADR-1: Cookies"),
+        ("docs/tasks/search/adr.md", "## ADR-1: Trigrams\n\n## ADR-7: Ranking"),
+    ]);
+    let paths: Vec<&str> = graph.records.iter().map(|record| &*record.path).collect();
+    assert_eq!(paths, ["docs/adr/0001-tiles.md", "docs/adr/0002-zoom.en.md", "docs/adr/0003-ship-it.md"]);
+}
+
+#[test]
+fn scopes_and_rules_in_other_formats() {
+    for (path, text, governs) in [
+        (
+            "adr/1-a.md",
+            "---\naffects:\n  - {type: path, pattern: src/old/**, negate: true}\n  - {type: path, pattern: LICENSE}\n  - {type: package, pattern: react}\n---",
+            &["/LICENSE", "!src/old/**"][..],
+        ),
+        ("adr/1-a.md", "---\ndomain: backend\nrules: false\nfiles: ['src/**/*.ts']\n---", &["src/**/*.ts"]),
+        ("adr/1-a.md", "---\nfiles: [src/a.ts]\n---", &[]),
+        ("adr/1-a.adoc", "= T\n:governs: src/**, \\\n  lib/{a,b}/**\n", &["src/**", "lib/{a,b}/**"]),
+        ("adr/1-a.rst", "T\n===\n\n:governs:\n  - ``src/**``\n  - lib/**\n", &["src/**", "lib/**"]),
+    ] {
+        let record = document::read(path, text, Candidate::Record).unwrap().remove(0);
+        assert_eq!(
+            record.governs.iter().map(|pattern| &*pattern.value).collect::<Vec<_>>(),
+            governs,
+            "{text}"
+        );
+    }
+    let text = "= T\n:id: DEC-4\n:forbids: a{1,2}\n:depends-on: ADR-1, npm:a@1 in web\n:facts: F-a: tiles are cached\n";
+    let record = document::read("adr/1-a.adoc", text, Candidate::Record).unwrap().remove(0);
+    assert_eq!(
+        (&*record.id, &*record.forbids[0].value, &*record.depends_on[1].text, &*record.facts[0].id),
+        ("DEC-4", "a{1,2}", "npm:a@1 in web", "F-a")
+    );
 }
 
 #[test]
@@ -168,6 +314,7 @@ fn only_declared_links_are_dependencies() {
         ),
         ("| Field | Value |\n|---|---|\n| Requires: | ADR-1 |\n| Depends on | ADR-2 |", &["ADR-1"]),
         ("Requires: Java 17", &[]),
+        ("Depends on: ADR-1 (tiles; superseded), ADR-2 (partly superseded)", &["ADR-2"]),
         ("Requires:\n- 200 GB of disk", &[]),
         ("Extends: ADR-1\n\nThis depends on ADR-2.", &[]),
         ("---\ndependsOn: “ADR–1”\n---\nRequires: ADR-2", &["ADR–1"]),

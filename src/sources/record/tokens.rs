@@ -1,7 +1,7 @@
 //! Splits a block's text into sentences of words, numbers and references.
 
 use super::blocks::{END, LINK, TARGET};
-use super::vocabulary::{MONTHS, PART_WORDS, Words};
+use super::vocabulary::{MONTHS, WORDS};
 use crate::model::id::{ForeignId, is_dash, is_fact, is_number, numbered_id, prefixed_id, starts_with_date};
 use crate::model::{Premise, Reference};
 use crate::util::text::is_markup;
@@ -15,6 +15,8 @@ pub enum Token {
     /// An issue or pull request: `#31`.
     Issue,
     Record(Reference),
+    /// A word inside quotation marks, which the record only reports.
+    Quoted,
     /// A link to one section of a record.
     Section(Reference),
     Premise(Premise),
@@ -22,7 +24,7 @@ pub enum Token {
 }
 
 impl Token {
-    pub fn is_in(&self, words: Words) -> bool {
+    pub fn is_in(&self, words: &[&str]) -> bool {
         matches!(self, Self::Word(word) if words.contains(&word.as_str()))
     }
 
@@ -33,10 +35,19 @@ impl Token {
     pub fn is_reference(&self) -> bool {
         matches!(self, Self::Record(_) | Self::Section(_))
     }
+
+    pub fn reference(&self) -> Option<&Reference> {
+        if let Self::Record(reference) | Self::Section(reference) = self { Some(reference) } else { None }
+    }
+
+    /// Whether this is a word of a script without spaces, with one of `phrases` inside it.
+    pub fn holds_any(&self, phrases: &[&str]) -> bool {
+        matches!(self, Self::Word(word) if word.starts_with(is_ideographic) && phrases.iter().any(|phrase| word.contains(phrase)))
+    }
 }
 
 /// What follows the longest of `phrases` that the tokens start with.
-pub fn after_phrase(tokens: &[Token], phrases: Words) -> Option<&[Token]> {
+pub fn after_phrase<'t>(tokens: &'t [Token], phrases: &[&str]) -> Option<&'t [Token]> {
     let Some(Token::Word(first)) = tokens.first() else { return None };
     let length = |phrase: &&str| {
         let mut rest = tokens.iter();
@@ -51,9 +62,34 @@ pub fn after_phrase(tokens: &[Token], phrases: Words) -> Option<&[Token]> {
         .map(|length| &tokens[length..])
 }
 
-pub fn sentences(text: &str) -> Vec<Vec<Token>> {
-    let tokens = tokenize(text);
-    let ends = |token: &Token| matches!(token, Token::Mark('.' | ';' | '。' | '→'));
+/// Whether one of `phrases` stands anywhere among the tokens.
+pub fn has_phrase(tokens: &[Token], phrases: &[&str]) -> bool {
+    (0..tokens.len())
+        .any(|at| after_phrase(&tokens[at..], phrases).is_some() || tokens[at].holds_any(phrases))
+}
+
+pub fn skip(tokens: &[Token], skipped: impl Fn(&Token) -> bool) -> &[Token] {
+    &tokens[tokens.iter().take_while(|token| skipped(token)).count()..]
+}
+
+/// `prefix` is that of the record's own id, such as `DR`, if it is neither ADR nor DEC.
+pub fn sentences(text: &str, prefix: Option<&str>) -> Vec<Vec<Token>> {
+    let mut tokens = tokenize(text);
+    if let Some(prefix) = prefix {
+        tokens = with_ids(tokens, prefix);
+    }
+    hide_quotations(&mut tokens);
+    let mut depth = 0_usize;
+    let ends = |token: &Token| {
+        match token {
+            Token::Mark('(') => depth += 1,
+            Token::Mark(')') => depth = depth.saturating_sub(1),
+            Token::Mark('.' | '。') => depth = 0,
+            _ => {}
+        }
+        matches!(token, Token::Mark('.' | '。'))
+            || (depth == 0 && matches!(token, Token::Mark(';' | '；' | '→')))
+    };
     tokens
         .split(ends)
         .filter(|sentence| !sentence.iter().all(Token::is_mark))
@@ -61,9 +97,49 @@ pub fn sentences(text: &str) -> Vec<Vec<Token>> {
         .collect()
 }
 
+/// Joins the prefix and the number that follows it into a reference.
+fn with_ids(tokens: Vec<Token>, prefix: &str) -> Vec<Token> {
+    let mut joined: Vec<Token> = Vec::with_capacity(tokens.len());
+    for token in tokens {
+        match (joined.last_mut(), token) {
+            (Some(last), Token::Word(number) | Token::Number(number))
+                if is_number(&number) && last.is_in(&[&prefix.to_lowercase()]) =>
+            {
+                *last = Token::Record(Reference::named(&format!("{prefix}-{number}")));
+            }
+            (_, token) => joined.push(token),
+        }
+    }
+    joined
+}
+
+/// A value that is quoted from its first word on is only a string.
+fn hide_quotations(tokens: &mut [Token]) {
+    let is_quote =
+        |token: &Token| matches!(token, Token::Mark('"' | '“' | '”' | '„' | '«' | '»' | '「' | '」'));
+    let quotes: Vec<usize> = (0..tokens.len()).filter(|at| is_quote(&tokens[*at])).collect();
+    for pair in quotes.chunks_exact(2).filter(|pair| pair[0] > 0) {
+        let is_hidden = |token: &&mut Token| matches!(token, Token::Word(_) | Token::Mark('.' | ';' | ','));
+        tokens[pair[0]..pair[1]].iter_mut().filter(is_hidden).for_each(|token| *token = Token::Quoted);
+    }
+}
+
 /// Scripts written without spaces, where a change of script is the only word boundary.
-fn is_ideographic(c: char) -> bool {
+pub fn is_ideographic(c: char) -> bool {
     c >= '\u{2E80}' && c.is_alphanumeric()
+}
+
+/// The ASCII mark for a dash or a full-width mark.
+fn plain_mark(mark: char) -> char {
+    match mark {
+        '（' => '(',
+        '）' => ')',
+        '：' => ':',
+        '、' | '，' => ',',
+        '’' => '\'',
+        _ if is_dash(mark) => '-',
+        _ => mark,
+    }
 }
 
 fn tokenize(text: &str) -> Vec<Token> {
@@ -80,7 +156,7 @@ fn tokenize(text: &str) -> Vec<Token> {
             word.len()
         } else {
             if first == '\n' || !first.is_whitespace() {
-                tokens.push(Token::Mark(if is_dash(first) { '-' } else { first }));
+                tokens.push(Token::Mark(plain_mark(first)));
             }
             first.len_utf8()
         };
@@ -120,7 +196,7 @@ fn link_token(link: &str) -> Token {
     let after_id =
         label.iter().skip_while(|token| !matches!(token, Token::Record(_) | Token::Number(_))).nth(1);
     let is_section = label.contains(&Token::Mark('§'))
-        || after_id.is_some_and(|token| token.is_in(PART_WORDS))
+        || after_id.is_some_and(|token| token.is_in(&WORDS.parts))
         || target.starts_with('#') && reference.name.is_none();
     if is_section { Token::Section(reference) } else { Token::Record(reference) }
 }

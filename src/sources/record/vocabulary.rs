@@ -1,5 +1,9 @@
 //! The words that records are written in. All are in lower case; a phrase has single spaces.
 
+use std::sync::LazyLock;
+
+use super::Direction;
+use super::languages::{LANGUAGES, Language};
 use crate::model::Standing;
 
 pub type Words = &'static [&'static str];
@@ -33,17 +37,23 @@ pub const TEMPLATE_WORDS: Words =
 /// The last word of a document that only accompanies the record of the same number.
 pub const COMPANION_WORDS: Words = &[
     "plan", "prd", "notes", "appendix", "summary", "checklist", "research", "review", "addendum", "critique",
-    "findings",
+    "findings", "amendment", "followup", "companion", "supplement", "evidence",
 ];
+/// Folders with a subfolder for each task, whose notes may each have an "ADR-1" of their own.
+pub const TASK_FOLDERS: Words =
+    &["tasks", "specs", "changes", "plans", "issues", "tickets", "stories", "work", "features"];
+
+/// The tags that name a translation's language, less any region.
+pub const LANGUAGE_TAGS: Words = &[
+    "en", "ar", "cn", "cs", "da", "de", "es", "fa", "fi", "fr", "he", "hi", "id", "it", "ja", "jp", "ko",
+    "kr", "nb", "nl", "pl", "pt", "ru", "sv", "th", "tr", "tw", "uk", "vi", "zh",
+];
+
 /// Folders of such documents, wherever the record is.
 pub const COMPANION_FOLDERS: Words = &[
     "plans", "notes", "research", "reviews", "critique", "critiques", "analysis", "reports", "memories", "qa",
 ];
 
-pub const STATUS_LABELS: Words = &[
-    "status", "adr status", "decision status", "current status", "statut", "état", "estado", "estatus",
-    "stato", "situação", "статус", "ステータス", "状態", "状态", "狀態", "상태",
-];
 pub const DEPENDENCY_LABELS: Words = &["depends on", "requires", "builds on"];
 /// Headers of a table whose values lie below them.
 pub const COLUMN_LABELS: Words = &[
@@ -62,112 +72,16 @@ pub const CONTEXT_SECTIONS: Words =
 pub const OPTION_WORDS: Words =
     &["alternative", "alternatives", "option", "options", "example", "examples", "changelog"];
 
-pub const STANDINGS: &[(Standing, Words)] = &[
-    (
-        Standing::Superseded,
-        &[
-            "superseded", "superceded", "superseeded", "replaced", "overridden", "obsoleted", "remplacé",
-            "remplacée", "ersetzt durch", "abgelöst", "reemplazado", "reemplazada", "sustituido",
-            "sustituida", "substituído", "substituída", "substituido", "substituida", "sostituito",
-            "sostituita", "vervangen", "заменено", "заменён", "已取代", "已替代", "置換済み", "대체됨",
-        ],
-    ),
-    (
-        Standing::Deprecated,
-        &[
-            "deprecated", "reverted", "retired", "moot", "legacy", "obsolete", "outdated", "revoked",
-            "reversed", "rolled back", "veraltet", "déprécié", "dépréciée", "obsolète", "obsoleto",
-            "obsoleta", "descontinuado", "descontinuada", "deprecado", "deprecada", "устарело", "廃止",
-            "非推奨", "已废弃", "已弃用", "废弃", "폐기", "폐기됨",
-        ],
-    ),
-    (
-        Standing::Rejected,
-        &[
-            "rejected", "declined", "not adopted", "not accepted", "withdrawn", "abandoned", "cancelled",
-            "canceled", "abgelehnt", "verworfen", "rejeté", "rejetée", "refusé", "rechazado", "rechazada",
-            "rejeitado", "rejeitada", "отклонено", "却下", "不採用", "已拒绝", "거부됨", "기각",
-        ],
-    ),
-    (
-        Standing::Proposed,
-        &[
-            "proposed", "proposal", "draft", "pending", "wip", "work in progress", "in review",
-            "under review", "review", "to be reviewed", "in discussion", "under discussion", "rfc",
-            "deferred", "postponed", "vorgeschlagen", "entwurf", "proposé", "proposée", "propuesto",
-            "propuesta", "borrador", "proposto", "proposta", "предложено", "提案", "提案中", "提议", "草稿",
-            "제안", "제안됨",
-        ],
-    ),
-    (
-        Standing::Active,
-        &[
-            "accepted", "approved", "adopted", "active", "implemented", "done", "decided", "agreed", "final",
-            "amended", "shipped", "akzeptiert", "angenommen", "accepté", "acceptée", "aceptado", "aceptada",
-            "aceito", "aceita", "принято", "採用", "承認", "承認済み", "已接受", "已采纳", "채택", "승인",
-        ],
-    ),
-];
-
-/// "This record was superseded by …", wherever a record speaks of itself.
-pub const PASSIVE_VERBS: Words = &[
-    "superseded", "superceded", "superseeded", "ersetzt durch", "abgelöst durch", "remplacé", "remplacée",
-    "reemplazado", "reemplazada", "sustituido", "sustituida", "substituído", "substituída", "substituido",
-    "substituida", "sostituito", "sostituita", "vervangen door", "заменено", "заменён",
-];
-/// The same, but too common in ordinary prose to trust outside the status and its neighbours.
-pub const WEAK_PASSIVE_VERBS: Words = &[
-    "replaced", "overridden", "obsoleted", "retired by", "made moot", "made obsolete", "invalidated by",
-    "deprecated by",
-];
-pub const ACTIVE_VERBS: Words = &["supersedes", "supercedes", "superseeds", "superseding", "supersede"];
-pub const WEAK_ACTIVE_VERBS: Words = &[
-    "replaces", "overrides", "obsoletes", "invalidates", "ersetzt", "remplace", "reemplaza", "sustituye",
-    "substitui", "sostituisce", "vervangt", "заменяет",
-];
-/// Languages that put the verb after the successor: a verb, and the marks that make it passive.
-pub const TRAILING_VERBS: Words = &["取代", "替代", "置き換え", "置換", "대체"];
-pub const PASSIVE_MARKS: Words = &["被", "により", "によって", "られ", "され", "대체됨", "대체되"];
-pub const TRAILING_LIMITS: Words = &["部分", "一部", "부분", "일부", "未", "ない", "않"];
 /// Open a note whose later sentences are about the note.
 pub const AMENDMENT_WORDS: Words = &["amended", "amendment", "addendum"];
 pub const SUCCESSOR_PHRASES: Words = &["in favour of", "in favor of"];
 
-/// The words with which a record names itself.
-pub const SELF_NOUNS: Words = &["adr", "record", "document"];
-/// What may stand before the verb while the subject is still the whole record.
-pub const FILLERS: Words = &[
-    "this", "it", "adr", "decision", "record", "document", "proposal", "is", "was", "has", "been", "now",
-    "later", "since", "then", "subsequently", "fully", "completely", "entirely", "jointly", "hereby", "also",
-    "and", "but", "note", "warning", "important", "caution", "update", "status", "on", "in", "as", "of",
-];
-/// What may stand between the verb and the records that it names.
-pub const CONNECTORS: Words = &[
-    "by", "with", "adr", "adrs", "the", "both", "jointly", "fully", "entirely", "completely", "on", "in",
-    "full", "as", "of", "and", "replaces", "see", "par", "por", "pelo", "pela", "el", "la", "le", "l", "a",
-    "o", "da", "durch",
-];
-pub const LIST_WORDS: Words = &["and", "adr", "und", "et", "y", "e"];
 pub const MONTHS: Words = &[
     "january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
     "november", "december", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov",
     "dec",
 ];
-pub const PARTIAL_WORDS: Words = &[
-    "partial", "partially", "partly", "in part", "only", "mostly", "largely", "teilweise", "partiellement",
-    "en partie", "parcialmente", "parzialmente", "частично",
-];
-/// After a record's id, these narrow the claim to a part of it.
-pub const PART_WORDS: Words = &[
-    "s", "section", "sections", "decision", "decisions", "amendment", "amdt", "phase", "step", "clause",
-    "point", "item", "part", "parts", "portion", "rule", "option", "appendix", "paragraph", "chapter",
-];
-pub const SCOPE_PHRASES: Words = &[
-    "for", "regarding", "concerning", "where", "wherever", "insofar", "except", "as it", "as far as",
-    "so far as", "with respect to", "with regard to", "to the extent", "when", "if", "once",
-];
-/// After `in` or `on`, these leave the claim whole.
-pub const WHOLE_WORDS: Words = &["full", "its", "their", "whole", "favour", "favor"];
+
 pub const EMPTY_VALUES: Words =
     &["", "n/a", "na", "none", "nothing", "null", "no", "false", "tbd", "-", "–", "—", "~"];
 
@@ -177,12 +91,95 @@ pub fn normalized(label: &str) -> String {
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-pub fn standing_named(word: &str) -> Option<Standing> {
-    STANDINGS.iter().find(|(_, words)| words.contains(&word)).map(|(standing, _)| *standing)
+/// The lists of every language, joined.
+pub struct Vocabulary {
+    pub status_labels: Vec<&'static str>,
+    pub standings: [(Standing, Vec<&'static str>); 5],
+    pub superseded: Vec<&'static str>,
+    pub supersedes: Vec<&'static str>,
+    pub connectors: Vec<&'static str>,
+    pub fillers: Vec<&'static str>,
+    pub partly: Vec<&'static str>,
+    pub parts: Vec<&'static str>,
+    pub scopes: Vec<&'static str>,
+    pub the_rest: Vec<&'static str>,
+    pub remains: Vec<&'static str>,
+    pub negations: Vec<&'static str>,
 }
 
-/// The verb that a normalized heading or label stands for, if it lists predecessors or successors.
-pub fn listing_verb(name: &str) -> Option<&'static str> {
-    let is_passive = || name.strip_suffix(" by").is_some_and(|verb| PASSIVE_VERBS.contains(&verb));
-    if ACTIVE_VERBS.contains(&name) { Some("supersedes") } else { is_passive().then_some("superseded by") }
+pub static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let all = |list: fn(&Language) -> &'static str| {
+        LANGUAGES.iter().flat_map(|language| list(language).split('|')).collect()
+    };
+    Vocabulary {
+        status_labels: all(|language| language.status_labels),
+        standings: [
+            (Standing::Superseded, all(|language| language.superseded)),
+            (Standing::Deprecated, all(|language| language.deprecated)),
+            (Standing::Rejected, all(|language| language.rejected)),
+            (Standing::Proposed, all(|language| language.proposed)),
+            (Standing::Active, all(|language| language.accepted)),
+        ],
+        superseded: all(|language| language.superseded),
+        supersedes: all(|language| language.supersedes),
+        connectors: all(|language| language.connectors),
+        fillers: all(|language| language.fillers),
+        partly: all(|language| language.partly),
+        parts: all(|language| language.parts),
+        scopes: all(|language| language.scopes),
+        the_rest: all(|language| language.the_rest),
+        remains: all(|language| language.remains),
+        negations: all(|language| language.negations),
+    }
+});
+
+/// More ways to say "is superseded by", which are no status on their own.
+pub const RETIRED_BY: Words =
+    &["retired by", "made moot", "made obsolete", "invalidated by", "deprecated by"];
+/// Verbs that always leave the rest of a record in force.
+pub const AMENDS: Words = &["amends", "revises", "narrows", "ändert", "amende", "enmienda", "wijzigt"];
+pub const AMENDED: Words = &[
+    "amended", "revised by", "narrowed by", "geändert durch", "amendé", "amendée", "enmendada",
+    "gewijzigd door",
+];
+/// In a language that puts the verb last, these make it passive.
+pub const PASSIVE_MARKS: Words = &["被", "により", "によって", "られ", "され", "대체됨", "대체되"];
+
+pub const DEMONSTRATIVES: Words = &[
+    "this", "diese", "dieses", "dieser", "cette", "cet", "ce", "esta", "este", "essa", "questa", "questo",
+    "dit", "deze", "detta", "denne", "dette", "это", "этот",
+];
+/// The words with which a record names itself. "This decision" may be one of several in it.
+pub const SELF_NOUNS: Words = &["adr", "record", "document"];
+pub const PRONOUNS: Words = &["it", "es", "er", "sie", "il", "elle", "het"];
+pub const LIST_WORDS: Words = &["and", "adr", "und", "et", "y", "e", "en", "och", "og", "oraz", "и"];
+/// After a record's id, these make the claim wait for something.
+pub const CONDITIONS: Words = &["when", "if", "once", "upon", "pending", "unless", "sobald", "wenn", "falls"];
+/// After `in` or `on`, these leave the claim whole.
+pub const WHOLE_WORDS: Words = &["full", "its", "their", "whole", "favour", "favor"];
+/// After `for`, these give a reason and not a scope.
+pub const REASON_WORDS: Words = &[
+    "reason", "reasons", "details", "rationale", "context", "more", "history", "historical", "reference",
+    "posterity", "provenance",
+];
+/// In the status of a retired record, these point at what to read instead.
+pub const POINTERS: Words =
+    &["see", "use", "refer", "by", "into", "read", "follow", "siehe", "voir", "ver", "zie", "см"];
+
+/// Whether the verb means nothing else in ordinary prose, as "replaces" does.
+pub fn is_unmistakable(verb: &str) -> bool {
+    verb.starts_with("super") || verb == "abgelöst"
+}
+
+pub fn standing_named(word: &str) -> Option<Standing> {
+    WORDS.standings.iter().find(|(_, words)| words.contains(&word)).map(|(standing, _)| *standing)
+}
+
+/// What a normalized heading or label lists, if that is predecessors or successors.
+pub fn listing_direction(name: &str) -> Option<Direction> {
+    let is_in = |verbs: &[&str], verb: &str| verbs.contains(&verb) && is_unmistakable(verb);
+    if is_in(&WORDS.supersedes, name) {
+        return Some(Direction::Supersedes);
+    }
+    is_in(&WORDS.superseded, name.strip_suffix(" by")?).then_some(Direction::SupersededBy)
 }

@@ -62,6 +62,8 @@ function verdictOf(status) {
     steps.length > 0 && html("h3", "", omitted ? `Violation path (${omitted} hops left out)` : "Violation path"),
     html("ol", "", ...steps.map(step)),
     status.reason && html("p", "", html("b", "", status.cause), `: ${status.reason}`),
+    status.evidence && html("p", "faint", "Retired by ", html("code", "", place(status.evidence))),
+    status.amended_by.length > 0 && html("p", "", `Partly superseded by ${status.amended_by.join(", ")}`),
     status.help && html("p", "faint", status.help),
   ];
 }

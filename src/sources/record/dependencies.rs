@@ -1,0 +1,64 @@
+//! Reads the value of a labelled line, such as `Depends on:`, for the premises that it names.
+
+use super::tokens::{Token, sentences};
+use super::vocabulary::{WORDS, standing_named};
+use crate::model::{Premise, Reference, Standing};
+
+pub fn opens_with_reference(text: &str) -> bool {
+    let first = sentences(text, None).into_iter().flatten().find(|token| !token.is_mark());
+    matches!(first, Some(Token::Record(_) | Token::Section(_) | Token::Premise(_) | Token::Number(_)))
+}
+
+/// What the value of a `Depends on:` field names, in its first sentence and outside its asides.
+pub fn references(text: &str, prefix: Option<&str>) -> Vec<Premise> {
+    let sentence = sentences(text, prefix).into_iter().next().unwrap_or_default();
+    let mut premises = Vec::new();
+    let mut asides = Vec::new();
+    let (mut previous, mut after_record, mut is_remark_on_last) = (None::<&Token>, false, false);
+    for token in &sentence {
+        // "Tile cache (ADR-12)" names a record; "ADR-31 (unlike ADR-12)" only remarks on one.
+        let counts = asides.is_empty() || previous == Some(&Token::Mark('('));
+        match token {
+            Token::Mark('(') => asides.push(()),
+            // "ADR-12 (superseded)" tells the reader where the record came from.
+            Token::Word(word)
+                if !asides.is_empty()
+                    && is_remark_on_last
+                    && standing_named(word) == Some(Standing::Superseded)
+                    && !previous.is_some_and(|token| token.is_in(&WORDS.partly)) =>
+            {
+                premises.pop();
+                is_remark_on_last = false;
+            }
+            Token::Mark(')') => drop(asides.pop()),
+            Token::Word(word)
+                if asides.is_empty()
+                    && ["not", "none", "nothing", "which", "unlike"].contains(&word.as_str()) =>
+            {
+                break;
+            }
+            Token::Record(reference) | Token::Section(reference) if counts => {
+                premises.push(Premise::Record(reference.clone()))
+            }
+            Token::Number(number)
+                if counts
+                    && (number.starts_with('0') && number.len() > 2
+                        || after_record && previous.is_some_and(|token| !token.is_reference())) =>
+            {
+                premises.push(Premise::Record(Reference::named(number)));
+            }
+            Token::Premise(premise) if counts && !matches!(premise, Premise::Malformed(_)) => {
+                premises.push(premise.clone())
+            }
+            _ => {}
+        }
+        if asides.is_empty() || token.is_reference() {
+            is_remark_on_last = asides.is_empty() && token.is_reference();
+        }
+        let continues_list =
+            matches!(token, Token::Mark(',' | '/' | '&') | Token::Number(_)) || token.is_in(&["and"]);
+        after_record = token.is_reference() || (after_record && continues_list);
+        previous = Some(token);
+    }
+    premises
+}

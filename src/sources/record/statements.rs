@@ -1,0 +1,293 @@
+//! Gathers what a record says about its own standing and that of others, and settles it.
+
+use super::claim::{
+    Claim, Extent, Position, Subject, Verb, Weight, is_connector, is_filler, stated_standing, {self},
+};
+use super::tokens::{Token, after_phrase, has_phrase, sentences, skip};
+use super::vocabulary::{AMENDMENT_WORDS, DEMONSTRATIVES, POINTERS, PRONOUNS, SUCCESSOR_PHRASES, WORDS};
+use super::{Direction, Doubt, Located, Record};
+use crate::model::id::Key;
+use crate::model::{Reference, Standing};
+
+#[derive(Debug, Default)]
+pub struct Statements {
+    /// That of the record's own id, if it is neither ADR nor DEC.
+    pub prefix: Option<String>,
+    /// What its status words say.
+    pub standing: Option<Standing>,
+    pub line: Option<u32>,
+    /// Successors that its own status names. They count however the sentence goes on.
+    successors: Vec<Located<Reference>>,
+    /// The records that its status points the reader to.
+    pointers: Vec<Reference>,
+    claims: Vec<Located<Claim>>,
+    /// The line of a sentence near the status that keeps the rest of a record in force.
+    keeps_the_rest: Vec<u32>,
+}
+
+/// How many lines away a sentence may be and still narrow a claim.
+const NEARBY_LINES: u32 = 4;
+
+impl Statements {
+    pub fn new(prefix: Option<String>) -> Self {
+        Self { prefix, ..Self::default() }
+    }
+
+    /// The value of a status field if `leads`, else a remark below it.
+    pub fn status(&mut self, text: &str, line: u32, leads: bool) {
+        let sentences = sentences(text, self.prefix.as_deref());
+        let first = sentences.iter().flatten().find(|token| !is_filler(token));
+        let is_amendment = !leads && first.is_some_and(|token| token.is_in(AMENDMENT_WORDS));
+        for (index, sentence) in sentences.iter().enumerate() {
+            // "Amended in May: adds a cache. Retired by ADR-31." retires the cache.
+            let is_about_amendment = is_amendment && index > 0 && !has_phrase(sentence, DEMONSTRATIVES);
+            let position = match stated_standing(sentence) {
+                _ if is_about_amendment => Position::Opening,
+                Some((standing, rest)) if leads && index == 0 => {
+                    self.lead(standing, rest, line);
+                    Position::Status
+                }
+                _ if leads && index == 0 => Position::Status,
+                _ => {
+                    self.bare_status(&sentences[..index], sentence, line);
+                    Position::NearStatus
+                }
+            };
+            self.sentence(&sentences[..index], sentence, line, position);
+        }
+    }
+
+    /// Text between the title and the first section.
+    pub fn banner(&mut self, text: &str, line: u32) {
+        let sentences = sentences(text, self.prefix.as_deref());
+        for (index, sentence) in sentences.iter().enumerate() {
+            if !stated_standing(sentence).is_some_and(|(_, rest)| rest.contains(&Token::Mark(':'))) {
+                self.bare_status(&sentences[..index], sentence, line);
+            }
+            self.sentence(&sentences[..index], sentence, line, Position::NearStatus);
+        }
+    }
+
+    pub fn text(&mut self, text: &str, line: u32, position: Position) {
+        let sentences = sentences(text, self.prefix.as_deref());
+        for (index, sentence) in sentences.iter().enumerate() {
+            self.sentence(&sentences[..index], sentence, line, position);
+        }
+    }
+
+    /// A link that a front matter key gives.
+    pub fn link(&mut self, verb: Verb, direction: Direction, object: Reference, line: u32) {
+        let value = Claim {
+            subject: Subject::Unstated,
+            verb,
+            direction,
+            object: Some(object),
+            extent: Extent::Whole,
+            position: Position::NearStatus,
+            follows_other_subject: false,
+        };
+        self.claims.push(Located { value, line });
+    }
+
+    /// Adds what the text says to what the front matter said. Of two standings, a retirement wins, else the first.
+    pub fn add(&mut self, text: Self) {
+        if let (Some(standing), Some(line)) = (text.standing, text.line) {
+            self.state(standing, line);
+        }
+        self.successors.extend(text.successors);
+        self.pointers.extend(text.pointers);
+        self.claims.extend(text.claims);
+        self.keeps_the_rest.extend(text.keeps_the_rest);
+    }
+
+    /// Whether it states a standing, or firmly names a successor.
+    pub fn has_standing(&self) -> bool {
+        self.standing.is_some() || self.has_firm_claim(Direction::SupersededBy)
+    }
+
+    pub fn has_firm_claim(&self, direction: Direction) -> bool {
+        self.claims
+            .iter()
+            .any(|claim| claim.value.direction == direction && claim.value.weight() == Some(Weight::Firm))
+    }
+
+    fn state(&mut self, standing: Standing, line: u32) {
+        let merged = self.standing.map_or(standing, |earlier| earlier.or_retired(standing));
+        if self.standing != Some(merged) {
+            (self.standing, self.line) = (Some(merged), Some(line));
+        }
+    }
+
+    /// The word that the status opens with.
+    fn lead(&mut self, standing: Standing, rest: &[Token], line: u32) {
+        // `{Deprecated|Proposed|Accepted}` is a template's menu.
+        let is_choice = |at: usize| {
+            matches!(rest[at], Token::Mark('|' | '/')) && stated_standing(&rest[at + 1..]).is_some()
+        };
+        if (0..rest.len().min(40)).any(is_choice) && (rest.contains(&Token::Mark('|')) || is_choice(0)) {
+            return;
+        }
+        let (successors, tail) = claim::objects(rest);
+        let is_partly = [rest, tail]
+            .iter()
+            .any(|tokens| after_phrase(skip(tokens, Token::is_mark), &WORDS.partly).is_some());
+        let names_a_part = skip(rest, is_connector)
+            .first()
+            .is_some_and(|token| token.is_in(&WORDS.parts) && !token.is_in(&["decision"]));
+        let has_scope = !successors.is_empty()
+            && claim::is_scope(skip(tail, |token| matches!(token, Token::Mark('\n' | ',' | '('))));
+        if standing.is_retired() && (is_partly || names_a_part || has_scope) {
+            return self.state(Standing::Active, line);
+        }
+        self.state(standing, line);
+        self.favoured(rest, line);
+        if standing == Standing::Superseded {
+            self.successors.extend(successors.into_iter().map(|(value, _)| Located { value, line }));
+        }
+    }
+
+    /// A later status on its own, as in a list of the states that a record went through.
+    fn bare_status(&mut self, earlier: &[Vec<Token>], sentence: &[Token], line: u32) {
+        let Some((standing, rest)) = stated_standing(sentence) else { return };
+        let is_bare = rest.iter().all(is_filler)
+            || after_phrase(skip(rest, Token::is_mark), SUCCESSOR_PHRASES).is_some();
+        let subject = &sentence[..sentence.len() - rest.len()];
+        let may_mean_other =
+            !has_phrase(subject, DEMONSTRATIVES) && has_other_subject(earlier, has_phrase(subject, PRONOUNS));
+        if !is_bare || may_mean_other {
+            return;
+        }
+        if (self.standing, standing) == (Some(Standing::Proposed), Standing::Active) {
+            self.standing = None;
+        }
+        self.state(standing, line);
+        self.favoured(rest, line);
+    }
+
+    /// "Rejected in favour of ADR-31".
+    fn favoured(&mut self, rest: &[Token], line: u32) {
+        if let Some(named) = after_phrase(skip(rest, Token::is_mark), SUCCESSOR_PHRASES)
+            .filter(|_| self.standing.is_some_and(Standing::is_retired))
+        {
+            self.successors
+                .extend(claim::objects(named).0.into_iter().map(|(value, _)| Located { value, line }));
+        }
+    }
+
+    fn sentence(&mut self, earlier: &[Vec<Token>], sentence: &[Token], line: u32, position: Position) {
+        let follows_other_subject = has_other_subject(
+            earlier,
+            skip(sentence, Token::is_mark).first().is_some_and(|first| first.is_in(PRONOUNS)),
+        );
+        let line =
+            line + earlier.iter().flatten().filter(|token| **token == Token::Mark('\n')).count() as u32;
+        let line = line
+            + sentence
+                .iter()
+                .take_while(|token| token.is_mark())
+                .filter(|token| **token == Token::Mark('\n'))
+                .count() as u32;
+        self.claims.extend(
+            claim::read(sentence, position, follows_other_subject)
+                .into_iter()
+                .map(|value| Located { value, line }),
+        );
+        self.keeps_the_rest.extend(claim::keeps_the_rest(sentence).then_some(line));
+        if matches!(position, Position::Status | Position::NearStatus) {
+            let pointed = (0..sentence.len())
+                .filter(|at| sentence[*at].is_in(POINTERS))
+                .flat_map(|at| claim::objects(skip(&sentence[at + 1..], |token| token.is_in(&["to"]))).0);
+            self.pointers.extend(pointed.map(|(reference, _)| reference));
+        }
+    }
+
+    /// Gives the record its standing and its links, now that all that could narrow a claim is known.
+    pub fn settle(mut self, record: &mut Record) {
+        self.narrow_claims();
+        let is_narrowed_status = self.standing == Some(Standing::Superseded)
+            && self.line.is_some_and(|line| self.is_near_the_rest(line));
+        if is_narrowed_status {
+            self.standing = Some(Standing::Active);
+            record.amended_by.append(&mut self.successors);
+        }
+        for Located { value: claim, line } in std::mem::take(&mut self.claims) {
+            let object = claim.object.clone().map(|value| Located { value, line });
+            match (claim.weight(), claim.direction) {
+                (Some(Weight::Firm), Direction::SupersededBy) => {
+                    self.state(Standing::Superseded, line);
+                    self.successors.extend(object);
+                }
+                (Some(Weight::Firm), Direction::Supersedes) => record.supersedes.extend(object),
+                (Some(Weight::Partial), Direction::SupersededBy) => record.amended_by.extend(object),
+                (Some(Weight::Partial), Direction::Supersedes) => record.amends.extend(object),
+                (Some(Weight::Doubtful), direction) if let Some(object) = claim.object => {
+                    let subject =
+                        if let Subject::Record(reference) = claim.subject { Some(reference) } else { None };
+                    let (retired, successor) = if direction == Direction::Supersedes {
+                        (Some(object), subject)
+                    } else {
+                        (subject, Some(object))
+                    };
+                    record.doubts.push(Doubt { retired, successor, line });
+                }
+                _ => {}
+            }
+        }
+        for successor in self.successors {
+            if !record.superseded_by.iter().any(|known| known.value == successor.value) {
+                record.superseded_by.push(successor);
+            }
+        }
+        record.standing = self.standing.unwrap_or_default();
+        record.status_line = self.line.or(record.status_line);
+        if record.standing.is_retired() && record.superseded_by.is_empty() {
+            record.see_instead = self.pointers;
+        }
+    }
+
+    fn is_near_the_rest(&self, line: u32) -> bool {
+        self.keeps_the_rest.iter().any(|rest| (line..=line + NEARBY_LINES).contains(rest))
+    }
+
+    /// A bare link is narrowed by a sentence that names the same record in part, and any claim by "the rest stands".
+    fn narrow_claims(&mut self) {
+        let key = |claim: &Claim| Some((claim.direction, Key::of(claim.object.as_ref()?.text())));
+        let is_explicit = |claim: &&Claim| {
+            claim.verb != Verb::Amend
+                && claim.extent == Extent::Part
+                && claim.weight() == Some(Weight::Partial)
+        };
+        let in_part: Vec<_> =
+            self.claims.iter().map(|claim| &claim.value).filter(is_explicit).filter_map(key).collect();
+        let near_the_rest: Vec<bool> =
+            self.claims.iter().map(|claim| self.is_near_the_rest(claim.line)).collect();
+        for (Located { value: claim, .. }, is_near) in self.claims.iter_mut().zip(near_the_rest) {
+            if is_near
+                || (claim.subject == Subject::Unstated
+                    && key(claim).is_some_and(|key| in_part.contains(&key)))
+            {
+                claim.extent = Extent::Part;
+            }
+        }
+    }
+}
+
+/// Whether the sentence before is about something that a claim with no subject could mean.
+/// That is another record, unless this one is its subject; "it" could also mean any other thing.
+fn has_other_subject(earlier: &[Vec<Token>], says_it: bool) -> bool {
+    let Some(previous) = earlier.last() else { return false };
+    let opening = skip(previous, Token::is_mark);
+    let stated = stated_standing(previous);
+    let is_own_link = claim::read(previous, Position::NearStatus, false).first().is_some_and(|claim| {
+        matches!(claim.subject, Subject::Unstated | Subject::This | Subject::ThisRecord)
+    });
+    let is_about_this =
+        is_own_link || stated.is_some() || opening.first().is_some_and(|first| first.is_in(DEMONSTRATIVES));
+    let names_a_record = previous.iter().any(Token::is_reference);
+    match says_it {
+        true => {
+            names_a_record || !is_about_this || stated.is_some_and(|(_, rest)| !rest.iter().all(is_filler))
+        }
+        false => names_a_record && !is_about_this,
+    }
+}

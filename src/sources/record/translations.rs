@@ -1,0 +1,72 @@
+//! A translation beside its original is the same record, and only the original is read.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Record;
+use super::vocabulary::LANGUAGE_TAGS;
+use crate::model::id::Key;
+use crate::util::text::{has_word, parent};
+
+/// `ja`, `zh-CN` or `pt_BR`.
+fn is_language(tag: &str) -> bool {
+    let (language, region) = tag.split_once(['-', '_']).unwrap_or((tag, ""));
+    has_word(LANGUAGE_TAGS, language)
+        && (matches!(region.len(), 0 | 2) || has_word(&["hans", "hant"], region))
+}
+
+/// The path without its language, and that language: `adr/0001-a.ja.md` or `ja/adr/0001-a.md`.
+fn without_language(path: &str) -> Option<(String, &str)> {
+    let (stem, extension) = path.rsplit_once('.')?;
+    let suffixes = stem.rmatch_indices(['.', '_', '-']).take(2).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+    if let Some((original, tag)) = suffixes.filter(|(_, tag)| is_language(tag)).last() {
+        return Some((format!("{original}.{extension}"), tag));
+    }
+    let tag = parent(path).split('/').find(|folder| is_language(folder))?;
+    let kept: Vec<&str> = path
+        .split('/')
+        .filter(|name| *name != tag && !has_word(&["i18n", "locales", "translations"], name))
+        .collect();
+    Some((kept.join("/"), tag))
+}
+
+pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
+    if !records.iter().any(|record| without_language(&record.path).is_some()) {
+        return;
+    }
+    // The original has no language in its path, or failing that is in English, or comes first.
+    let version = |record: &Record| {
+        let (path, rank) = without_language(&record.path).map_or((record.path.clone(), 0), |(path, tag)| {
+            (path, if tag.starts_with("en") { 1 } else { 2 })
+        });
+        // A folder of translations may translate the names too, and then only the number tells.
+        let has_own_folder = parent(&path) != parent(&record.path) || rank == 0;
+        let number = record.key().number().map(|number| format!("{}#{number}", parent(&path)));
+        (
+            rank,
+            [
+                Some(format!(
+                    "{path}#{}",
+                    record.heading.is_some().then(|| record.key()).as_ref().map_or("", Key::as_str)
+                )),
+                number.filter(|_| has_own_folder),
+            ],
+        )
+    };
+    let versions: Vec<_> = records.iter().map(|record| version(record)).collect();
+    let mut originals: HashMap<&String, (u8, usize)> = HashMap::new();
+    for (position, (rank, names)) in versions.iter().enumerate() {
+        for name in names.iter().flatten() {
+            let best = originals.entry(name).or_insert((*rank, position));
+            *best = (*best).min((*rank, position));
+        }
+    }
+    let is_original = |position: usize| {
+        let (rank, [path, number]) = &versions[position];
+        *rank == 0
+            || (path.iter().all(|name| originals[name].1 == position)
+                && number.iter().all(|name| originals[name].0 == *rank))
+    };
+    let mut positions = 0..;
+    records.retain(|_| positions.next().is_some_and(is_original));
+}
