@@ -38,8 +38,13 @@ pub fn read_every_way(text: &str) {
         ))
     });
     let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();
-    for citation in
-        (Finder { resolve: &resolve, other_prefixes: &graph.other_prefixes(), path: "a.test.js" }).find(text)
+    for citation in (Finder {
+        resolve: &resolve,
+        other_prefixes: &graph.other_prefixes(),
+        other_projects: &[],
+        path: "a.test.js",
+    })
+    .find(text)
     {
         assert!(text.get(citation.place.span.clone()).is_some());
         citation.place.is_history(text, &[id::Key::of(&name)], true);

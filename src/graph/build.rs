@@ -9,8 +9,9 @@ use crate::model::id::ForeignId;
 use crate::model::{Condition, NodeId, Premise, Reference};
 use crate::sources::commits::Claim;
 use crate::sources::premises::Evaluator;
-use crate::sources::record::{Dependency, Problem, Record, number_space};
+use crate::sources::record::{Dependency, Problem, Record, is_record_folder, number_space};
 use crate::util::error::Result;
+use crate::util::text::{ancestors, file_name, parent};
 
 pub struct Inputs<'a> {
     pub records: Vec<Arc<Record>>,
@@ -204,7 +205,15 @@ impl Graph {
             for (node, index) in nodes.iter().filter_map(|node| Some((*node, self.record_of(*node)?))) {
                 let record = &*self.records[index];
                 let first = *first_in_folder.entry(number_space(&record.path)).or_insert(index);
-                if first != index {
+                // Notes on a record that lives elsewhere share its number on purpose.
+                let is_note = || {
+                    !ancestors(&record.path).any(|folder| is_record_folder(file_name(folder)))
+                        && nodes
+                            .iter()
+                            .filter_map(|other| self.record(*other))
+                            .any(|other| parent(&other.path) != parent(&record.path))
+                };
+                if first != index && !is_note() {
                     let places = [first, index].map(|record| self.records[record].place());
                     let message = format!("{} is taken by both {}", self.id(node), places.join(" and "));
                     problems.push(RecordProblem {

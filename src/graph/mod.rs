@@ -205,6 +205,11 @@ impl Graph {
         names::other_prefixes(&self.records)
     }
 
+    /// Names that, just before an id, make it another project's.
+    pub fn other_projects(&self) -> Vec<String> {
+        names::other_projects(&self.records)
+    }
+
     /// The nodes, and everything that would be stale if they were.
     pub fn stale_with(&self, causes: &[NodeId]) -> Vec<NodeId> {
         let mut standing: Vec<usize> = self

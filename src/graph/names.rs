@@ -1,6 +1,6 @@
 //! Resolves ids, stems and paths to nodes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use super::Graph;
@@ -147,4 +147,20 @@ pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
     });
     let prefixes = written.flat_map(|prefix| [prefix.to_owned(), prefix.to_uppercase()]);
     prefixes.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The other repositories that the records link to, in order. A name without a hyphen could be any word.
+pub fn other_projects(records: &[Arc<Record>]) -> Vec<String> {
+    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+    records
+        .iter()
+        .flat_map(|record| &record.linked_repositories)
+        .for_each(|name| *counts.entry(name).or_default() += 1);
+    // The one that most records link to is the repository itself.
+    let most = counts.values().copied().max();
+    counts
+        .into_iter()
+        .filter(|(name, count)| name.contains('-') && Some(*count) != most)
+        .map(|(name, _)| name.clone())
+        .collect()
 }

@@ -76,6 +76,7 @@ pub struct Scanner<'a> {
     by_place: bool,
     record_paths: HashSet<&'a str>,
     other_prefixes: Vec<String>,
+    other_projects: Vec<String>,
 }
 
 impl<'a> Scanner<'a> {
@@ -101,6 +102,7 @@ impl<'a> Scanner<'a> {
             by_place: true,
             record_paths,
             other_prefixes: graph.other_prefixes(),
+            other_projects: graph.other_projects(),
         }
     }
 
@@ -174,7 +176,13 @@ impl<'a> Scanner<'a> {
 
     fn citations(&self, path: &str, text: &str) -> Vec<Citation<NodeId>> {
         let resolve = |reference: &_| self.graph.representative(&self.graph.resolve(reference, path));
-        Finder { resolve: &resolve, other_prefixes: &self.other_prefixes, path }.find(text)
+        Finder {
+            resolve: &resolve,
+            other_prefixes: &self.other_prefixes,
+            other_projects: &self.other_projects,
+            path,
+        }
+        .find(text)
     }
 
     /// Most files give no reason to work out which of their lines changed.

@@ -59,7 +59,9 @@ pub fn is_sample(path: &str) -> bool {
 }
 
 pub fn is_test(path: &str) -> bool {
-    words(path).any(|word| has_word(TEST_WORDS, word) || word.ends_with("Test") || word.ends_with("Tests"))
+    words(path).any(|word| {
+        has_word(TEST_WORDS, word) || word.ends_with("Test") || word.ends_with("Tests") || word == "selftest"
+    })
 }
 
 /// A data file that a tool wrote about one run, such as an audit of the records.
@@ -68,8 +70,11 @@ pub fn is_report(path: &str) -> bool {
         "report", "reports", "audit", "audits", "results", "logs", "runs", "artifacts", "evidence",
         "sessions", "baselines",
     ];
-    let is_of_one_run =
-        |name: &str| starts_with_date(name) || words(name).any(|word| has_word(FOLDERS, word));
+    let is_of_one_run = |name: &str| {
+        starts_with_date(name)
+            || has_word(&["doc", "docs", "records"], name)
+            || words(name).any(|word| has_word(FOLDERS, word))
+    };
     has_word(&["json", "jsonl", "ndjson", "csv", "tsv", "log"], extension(path))
         && path.split('/').any(is_of_one_run)
 }

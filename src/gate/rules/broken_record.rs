@@ -28,14 +28,25 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     let is_new = |message: &String| {
         !context.is_whole_tree() && own.contains(message) && !known.contains(&without_paths(message))
     };
-    let problems =
-        context.graph.broken.iter().map(|broken| finding(context, broken, is_new(&broken.problem.message)));
+    let is_reported = |broken: &&RecordProblem| {
+        !broken.problem.is_note || context.is_whole_tree() || is_new(&broken.problem.message)
+    };
+    let problems = context
+        .graph
+        .broken
+        .iter()
+        .filter(is_reported)
+        .map(|broken| finding(context, broken, is_new(&broken.problem.message)));
     Ok(problems.chain(lost_in_a_squash(context)).collect())
 }
 
 fn finding(context: &Context<'_>, broken: &RecordProblem, is_new: bool) -> Finding {
     let (graph, problem) = (context.graph, &broken.problem);
-    let severity = if is_new { Severity::Error } else { Severity::Warning };
+    let severity = match (problem.is_note, is_new) {
+        (true, _) => Severity::Note,
+        (false, true) => Severity::Error,
+        (false, false) => Severity::Warning,
+    };
     let finding = Finding {
         severity,
         ..Finding::new(&RULE, &problem.message, &problem.help).at(&broken.path, Some(problem.line))

@@ -63,6 +63,16 @@ pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
+/// Whether the text between two ids makes them one list: " (text) and ".
+pub fn only_joins(between: &str) -> bool {
+    let after_aside = between
+        .trim_start()
+        .strip_prefix('(')
+        .and_then(|aside| aside.split_once(')'))
+        .map_or(between, |(_, rest)| rest);
+    matches!(after_aside.trim(), "" | "and" | "/" | "&" | "+")
+}
+
 /// The words of an address that may be the name of a project.
 pub fn project_words(url: &str) -> Vec<String> {
     url.split(['/', '.'])
@@ -115,7 +125,11 @@ impl Place {
         let Some(open) =
             open_quote(before).filter(|_| !is_comment(before) || before.trim_start().starts_with('\''))
         else {
-            return false;
+            // A record's path on a line of its own, in a test, is one of a list of inputs.
+            return files::is_test(path)
+                && before.trim().is_empty()
+                && after.trim().is_empty()
+                && text[self.span.clone()].contains('/');
         };
         let quote = &before[open..=open];
         let Some((inside_after, outside)) = after.split_once(quote) else { return false };

@@ -12,13 +12,13 @@ const LONGEST_LINE: usize = 400;
 
 /// Said just before the citation: "replacing ADR-1", "pre-ADR-1".
 const INTRODUCING: &[&str] = &[
-    "replacing", "obsoleting", "superceding", "formerly", "former", "previously", "pre", "reverses",
+    "replacing", "old", "obsoleting", "superceding", "formerly", "former", "previously", "pre", "reverses",
     "reversing", "retires", "retiring",
 ];
 const PAST_AUXILIARIES: &[&str] =
     &["was", "were", "been", "now", "since", "later", "wurde", "été", "fue", "foi", "werd"];
 /// Besides the fillers of every language, what may stand between a citation and a word that is about it.
-const LINKING_WORDS: &[&str] = &["which", "that", "the", "old", "long", "s"];
+const LINKING_WORDS: &[&str] = &["which", "that", "the", "long", "s"];
 /// After anything else, the word describes a thing: "deprecated endpoints".
 const FOLLOWING_WORDS: &[&str] = &["at", "last", "long", "dec", "worden"];
 /// Retired standings whose words are too common in code to say anything about a record.
@@ -60,6 +60,7 @@ impl Place {
             .flatten()
             .filter(|line| is_remark(line));
         is_introduced(before)
+            || own_after.starts_with("-era")
             || is_listed_with_successor(own_before, own_after, successors)
             || [before, after, own_before, own_after]
                 .into_iter()
@@ -137,8 +138,12 @@ fn is_retirement(said: &[&str], at: usize) -> bool {
     });
     let is_in_past = earlier.last().is_some_and(|auxiliary| is_word_of(PAST_AUXILIARIES, auxiliary));
     let by_a_record = later.iter().take(3).any(|next| is_word_of(&["adr", "dec"], next));
+    let has_it_as_object =
+        later.first() == Some(&"it") && earlier.last().is_some_and(|word| ["that", "which"].contains(word));
     means_retired(word)
-        && (is_in_past || (is_predicate && (by_a_record || earlier.iter().all(|word| is_linking(word)))))
+        && (is_in_past
+            || has_it_as_object
+            || (is_predicate && (by_a_record || earlier.iter().all(|word| is_linking(word)))))
 }
 
 /// A successor counts with its prefix, or padded as only a record's number is.

@@ -17,7 +17,7 @@ use crate::model::id::{
     ForeignId, Key, is_dash, numbered_id, prefixed_id, starts_with_date, starts_with_digit,
 };
 use crate::sources::record;
-use crate::util::text::is_markup;
+use crate::util::text::{extension, is_markup};
 
 /// How far a name or path is followed on either side of a prefix.
 const LONGEST_WORD: usize = 300;
@@ -43,6 +43,8 @@ pub struct Finder<'a, T> {
     pub resolve: &'a dyn Fn(&Reference) -> Option<T>,
     /// The first words of ids that say neither ADR nor DEC, such as `ARCH`.
     pub other_prefixes: &'a [String],
+    /// In order.
+    pub other_projects: &'a [String],
     pub path: &'a str,
 }
 
@@ -138,6 +140,14 @@ impl<T> Search<'_, T> {
             || is_markup(path)
             || path.split('/').rev().skip(1).any(record::is_record_folder);
         if in_path && self.path(path, word.clone()) {
+            return word.end;
+        }
+        // `adr064-gate.py` is a file that is named after a record.
+        let is_other_file = extension(path).len() > 1
+            && extension(path).bytes().all(|byte| byte.is_ascii_lowercase())
+            && !is_markup(path)
+            && !in_path;
+        if is_other_file && !starts_with_digit(&text[at..]) {
             return word.end;
         }
         if starts_with_digit(&text[at..]) {
@@ -247,7 +257,9 @@ impl<T> Search<'_, T> {
     fn finish(mut self) -> Vec<Citation<T>> {
         self.pinned.sort();
         self.other_projects.sort();
-        let Self { text, pinned, other_projects, found, .. } = self;
+        let Self { text, pinned, other_projects, found, finder, .. } = self;
+        // In "upstream ADR-2 and ADR-3", both are the other project's.
+        let mut last_qualified: Option<Place> = None;
         let fences = if found.is_empty() { Fences::default() } else { Fences::of(text) };
         let mut kept: Vec<Citation<T>> = Vec::with_capacity(found.len());
         for (citation, id) in found {
@@ -255,7 +267,16 @@ impl<T> Search<'_, T> {
             let is_said_better = id.is_some_and(|id| {
                 let is_pinned =
                     (line - 1..=line + 1).any(|near| pinned.binary_search(&(near, id.clone())).is_ok());
-                is_pinned || citation.place.is_qualified(text, &other_projects)
+                let place = &citation.place;
+                let is_listed_after = |earlier: &Place| {
+                    earlier.line == line
+                        && text.get(earlier.span.end..place.span.start).is_some_and(context::only_joins)
+                };
+                let is_qualified = place.is_qualified(text, &other_projects)
+                    || place.is_qualified(text, finder.other_projects)
+                    || last_qualified.as_ref().is_some_and(is_listed_after);
+                last_qualified = is_qualified.then(|| place.clone());
+                is_pinned || is_qualified
             });
             if !is_said_better && !fences.contain(citation.place.span.start) {
                 kept.push(citation);

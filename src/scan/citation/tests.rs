@@ -13,7 +13,13 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
         ("docs/adr/x.md", "---\nid: ARCH-7\nstatus: accepted\n---"),
     ]);
     let resolve = |reference: &Reference| graph.resolve(reference, path).first().copied();
-    let found = Finder { resolve: &resolve, other_prefixes: &graph.other_prefixes(), path }.find(text);
+    let found = Finder {
+        resolve: &resolve,
+        other_prefixes: &graph.other_prefixes(),
+        other_projects: &["tile-server".to_owned()],
+        path,
+    }
+    .find(text);
     let describe = |citation: Citation<usize>| {
         let id = match citation.cited {
             Cited::Local(node) => graph.id(node).to_owned(),
@@ -50,6 +56,8 @@ fn spellings_of_a_citation() {
         ("// new/idea/pre-#1700-flat-shape", ""),
         ("// 25-DEC-12, DEC 12 2030", ""),
         ("// ADR-12a, ADR-120, ADR-77", ""),
+        ("run('scripts/adr012-gate.py')", ""),
+        ("// tile-server ADR-12 (rasters) and ADR-13, unlike ADR-14", "ADR-0014"),
         ("/// ```\n/// tag(); // ADR-12\n/// ```", ""),
         ("// ```\nrun(); // ADR-12\n// ```", "ADR-0012"),
         ("// OTHER-ADR-12, upstream ADR 12, Tilespec's ADR-12", ""),
@@ -92,6 +100,8 @@ fn a_mention_as_history() {
         ("// replacing ADR-12", true),
         ("// the pre-ADR-12 shape", true),
         ("// ADR-12/31", true),
+        ("// an ADR-12-era name", true),
+        ("// the old ADR-12 layout", true),
         ("// ADR-12 is inmiddels vervangen", true),
         ("// ADR-12 は廃止済み", true),
         ("// Rasters (ADR-12) were drawn\n// on the server, and kept\n// on disk, until ADR-31.", true),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::vocabulary::{COMPANION_FOLDERS, COMPANION_WORDS, TASK_FOLDERS};
+use super::vocabulary::{AMENDMENT_WORDS, COMPANION_FOLDERS, COMPANION_WORDS, TASK_FOLDERS};
 use super::{Record, is_record_folder, number_space, stem};
 use crate::model::id::{Key, prefixed_id};
 use crate::util::text::{ancestors, file_name, has_word, parent};
@@ -19,7 +19,11 @@ enum Companion {
 
 fn companion(record: &Record) -> Option<Companion> {
     let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-    let is_named_so = last_word.is_some_and(|word| has_word(COMPANION_WORDS, word));
+    let first_word = stem(&record.path)
+        .split(|c: char| !c.is_alphabetic())
+        .find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("adr"));
+    let is_named_so = last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
+        || first_word.is_some_and(|word| has_word(AMENDMENT_WORDS, word));
     let folder = file_name(parent(&record.path));
     let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);
     if record.heading.is_some() || is_filed_apart {
@@ -35,8 +39,11 @@ fn companion(record: &Record) -> Option<Companion> {
 /// A plan, or an index entry, that shares a record's number must not change its standing.
 pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
     let kinds: Vec<Option<Companion>> = records.iter().map(|record| companion(record)).collect();
-    let stems: HashSet<&str> =
-        records.iter().filter_map(|record| Some(record.path.rsplit_once('.')?.0)).collect();
+    let stems: HashSet<&str> = records
+        .iter()
+        .filter(|record| record.heading.is_none())
+        .filter_map(|record| Some(record.path.rsplit_once('.')?.0))
+        .collect();
     // `0012-tiles-rollout.md` beside `0012-tiles.md`.
     let extends_a_name = |record: &Record| {
         let own = record.path.rsplit_once('.').map_or("", |(stem, _)| stem);
@@ -66,6 +73,7 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
         None => true,
         Some(Companion::InItsFolder) => !taken.contains(&(number_space(&record.path), record.key())),
         Some(Companion::InNearbyFolder) => !ancestors(&record.path)
+            .skip(1)
             .any(|folder| !folder.is_empty() && in_record_folders.contains(&(folder, &record.key()))),
         Some(Companion::Anywhere) => !anywhere.contains(&record.key()),
     };

@@ -107,6 +107,11 @@ fn add_quotes(records: &mut [Record], text: &str) {
     }
     if let Some(first) = records.first_mut() {
         first.waivers = waiver::in_record(text);
+        let names = text.split("github.com/").skip(1).filter_map(|rest| {
+            rest.split(|c: char| !c.is_alphanumeric() && !"/-_".contains(c)).next()?.split('/').nth(1)
+        });
+        first.linked_repositories =
+            names.map(str::to_lowercase).collect::<BTreeSet<_>>().into_iter().collect();
     }
 }
 

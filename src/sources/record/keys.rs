@@ -61,6 +61,17 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
                     line: entry.line,
                 }));
             }
+            "governs" if matches!(entry.value, Value::Map(_)) => record.problems.push(Problem {
+                is_note: true,
+                ..Problem::new(
+                    entry.line,
+                    format!(
+                        "`governs` of {} has fields of another tool's, so it governs nothing here",
+                        record.id
+                    ),
+                    "to have the gate use it, make it a list of patterns",
+                )
+            }),
             "governs" => record.governs.extend(checked(
                 entry,
                 patterns::pattern_error,

@@ -57,6 +57,8 @@ pub struct Record {
     /// The text of the lines that a report may quote.
     pub quotes: Vec<Located<String>>,
     pub waivers: Vec<Waiver>,
+    /// The names of the repositories that it links to.
+    pub linked_repositories: Vec<String>,
     pub depends_on: Vec<Dependency>,
     pub facts: Vec<Fact>,
     pub governs: Vec<Located<String>>,
@@ -101,11 +103,13 @@ pub struct Problem {
     pub line: u32,
     pub message: String,
     pub help: String,
+    /// Whether the record may well be as its writer meant it, so that this is only a note.
+    pub is_note: bool,
 }
 
 impl Problem {
     pub fn new(line: u32, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { line, message: message.into(), help: help.into() }
+        Self { line, message: message.into(), help: help.into(), is_note: false }
     }
 }
 

@@ -244,6 +244,7 @@ fn a_record_is_read_once_whatever_shares_its_number() {
         ("docs/adr/0001-tiles.md", status),
         ("docs/adr/0001-tiles.zh-CN.md", status),
         ("docs/adr/0001-tiles-rollout.md", status),
+        ("docs/adr/0001-amendment-1-fonts.md", status),
         ("docs/adr/0002-zoom.de.md", status),
         ("docs/adr/0002-zoom.en.md", status),
         ("docs/adr/0003-ship-it.md", status),
@@ -411,6 +412,7 @@ fn what_cannot_be_used_is_a_problem_with_its_line() {
         ("---\nforbids:\n  - ok\n  - 'a('\n---", 4, "unclosed group"),
         ("---\nforbids: \"\\btoken\"\n---", 2, "control character"),
         ("---\ntitle: T\ngoverns: 'a{'\n---", 3, "cannot be used"),
+        ("---\ngoverns:\n  modules: [a]\n---", 2, "another tool's"),
         ("---\ndepends_on: [commit:12]\n---", 2, "not a premise"),
     ] {
         let problems = document::read("adr/1-a.md", text, Candidate::Record).unwrap().remove(0).problems;
