@@ -70,7 +70,7 @@ enum Format {
 
 impl Check {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let engine = global.engine()?;
+        let engine = global.engine_asking_github()?;
         let Change { request, pull_request, unfetched } = self.change(&engine, global)?;
         let outcome = engine.check(&CheckRequest { strict: self.strict, ..request })?;
         self.print(&outcome)?;

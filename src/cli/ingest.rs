@@ -1,8 +1,11 @@
+use std::sync::Arc;
+
 use clap::Args;
 
 use super::{Exit, Global, Output};
 use crate::engine::{Engine, Options};
 use crate::falkor::Ingested;
+use crate::forge::github::Issues;
 use crate::git::{Git, short};
 use crate::report::terminal;
 use crate::report::terminal::{BAD, GOOD, paint, safe};
@@ -27,8 +30,11 @@ pub struct Ingest {
 impl Ingest {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let server = global.required_server()?;
-        // What is published must come from the commit alone.
-        let engine = Engine::open(&Options::local(Git::at(&global.dir)))?;
+        // What is published comes from the commit and from GitHub's issues, and never from the server itself.
+        let engine = Engine::open(&Options {
+            issues: Some(Arc::new(Issues)),
+            ..Options::local(Git::at(&global.dir))
+        })?;
         self.output.print(
             &server.ingest(&engine, self.force, &|step| terminal::eprint(&format!("{step}…")))?,
             describe,

@@ -27,8 +27,10 @@ use serde::Serialize;
 
 use crate::engine::{Engine, Options};
 use crate::falkor::Server;
+use crate::forge::github::{Api, Issues};
 use crate::git::Git;
 use crate::report::{json, terminal};
+use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
 const ABOUT_EXITS: &str = "Exit codes: 0 passed, 1 blocked, 2 could not check.
@@ -138,11 +140,17 @@ impl Global {
 
     fn options(&self) -> Result<Options> {
         let server = self.server()?.map(|server| Arc::new(server) as _);
-        Ok(Options { git: Git::at(&self.dir), server, offline: self.offline })
+        Ok(Options { server, offline: self.offline, ..Options::local(Git::at(&self.dir)) })
     }
 
     fn engine(&self) -> Result<Engine> {
         Engine::open(&self.options()?)
+    }
+
+    /// Also asks about `issue:` premises, if there is a token and git did not start this as a hook.
+    fn engine_asking_github(&self) -> Result<Engine> {
+        let may_ask = Api::has_token() && !self.offline && variable("GIT_INDEX_FILE").is_none();
+        Engine::open(&Options { issues: may_ask.then(|| Arc::new(Issues) as _), ..self.options()? })
     }
 }
 

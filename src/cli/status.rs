@@ -25,7 +25,7 @@ pub struct Status {
 
 impl Status {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let engine = global.engine()?;
+        let engine = global.engine_asking_github()?;
         if self.published {
             let config = engine.config()?;
             let statuses = global.required_server()?.statuses(
@@ -40,10 +40,15 @@ impl Status {
             };
         }
         let loaded = engine.load(&self.ids)?;
-        if self.ids.is_empty() {
-            return self.print_all(loaded.statuses()?);
+        let exit = match self.ids.is_empty() {
+            true => self.print_all(loaded.statuses()?)?,
+            false => self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)?,
+        };
+        if self.output.format == Format::Human {
+            let unchecked = if self.ids.is_empty() { loaded.graph.unchecked() } else { Vec::new() };
+            terminal::print(&human::limits(&unchecked, &loaded.graph.checkouts))?;
         }
-        self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)
+        Ok(exit)
     }
 
     fn print_all(&self, statuses: impl Iterator<Item = model::Status>) -> Result<Exit> {

@@ -1,6 +1,7 @@
 //! Finds the commit that broke a premise.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -10,6 +11,7 @@ use crate::graph::Graph;
 use crate::model::{Condition, NodeId, PremiseState, PremiseStatus};
 use crate::sources::commits::Commits;
 use crate::sources::premises::{Breakage, Evaluator};
+use crate::sources::record::Record;
 use crate::util::error::Result;
 
 const CACHE_NAME: &str = "breakages";
@@ -37,7 +39,7 @@ pub fn explain(
         return Ok(());
     }
     let repo = &loader.engine.repo;
-    let finder = Finder { loader, commits: loader.commits(state) };
+    let finder = Finder { loader, records: &graph.records, commits: loader.commits(state) };
     let tips =
         state.tips.iter().map(|tip| Ok((*tip, repo.files_at(Some(*tip))?))).collect::<Result<Vec<_>>>()?;
     let mut cached: HashMap<u128, Searched> = repo
@@ -57,7 +59,7 @@ pub fn explain(
                     Breakage { commit: None, was: held.value, became: evaluated.status.value.clone() }
                 }),
                 Some((tip, files)) => {
-                    let key = cache_key(text, premise, files);
+                    let key = cache_key(text, premise, files, *tip);
                     let still_counts = |(searched, found): &&Searched| {
                         found
                             .as_ref()
@@ -88,25 +90,33 @@ pub fn explain(
     Ok(())
 }
 
-fn cache_key(text: &str, premise: &Condition, files: &Files<'_>) -> u128 {
+fn cache_key(text: &str, premise: &Condition, files: &Files<'_>, tip: Oid) -> u128 {
     let mut hasher = Xxh3::new();
     hasher.update(text.as_bytes());
     let deciding = files.indexed_paths().into_iter().filter(|path| premise.kind().reads(path));
     deciding
         .filter_map(|path| files.fingerprint(path))
         .for_each(|contents| hasher.update(&contents.to_le_bytes()));
+    // With no manifest to tell, a path may have come back and gone again since the search.
+    if !files.indexed_paths().iter().any(|path| premise.kind().reads(path)) {
+        hasher.update(tip.as_bytes());
+    }
     hasher.digest128()
 }
 
 struct Finder<'a> {
     loader: &'a Loader<'a>,
+    records: &'a [Arc<Record>],
     commits: Commits<'a>,
 }
 
 impl Finder<'_> {
     /// `None` where an old commit cannot be read: its name is a courtesy, and no verdict needs it.
     fn evaluate(&self, premise: &Condition, files: &Files<'_>) -> Option<PremiseStatus> {
-        Evaluator::new(files, &self.loader.config, &self.commits).evaluate(premise).ok()
+        Evaluator::new(files, &self.loader.config, &self.commits)
+            .knowing(self.records, &self.loader.published.issues)
+            .evaluate(premise)
+            .ok()
     }
 
     fn is_broken(&self, premise: &Condition, files: &Files<'_>) -> bool {

@@ -13,7 +13,9 @@ use crate::gate::{
 };
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
-use crate::model::{BASELINE_FILE, CONFIG_FILE, CheckResult, Finding, NodeId, Receipt, Staleness, Via};
+use crate::model::{
+    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Finding, NodeId, Receipt, Staleness, Via,
+};
 use crate::scan::{Scan, Scanner};
 use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
@@ -94,6 +96,16 @@ impl Engine {
                 (loader, found, None)
             }
         };
+        let conditions = found
+            .records
+            .iter()
+            .flat_map(|record| &record.depends_on)
+            .filter_map(|dependency| dependency.premise.condition());
+        let is_changed = |condition: &Condition| {
+            comparison.changes.iter().any(|file| condition.kind().is_changed_by(&condition.terms, file))
+        };
+        let is_same = is_same && (request.mode == Mode::WholeTree || !conditions.into_iter().any(is_changed));
+        let graph = graph.filter(|_| is_same);
         let earlier = (!is_same).then(|| loader.readable_records(&before.files));
         loader.store(comparison.cache);
         Run { request, comparison, loader, found, earlier }.check(graph)
@@ -123,6 +135,7 @@ impl Run<'_> {
                 baselined: result.baselined,
             },
             invalidated: graph.ids(&result.invalidated),
+            checkouts: graph.checkouts.clone(),
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
         })
@@ -155,10 +168,16 @@ impl Run<'_> {
     }
 
     fn records_to_look_up(&self, after: Scanned<'_>) -> Vec<ForeignId> {
-        // With no server to ask, a citation only names another project's record.
+        // With no server or checkout to ask, a citation only names another project's record.
         let has_server = self.loader.engine.options.server.is_some();
         let named = gate::records_to_look_up(after, &self.comparison.messages, &self.loader.config);
-        named.into_iter().filter(|(_, via)| has_server || *via != Via::Citation).map(|(id, _)| id).collect()
+        named
+            .into_iter()
+            .filter(|(id, via)| {
+                has_server || self.loader.config.repos.contains_key(&id.repo) || *via != Via::Citation
+            })
+            .map(|(id, _)| id)
+            .collect()
     }
 
     /// The server holds the default branch's records, which do not bind a release branch.

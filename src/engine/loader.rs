@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Engine;
+use super::{Engine, Options};
 use crate::gate::rules;
 use crate::git::{Files, History, Memo, Oid, Snapshot};
 use crate::graph::published::Published;
@@ -117,7 +117,7 @@ impl<'p> Loader<'p> {
         Ok(found)
     }
 
-    /// Asks the server about the other repositories' records that `found` and `named` name.
+    /// Asks about the other repositories' records and the issues that `found` and `named` name.
     pub fn consult(
         &mut self,
         found: &[&FoundRecords],
@@ -130,7 +130,25 @@ impl<'p> Loader<'p> {
             if let Premise::Foreign(id) = &dependency.premise { Some(id.clone()) } else { None }
         });
         let foreign: BTreeSet<ForeignId> = premises.chain(named).collect();
+        let mut issues = std::mem::take(&mut self.published.issues);
         self.published = self.engine.fetch(&self.config, own, &Vec::from_iter(foreign))?;
+
+        let Options { server, issues: tracker, .. } = &self.engine.options;
+        let live =
+            found.iter().flat_map(|found| &found.records).filter(|record| !record.standing.is_retired());
+        let named =
+            live.flat_map(|record| &record.depends_on).filter_map(|dependency| dependency.premise.issue());
+        let unasked: BTreeSet<String> =
+            named.filter(|issue| !issues.contains_key(*issue)).map(str::to_owned).collect();
+        match tracker {
+            _ if unasked.is_empty() => {}
+            Some(tracker) => issues.extend(tracker.states(&unasked)),
+            None if server.is_some() && !own => {
+                self.published.premises = self.engine.fetch(&self.config, true, &[])?.premises
+            }
+            None => {}
+        }
+        self.published.issues = issues;
         Ok(())
     }
 
@@ -175,10 +193,17 @@ impl<'p> Loader<'p> {
         settled: &[NodeId],
     ) -> Result<Graph> {
         let commits = self.commits(state);
-        let evaluator = Evaluator::new(&state.files, &self.config, &commits);
         let published = &*published.without_premises_of(&records);
         published.merge_into(&mut records);
-        Graph::build(Inputs { records, claims: &commits.claims(), evaluator: &evaluator, published, settled })
+        let evaluator =
+            Evaluator::new(&state.files, &self.config, &commits).knowing(&records, &published.issues);
+        Graph::build(Inputs {
+            records: records.clone(),
+            claims: &commits.claims(),
+            evaluator: &evaluator,
+            published,
+            settled,
+        })
     }
 }
 

@@ -2,12 +2,13 @@
 
 mod breakage;
 mod check;
+mod checkouts;
 mod comparison;
 mod loader;
 mod push;
 mod scanning;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use crate::graph::{Graph, advice};
 use crate::model::id::ForeignId;
 use crate::model::{Action, CONFIG_FILE, NodeId, Premise, Status};
 use crate::sources::config::Config;
+use crate::sources::premises::{Evaluator, IssueStates};
 use crate::sources::record::ParsedFile;
 use crate::sources::{
     commits, {self},
@@ -39,6 +41,9 @@ pub trait Remote: Send + Sync {
     fn dependents(&self, graph: &str, repo: &str, ids: &[ForeignId]) -> Result<Vec<String>>;
 
     fn record_action(&self, graph: &str, repo: &str, action: &Action) -> Result<()>;
+
+    /// Every repository's records, with ids such as `owner/name#ADR-1`.
+    fn records(&self, graph: &str) -> Result<Vec<Status>>;
 }
 
 /// Where the repository is, and what may be asked beyond it.
@@ -48,12 +53,21 @@ pub struct Options {
     pub server: Option<Arc<dyn Remote>>,
     /// Whether the user chose to go on without the server.
     pub offline: bool,
+    /// `None` where issues must not be asked about, as in a hook.
+    pub issues: Option<Arc<dyn IssueTracker>>,
+    pub checkouts: checkouts::Checkouts,
+}
+
+/// Where `issue:` premises are asked about.
+pub trait IssueTracker: Send + Sync {
+    /// An answer for each `owner/name#number`. A failure is one of the answers, and never an error.
+    fn states(&self, issues: &BTreeSet<String>) -> IssueStates;
 }
 
 impl Options {
     /// With no server.
     pub fn local(git: Git) -> Self {
-        Self { git, server: None, offline: false }
+        Self { git, server: None, offline: false, issues: None, checkouts: checkouts::Checkouts::default() }
     }
 }
 
@@ -181,11 +195,13 @@ impl Engine {
             }
             _ => Published::default(),
         };
+        published.repo = repo;
+        self.look_up_in_checkouts(config, &foreign, &mut published)?;
         for id in foreign {
             let lookup = published.lookup(&id);
             published.foreign.insert(id, lookup);
         }
-        Ok(Published { repo, ..published })
+        Ok(published)
     }
 }
 
@@ -204,6 +220,12 @@ impl LoadedRepo<'_> {
 
     pub fn commits(&self) -> commits::Commits<'_> {
         self.loader.commits(&self.state)
+    }
+
+    /// For premises that no record names.
+    pub fn evaluator<'a>(&'a self, commits: &'a commits::Commits<'a>) -> Evaluator<'a> {
+        Evaluator::new(&self.state.files, self.config(), commits)
+            .knowing(&self.graph.records, &self.loader.published.issues)
     }
 
     /// The nodes that an id means from where the user stands.

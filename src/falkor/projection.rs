@@ -9,7 +9,7 @@ use crate::git::{Commit, short};
 use crate::graph::{EvaluatedPremise, Graph, Kind};
 use crate::model::{HopKind as Label, NodeId, PremiseState, SourceType, Standing};
 use crate::sources::premises;
-use crate::sources::premises::{DeclaredFact, Evaluator};
+use crate::sources::premises::DeclaredFact;
 use crate::sources::record::Record;
 use crate::util::error::Result;
 
@@ -194,7 +194,7 @@ impl<'g> Projection<'g> {
     /// Every dependency and CODEOWNERS rule, whether or not a record rests on it.
     fn declarations(&mut self, loaded: &LoadedRepo<'_>) -> Result<()> {
         let commits = loaded.commits();
-        let evaluator = Evaluator::new(loaded.snapshot(), loaded.config(), &commits);
+        let evaluator = loaded.evaluator(&commits);
         for kind in premises::KINDS {
             for DeclaredFact { file, subject, claim, place } in kind.declared(&evaluator)? {
                 let source = self.source(kind.source_type(), &file, "").0;

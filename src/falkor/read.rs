@@ -189,7 +189,11 @@ impl Reader<'_> {
                 Record { path: file.unwrap_or_default(), heading: extra.heading, ..Record::default() }
                     .place();
             if let Some(source) = extra.source {
-                let state = if extra.reason.is_some() { PremiseState::Broken } else { PremiseState::Holds };
+                let state = match extra.unchecked {
+                    _ if extra.reason.is_some() => PremiseState::Broken,
+                    Some((why, help)) => PremiseState::Unchecked { why, help },
+                    None => PremiseState::Holds,
+                };
                 published.premises.insert(
                     id.clone(),
                     PremiseStatus::new(
@@ -288,5 +292,22 @@ impl Remote for Server {
 
     fn record_action(&self, graph: &str, repo: &str, action: &Action) -> Result<()> {
         self.publish_action(graph, repo, action)
+    }
+
+    fn records(&self, graph: &str) -> Result<Vec<Status>> {
+        self.reading(graph, |reader| {
+            let mut statuses = Vec::new();
+            for repo in reader.overview.repos().into_keys().collect::<BTreeSet<_>>() {
+                let answers = reader.all("Decision", repo)?;
+                statuses.extend(
+                    answers
+                        .iter()
+                        .filter(|answer| answer.node.standing.is_some())
+                        .map(|answer| status(answer, "")),
+                );
+            }
+            statuses.sort_by_cached_key(|status| sort_key(&status.id));
+            Ok(statuses)
+        })
     }
 }

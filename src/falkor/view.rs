@@ -38,6 +38,9 @@ pub struct Extra {
     /// Of a premise: the file or commit that decides it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Of a premise that could not be checked: why, and the advice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unchecked: Option<(String, String)>,
 }
 
 impl Extra {
@@ -64,7 +67,11 @@ impl Extra {
                 forbids: located(&record.forbids),
                 ..extra
             },
-            (Kind::Premise(evaluated), _) => Self { source: Some(evaluated.status.source.clone()), ..extra },
+            (Kind::Premise(evaluated), _) => Self {
+                source: Some(evaluated.status.source.clone()),
+                unchecked: graph.why_unchecked(node),
+                ..extra
+            },
             (_, record) => Self { heading: record.and_then(|record| record.heading.clone()), ..extra },
         }
     }

@@ -11,6 +11,7 @@ use crate::sources::baseline::Baseline;
 use crate::sources::codeowners::Codeowners;
 use crate::sources::commits;
 use crate::sources::config::Config;
+use crate::sources::premises::KINDS;
 use crate::sources::premises::tests::evaluate;
 
 /// Random bytes rarely get past a parser's first line, so inputs are strung from these.
@@ -22,7 +23,7 @@ const PIECES: &[&str] = &[
     "2031-04-02", "ADR", "adr", "DEC", "ADR-12", "F-a", "a/b", ".md", "Status", "status: ", "accepted",
     "superseded by ", "Supersedes ", "depends_on: ", "Depends on: ", "facts: ", "governs: ", "forbids: ",
     "id: ", "npm:a@", "cargo:a@", "owner:", "commit:", "^1.2", "||", "Grounded-in: ", "cavdax:allow ",
-    "link:",
+    "link:", "FROM ", "ARG a=", "${", "require ", "required_providers ", "<project>", "~>", ">=", "v1",
 ];
 
 /// Gives the text to every reader, as contents and as a name.
@@ -56,7 +57,7 @@ pub fn read_every_way(text: &str) {
         Config::parse(text, &[]),
         Baseline::parse(text),
     ));
-    drop(Codeowners::parse("CODEOWNERS", text).owners_of_file_or_folder(&name));
+    drop(Codeowners::parse_for(false, "CODEOWNERS", text).owners_of_file_or_folder(&name));
     drop(swap_premises(
         text,
         &PremiseSwap {
@@ -68,8 +69,24 @@ pub fn read_every_way(text: &str) {
     let spec = serde_json::Value::from(text);
     let (npm, cargo) =
         (format!("{{\"dependencies\": {{\"a\": {spec}}}}}"), format!("[dependencies]\na = {spec}"));
-    let manifests = [("package.json", &*npm), ("Cargo.toml", &cargo), ("x/pnpm-workspace.yaml", text)];
-    for premise in ["npm:a@1", "cargo:a@1", &format!("npm:a@{text}"), text] {
+    let manifests = [
+        ("package.json", &*npm),
+        ("Cargo.toml", &cargo),
+        ("x/pnpm-workspace.yaml", text),
+        ("requirements.txt", text),
+        ("setup.cfg", text),
+        ("pyproject.toml", text),
+        ("go.mod", text),
+        ("pom.xml", text),
+        ("build.gradle", text),
+        ("Dockerfile", text),
+        ("compose.yml", text),
+        ("a.tf", text),
+    ];
+    let with_range = KINDS
+        .iter()
+        .flat_map(|kind| ["a@1", &format!("a@{text}"), text].map(|rest| format!("{}:{rest}", kind.prefix())));
+    for premise in &with_range.collect::<Vec<_>>() {
         if Premise::parse(premise).condition().is_some() {
             drop(evaluate(premise, &manifests));
         }

@@ -9,7 +9,15 @@ use crate::util::error::{Error, Result};
 #[derive(Clone, Debug)]
 pub struct Git {
     dir: PathBuf,
-    isolated: bool,
+    environment: Environment,
+}
+
+/// How much of the user's environment git is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Environment {
+    Whole,
+    WithoutHookVariables,
+    Isolated,
 }
 
 /// A command that works while we do.
@@ -20,12 +28,17 @@ pub struct Running {
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), isolated: false }
+        Self { dir: dir.to_owned(), environment: Environment::Whole }
     }
 
     /// For a scratch repository: deaf to the user's configuration and to the variables of a hook.
     pub fn isolated(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), isolated: true }
+        Self { dir: dir.to_owned(), environment: Environment::Isolated }
+    }
+
+    /// A hook's variables, such as `GIT_DIR`, would lead git back to the repository that runs the hook.
+    pub fn of_other_repository(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), environment: Environment::WithoutHookVariables }
     }
 
     pub fn dir(&self) -> &Path {
@@ -33,17 +46,19 @@ impl Git {
     }
 
     pub(super) fn moved_to(&self, dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), isolated: self.isolated }
+        Self { dir: dir.to_owned(), environment: self.environment }
     }
 
     pub fn spawn(&self, args: &[&str]) -> Result<Running> {
         let mut command = Command::new("git");
-        if self.isolated {
+        if self.environment != Environment::Whole {
             for (name, _) in
                 std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"GIT_"))
             {
                 command.env_remove(name);
             }
+        }
+        if self.environment == Environment::Isolated {
             command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CONFIG_GLOBAL", self.dir.join(".git/none"));
         }
         // Replacement refs are local, and a commit must give the same verdict everywhere.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bstr::ByteSlice;
 use git2::{ObjectFormat, Oid};
@@ -27,6 +27,7 @@ pub struct Repo {
     pub cache: Cache,
     pub(super) objects: Objects,
     pub(super) disk: Disk,
+    pub(super) on_gitlab: OnceLock<bool>,
     pub(super) trees: Mutex<HashMap<Oid, Arc<[u8]>>>,
     /// Which paths a snapshot keeps in its index.
     pub(super) is_indexed: fn(&str) -> bool,
@@ -61,6 +62,7 @@ impl Repo {
             objects,
             git,
             is_indexed,
+            on_gitlab: OnceLock::new(),
             trees: Mutex::default(),
         })
     }

@@ -3,6 +3,7 @@
 use git2::Oid;
 
 use super::repo::Repo;
+use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
 const DEFAULT_BRANCHES: [&str; 5] = [
@@ -109,6 +110,17 @@ impl Repo {
     /// `owner/name`, from the address of `origin`.
     pub fn remote_name(&self) -> Result<Option<String>> {
         Ok(self.setting("remote.origin.url")?.as_deref().and_then(name_in_url))
+    }
+
+    /// Going by the host of `origin`, or by the CI job that this runs in.
+    pub fn is_on_gitlab(&self) -> bool {
+        *self.on_gitlab.get_or_init(|| {
+            let url = self.setting("remote.origin.url").ok().flatten().unwrap_or_default();
+            let authority =
+                url.split_once("://").map_or(&*url, |(_, rest)| rest).split('/').next().unwrap_or_default();
+            let host = authority.rsplit('@').next().unwrap_or_default().split(':').next().unwrap_or_default();
+            host.contains("gitlab") || variable("CI_SERVER_HOST").as_deref() == Some(host)
+        })
     }
 }
 

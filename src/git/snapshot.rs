@@ -32,6 +32,11 @@ pub trait Snapshot: Sync {
     fn is_link(&self, _path: &str) -> bool {
         false
     }
+
+    /// GitLab reads CODEOWNERS by rules of its own.
+    fn is_on_gitlab(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -146,6 +151,10 @@ impl Snapshot for Files<'_> {
         let bytes = self.repo.read(content)?;
         within_limit(bytes.as_ref().map_or(0, Vec::len))?;
         Ok(bytes)
+    }
+
+    fn is_on_gitlab(&self) -> bool {
+        self.repo.is_on_gitlab()
     }
 
     fn fingerprint(&self, path: &str) -> Option<u128> {

@@ -3,7 +3,7 @@
 use crate::graph::published::{Lookup, WhyUnavailable};
 use crate::graph::{Graph, Kind};
 use crate::model::id::Key;
-use crate::model::{NodeId, Verdict};
+use crate::model::{NodeId, Premise, Verdict};
 use crate::util::error::{Error, Result};
 use crate::util::text::{list, shell_word};
 
@@ -78,6 +78,9 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
         Some(premise) => {
             format!("if {id} still stands under {premise}: {}", revalidate(std::slice::from_ref(&premise)))
         }
+        None if let Premise::Malformed(form) = Premise::parse(&cause.id) => {
+            format!("correct `{}` in {path}: {form}", cause.id)
+        }
         None if is_foreign && Key::of(&cause.id) != Key::of(graph.id(stale.cause)) => {
             format!(
                 "its own repository must revalidate {}; or rest on something else: cavdax revalidate {id} --on <PREMISE>",
@@ -132,6 +135,16 @@ pub fn as_package(graph: &Graph, text: &str) -> Option<String> {
 }
 
 pub fn unknown_help(graph: &Graph, id: &str) -> String {
+    match Premise::parse(id) {
+        Premise::Malformed(form) => return form,
+        Premise::Condition(_) => {
+            return format!(
+                "that is a premise and not a record; to see what rests on it: cavdax impact {}",
+                shell_word(id)
+            );
+        }
+        Premise::Record(_) | Premise::Foreign(_) => {}
+    }
     if let Some(premise) = as_package(graph, id) {
         return format!("did you mean {premise}?");
     }
@@ -178,8 +191,8 @@ pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {
 pub fn unavailable(repo: &str, why_unavailable: WhyUnavailable) -> (String, String) {
     match why_unavailable {
         WhyUnavailable::NoServer => (
-            "no FalkorDB server is configured".to_owned(),
-            "set CAVDAX_FALKORDB_URL, or go on without it: --offline".to_owned(),
+            format!("no FalkorDB server is configured, and no checkout of {repo} was found"),
+"set CAVDAX_FALKORDB_URL, or name a checkout under `[repos]` in cavdax.toml, or go on without it: --offline".to_owned(),
         ),
         WhyUnavailable::Offline => {
             ("the run is offline".to_owned(), "run it again without --offline".to_owned())

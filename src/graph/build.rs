@@ -28,6 +28,7 @@ impl Graph {
         let mut graph = Self {
             repo: published.repo.clone(),
             skipped_server: published.skipped_server.clone(),
+            checkouts: published.checkouts.clone(),
             records,
             ..Self::default()
         };

@@ -22,7 +22,7 @@ pub use scopes::Scope;
 
 use crate::git::Commit;
 use crate::model::id::ForeignId;
-use crate::model::{Condition, Hop, NodeId, PremiseStatus, Reference, Standing, Verdict};
+use crate::model::{Checkout, Condition, Hop, NodeId, PremiseStatus, Reference, Standing, Verdict};
 use crate::sources::premises::Breakage;
 use crate::sources::record::{Problem, Record};
 
@@ -96,6 +96,7 @@ pub struct Graph {
     pub repo: Option<String>,
     /// A server that was not asked, or did not know this repository: the news, and the advice.
     pub skipped_server: Option<(String, String)>,
+    pub checkouts: Vec<Checkout>,
     names: names::Names,
     stale: Vec<Option<Stale>>,
     /// For each node, another repository's record that it rests on and that could not be looked up.
@@ -183,6 +184,7 @@ impl Graph {
         match ForeignId::parse(id) {
             Some(foreign) if self.is_own(&foreign) => self.resolve(&Reference::named(&foreign.id), from),
             Some(foreign) => self.foreign(&foreign).into_iter().collect(),
+
             None => self.resolve(&Reference::written(id), from),
         }
     }

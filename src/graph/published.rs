@@ -1,11 +1,12 @@
-//! What a team's server knows and this checkout may not, as plain data.
+//! What a team's server, other checkouts and GitHub know and this checkout may not, as plain data.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::id::{ForeignId, Key};
-use crate::model::{Cause, Evidence, PremiseStatus, Standing, Verdict, ViolationPath};
+use crate::model::{Cause, Checkout, Evidence, PremiseStatus, Standing, Verdict, ViolationPath};
+use crate::sources::premises::IssueStates;
 use crate::sources::record::Record;
 
 #[derive(Clone, Default)]
@@ -19,6 +20,10 @@ pub struct Published {
     /// How the server evaluated this repository's premises.
     pub premises: HashMap<String, PremiseStatus>,
     pub foreign: BTreeMap<ForeignId, Lookup>,
+    /// The local checkouts that answered for other repositories.
+    pub checkouts: Vec<Checkout>,
+    /// What GitHub said of the issues that it was asked about.
+    pub issues: IssueStates,
     /// Why there is no answer for a record that `foreign` lacks.
     pub why_unavailable: WhyUnavailable,
     /// Why this repository's published records are missing, and what to do about it.
@@ -38,7 +43,7 @@ pub enum Lookup {
     Found(Box<PublishedRecord>),
     /// Its repository is published, and has no such record.
     Missing,
-    /// With the repository that is silent: its own, or one that it rests on.
+    /// With the repository that gave no answer: its own, or one that it rests on.
     Unavailable(WhyUnavailable, String),
 }
 
@@ -127,7 +132,10 @@ impl Published {
         for dependency in
             records.iter().flat_map(|record| &record.depends_on).filter(|_| !self.premises.is_empty())
         {
-            published.to_mut().premises.remove(&dependency.text);
+            // An issue that GitHub was not asked about is left to the server.
+            if dependency.premise.issue().is_none_or(|issue| self.issues.contains_key(issue)) {
+                published.to_mut().premises.remove(&dependency.text);
+            }
         }
         published
     }

@@ -19,7 +19,9 @@ impl Graph {
                 Lookup::Found(found) => (Some(found.title.clone()), None),
                 Lookup::Unavailable(..) => (None, None),
             },
-            _ => (record.map(|record| record.title.clone()), record.map(|record| record.line)),
+            Kind::Premise(_) | Kind::Missing | Kind::Shared | Kind::Decision => {
+                (record.map(|record| record.title.clone()), record.map(|record| record.line))
+            }
         };
         let is_own_cause = record.is_some() && self.stale(node).is_some_and(|stale| stale.cause == node);
         let path = if is_own_cause { ViolationPath::default() } else { self.violation_path(node) };
@@ -32,6 +34,12 @@ impl Graph {
             title,
             superseded_by: self.ids(&data.successors),
             amended_by: self.ids(&data.amended_by),
+            unchecked: data
+                .links
+                .iter()
+                .filter(|link| self.why_unchecked(link.to).is_some())
+                .map(|link| self.id(link.to).to_owned())
+                .collect(),
             evidence: self.evidence(node),
             cause_evidence: cause.as_ref().and_then(|cause| cause.evidence.clone()),
             verdict: self.verdict(node),
@@ -65,16 +73,8 @@ impl Graph {
         }
         let of_node = |node: NodeId| {
             let place = first_use.get(&node);
-            let (why, help) = match (
-                self.nodes[node].evaluated().map(|evaluated| &evaluated.status.state),
-                self.lookup(node),
-            ) {
-                (Some(PremiseState::Unchecked { why, help }), _) if place.is_some() => {
-                    (why.clone(), help.clone())
-                }
-                (_, Some(Lookup::Unavailable(why, repo))) => advice::unavailable(repo, *why),
-                _ => return None,
-            };
+            let (why, help) =
+                self.why_unchecked(node).filter(|_| place.is_some() || self.lookup(node).is_some())?;
             let (file, line) = place.map(|(file, line)| ((*file).to_owned(), *line)).unzip();
             Some(Unchecked { message: format!("{} was not checked: {why}", self.id(node)), help, file, line })
         };
@@ -85,5 +85,14 @@ impl Graph {
             line: None,
         });
         (self.records.len()..self.nodes.len()).filter_map(of_node).chain(server).collect()
+    }
+
+    /// With the advice.
+    pub fn why_unchecked(&self, node: NodeId) -> Option<(String, String)> {
+        match (self.nodes[node].evaluated().map(|evaluated| &evaluated.status.state), self.lookup(node)) {
+            (Some(PremiseState::Unchecked { why, help }), _) => Some((why.clone(), help.clone())),
+            (_, Some(Lookup::Unavailable(why, repo))) => Some(advice::unavailable(repo, *why)),
+            _ => None,
+        }
     }
 }

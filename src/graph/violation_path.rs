@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{EvaluatedPremise, Graph, Kind, Stale};
-use crate::model::{Cause, Condition, Evidence, Hop, HopKind, KEPT_HOPS, NodeId, Standing, ViolationPath};
+use crate::model::{
+    Cause, Condition, Evidence, Hop, HopKind, KEPT_HOPS, NodeId, Premise, Standing, ViolationPath,
+};
 use crate::util::text::list;
 
 impl Graph {
@@ -139,6 +141,9 @@ impl Graph {
         let otherwise = match &self.nodes[cause].kind {
             Kind::Foreign(foreign) if let Some(staleness) = foreign.1.staleness() => {
                 return Some(staleness.cause(self.repo.as_deref()));
+            }
+            Kind::Missing if matches!(Premise::parse(self.id(cause)), Premise::Malformed(_)) => {
+                "is not a premise"
             }
             Kind::Missing | Kind::Foreign(_) => "does not exist",
             _ => "reaches no fact",

@@ -1,6 +1,8 @@
 //! The answers that commands give, before they are rendered.
 
 use std::collections::HashMap;
+use std::fmt;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -16,6 +18,7 @@ pub struct CheckResult {
     pub findings: Vec<Finding>,
     pub invalidated: Vec<String>,
     pub receipt: Receipt,
+    pub checkouts: Vec<Checkout>,
     /// The stale decision behind the first error, if there is one.
     pub blocking: Option<Status>,
 }
@@ -28,6 +31,19 @@ pub struct Receipt {
     pub commits: usize,
     /// Errors that the baseline accepts.
     pub baselined: usize,
+}
+
+/// The commit of another repository's checkout that was read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Checkout {
+    pub repo: String,
+    pub commit: String,
+}
+
+impl Display for Checkout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {:.7}", self.repo, self.commit)
+    }
 }
 
 impl CheckResult {
@@ -72,6 +88,8 @@ pub struct Status {
     pub superseded_by: Vec<String>,
     /// The records that supersede a part of it.
     pub amended_by: Vec<String>,
+    /// Its premises that count as holding, although they were not checked.
+    pub unchecked: Vec<String>,
     /// What retired it.
     pub evidence: Option<Evidence>,
     /// What retired its cause, which may be itself.
@@ -98,6 +116,7 @@ impl Status {
             standing: None,
             superseded_by: Vec::new(),
             amended_by: Vec::new(),
+            unchecked: Vec::new(),
             evidence: None,
             cause_evidence: None,
             verdict: Verdict::UnknownDecision,

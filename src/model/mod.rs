@@ -12,8 +12,8 @@ mod violation_path;
 
 pub use action::{Action, ActionVerdict};
 pub use answers::{
-    CheckResult, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt, Status, Unchecked, Why,
-    WhyRecord,
+    CheckResult, Checkout, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt, Status,
+    Unchecked, Why, WhyRecord,
 };
 pub use finding::{Excerpt, Excuse, Finding, Site, Staleness, Via};
 pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};

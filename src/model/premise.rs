@@ -46,6 +46,8 @@ impl SourceType {
     pub const ADR: Self = Self::file("ADR");
     pub const COMMIT: Self = Self { label: "COMMIT", is_file: false };
 
+    pub const ISSUE: Self = Self { label: "ISSUE", is_file: false };
+
     pub const fn file(label: &'static str) -> Self {
         Self { label, is_file: true }
     }

@@ -3,13 +3,12 @@
 use crate::engine::LoadedRepo;
 use crate::model::id::ForeignId;
 use crate::model::{CodeLocation, Impact, NodeId, Premise, PremiseState};
-use crate::sources::premises::Evaluator;
 use crate::util::error::Result;
 
 /// `npm:express` may hold although every narrower premise that records name is broken.
 fn holds(loaded: &LoadedRepo<'_>, premise: &str) -> bool {
     let commits = loaded.commits();
-    let evaluator = Evaluator::new(loaded.snapshot(), loaded.config(), &commits);
+    let evaluator = loaded.evaluator(&commits);
     let status = Premise::parse(premise).condition().and_then(|condition| evaluator.evaluate(condition).ok());
     status.is_some_and(|status| status.state != PremiseState::Broken)
 }

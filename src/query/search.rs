@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use bm25::{Document, Language, SearchEngineBuilder};
 
 use crate::engine::LoadedRepo;
-use crate::model::{Match, Matches, NodeId};
+use crate::model::id::ForeignId;
+use crate::model::{Match, Matches, NodeId, Status};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 use crate::util::rank::page_rank;
@@ -18,11 +19,17 @@ const TITLE_WEIGHT: usize = 3;
 
 pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matches> {
     let graph = &loaded.graph;
-    let engine = SearchEngineBuilder::<NodeId>::with_documents(Language::English, documents(loaded)?).build();
+    let (elsewhere, other_texts): (Vec<Status>, Vec<String>) = other_records(loaded)?.into_iter().unzip();
+    let documents = texts(loaded)?
+        .into_iter()
+        .chain(other_texts)
+        .enumerate()
+        .map(|(position, text)| Document::new(position, text));
+    let engine = SearchEngineBuilder::<NodeId>::with_documents(Language::English, documents).build();
     let mut by_words: Vec<(NodeId, f64)> =
         engine.search(words, None).into_iter().map(|hit| (hit.document.id, f64::from(hit.score))).collect();
 
-    let mut weights = vec![0.0; graph.records.len()];
+    let mut weights = vec![0.0; graph.records.len() + elsewhere.len()];
     by_words.iter().for_each(|(record, score)| weights[*record] = score.powi(2));
     let neighbours = |record: NodeId| {
         graph.nodes[record]
@@ -58,11 +65,23 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
 
     let (mut found, mut retired) = (Vec::<(NodeId, f64, Vec<String>)>::new(), Vec::new());
     for (record, score) in fused {
-        let is_retired = graph.standing(record).is_retired();
-        let matched = (is_retired && weights[record] > 0.0).then(|| graph.id(record).to_owned());
-        let live = if is_retired { graph.live_successors(record) } else { std::slice::from_ref(&record) };
+        let (id, standing, successors) =
+            match record.checked_sub(graph.records.len()).map(|position| &elsewhere[position]) {
+                None => (graph.id(record), graph.standing(record), graph.live_successors(record).to_vec()),
+                Some(other) => {
+                    let positions = (0..elsewhere.len())
+                        .filter(|position| other.successors.contains(&elsewhere[*position].id));
+                    (
+                        other.id.as_str(),
+                        other.standing.unwrap_or_default(),
+                        positions.map(|position| graph.records.len() + position).collect(),
+                    )
+                }
+            };
+        let matched = (standing.is_retired() && weights[record] > 0.0).then(|| id.to_owned());
+        let live = if standing.is_retired() { successors } else { vec![record] };
         retired.extend(matched.clone().filter(|_| live.is_empty() && found.len() < limit));
-        for &answer in live {
+        for answer in live {
             match found.iter().position(|(known, ..)| *known == answer) {
                 Some(known) => found[known].2.extend(matched.clone()),
                 None if found.len() < limit => found.push((answer, score, Vec::from_iter(matched.clone()))),
@@ -70,16 +89,52 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
             }
         }
     }
-    loaded.explain(&found.iter().map(|(record, ..)| *record).collect::<Vec<_>>())?;
+    loaded.explain(
+        &found
+            .iter()
+            .map(|(record, ..)| *record)
+            .filter(|record| graph.decisions().contains(record))
+            .collect::<Vec<_>>(),
+    )?;
     let records = found.into_iter().map(|(record, score, replaces)| Match {
-        status: graph.status(record),
+        status: record
+            .checked_sub(graph.records.len())
+            .map_or_else(|| graph.status(record), |position| elsewhere[position].clone()),
         score,
         replaces,
     });
     Ok(Matches { records: records.collect(), retired })
 }
 
-fn documents(loaded: &LoadedRepo<'_>) -> Result<Vec<Document<NodeId>>> {
+/// Other repositories' records, each with the text to search: all of it from a checkout, and only the title from a server.
+fn other_records(loaded: &LoadedRepo<'_>) -> Result<Vec<(Status, String)>> {
+    let (engine, config) = (loaded.engine(), loaded.config());
+    let (mut records, mut known) = (Vec::new(), Vec::from_iter(loaded.graph.repo.clone()));
+    for name in config.repos.keys() {
+        let Some((other, head)) = engine.open_checkout(config, name)? else { continue };
+        let other = other.at(head)?;
+        let qualified = |id: &String| ForeignId::written_in(name, id).to_string();
+        let named = |status: Status| Status {
+            id: qualified(&status.id),
+            cause: status.cause.as_ref().map(qualified),
+            successors: status.successors.iter().map(qualified).collect(),
+            help: None,
+            ..status
+        };
+        records.extend(other.statuses()?.map(named).zip(texts(&other)?));
+        known.push(name.clone());
+    }
+    let published =
+        engine.options.server.as_ref().map(|server| server.records(config.graph())).transpose()?;
+    let is_new = |status: &Status| ForeignId::parse(&status.id).is_some_and(|id| !known.contains(&id.repo));
+    let with_title = |status: Status| {
+        (status.clone(), format!("{} ", status.title.unwrap_or_default()).repeat(TITLE_WEIGHT))
+    };
+    records.extend(published.into_iter().flatten().filter(is_new).map(with_title));
+    Ok(records)
+}
+
+fn texts(loaded: &LoadedRepo<'_>) -> Result<Vec<String>> {
     let mut documents = Vec::new();
     for file in loaded.graph.records.chunk_by(|a, b| a.path == b.path) {
         let text = loaded.snapshot().read(&file[0].path, usize::MAX)?.map(decode_lines).unwrap_or_default();
@@ -87,10 +142,7 @@ fn documents(loaded: &LoadedRepo<'_>) -> Result<Vec<Document<NodeId>>> {
         for (position, record) in file.iter().enumerate() {
             let end = file.get(position + 1).map_or(lines.len(), |next| next.line as usize - 1);
             let body = lines.get(record.line as usize - 1..end).unwrap_or_default().join("\n");
-            documents.push(Document::new(
-                documents.len(),
-                format!("{} {}", format!("{} ", record.title).repeat(TITLE_WEIGHT), body),
-            ));
+            documents.push(format!("{} {}", format!("{} ", record.title).repeat(TITLE_WEIGHT), body));
         }
     }
     Ok(documents)

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::engine::LoadedRepo;
 use crate::git::{ChangedFile, Commit, short};
 use crate::graph::advice;
+use crate::graph::published::Lookup;
 use crate::model::{NodeId, Origin, Site, Via, Why, WhyRecord};
 use crate::scan::annotations;
 use crate::sources::codeowners::Codeowners;
@@ -44,7 +45,11 @@ pub fn why(loaded: &LoadedRepo<'_>, subject: &str) -> Result<Why> {
         ));
     }
 
-    let is_listed = |node: &NodeId| graph.decisions().contains(node) || direct.contains(node);
+    let is_listed = |node: &NodeId| {
+        graph.decisions().contains(node)
+            || direct.contains(node)
+            || matches!(graph.lookup(*node), Some(Lookup::Found(_)))
+    };
     let mut nodes: Vec<NodeId> = graph.ancestry(&direct).into_iter().filter(is_listed).collect();
     let record_count = nodes.len();
     nodes.truncate(MOST_RECORDS);

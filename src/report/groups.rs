@@ -62,8 +62,9 @@ pub fn receipt(outcome: &CheckResult) -> String {
     } else {
         String::new()
     };
+    let checkouts: String = outcome.checkouts.iter().map(|checkout| format!(", and {checkout}")).collect();
     format!(
-        "read {}, {} and {}{baselined}",
+        "read {}, {} and {}{checkouts}{baselined}",
         count(receipt.files, "file"),
         count(receipt.records, "record"),
         count(receipt.commits, "commit")

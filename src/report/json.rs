@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::terminal;
 use crate::model::{
-    CheckResult, Evidence, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via,
+    CheckResult, Checkout, Evidence, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via,
 };
 use crate::util::error::Result;
 
@@ -82,6 +82,7 @@ pub fn check(outcome: &CheckResult) -> impl Serialize {
         findings: T,
         invalidated: &'a [String],
         receipt: Receipt,
+        checkouts: &'a [Checkout],
     }
     let findings = streamed(outcome.findings.iter().map(FindingJson::new));
     versioned(Check {
@@ -89,6 +90,7 @@ pub fn check(outcome: &CheckResult) -> impl Serialize {
         findings,
         invalidated: &outcome.invalidated,
         receipt: outcome.receipt,
+        checkouts: &outcome.checkouts,
     })
 }
 

@@ -7,6 +7,7 @@ use crate::engine::{Engine, Options};
 use crate::falkor::Server;
 use crate::forge::github::Api;
 use crate::git::Git;
+use crate::model::Checkout;
 use crate::util::error::{Error, Result};
 use crate::util::text::count;
 
@@ -43,6 +44,8 @@ pub fn examine(git: &Git, server: Result<Option<Server>>) -> Vec<Diagnosis> {
     match Engine::open(&Options::local(git.clone())) {
         Ok(engine) => answers.extend([
             ("records", records(&engine)),
+            ("premises", premises(&engine)),
+            ("repos", other_repositories(&engine)),
             ("hooks", installed_hooks(&engine)),
             ("history", history(&engine)),
             ("falkordb", server.and_then(|server| falkordb(&engine, server.as_ref()))),
@@ -88,6 +91,37 @@ fn records(engine: &Engine) -> Answer {
             "to list them: cavdax check --all",
         ),
     }
+}
+
+fn premises(engine: &Engine) -> Answer {
+    // Issues and the server are asked about by `check`, and not here.
+    let graph = engine.load(&[])?.graph;
+    match graph.unchecked().split_first() {
+        None => fine("all that records rest on can be checked here"),
+        Some((first, [])) => lacking(&first.message, &first.help),
+        Some((first, rest)) => lacking(
+            format!("{}; and {} more, which `cavdax status` lists", first.message, rest.len()),
+            &first.help,
+        ),
+    }
+}
+
+fn other_repositories(engine: &Engine) -> Answer {
+    let config = engine.config()?;
+    if let Some((message, help)) = config.unread_folders().next() {
+        return lacking(message, help);
+    }
+    let mut found = Vec::new();
+    for (name, folder) in &config.repos {
+        let Some((_, head)) = engine.open_checkout(&config, name)? else {
+            return lacking(
+                format!("{folder} is not a checkout of {name}"),
+                "clone it there, or run `git submodule update --init`",
+            );
+        };
+        found.push(Checkout { repo: name.clone(), commit: head.to_string() }.to_string());
+    }
+    fine(if found.is_empty() { "no other checkout is named".to_owned() } else { found.join(", ") })
 }
 
 fn installed_hooks(engine: &Engine) -> Answer {

@@ -1,4 +1,4 @@
-//! CODEOWNERS, by GitHub's rules, or by GitLab's where the file has sections or lies in `.gitlab/`.
+//! CODEOWNERS, by GitHub's rules, or by GitLab's on a GitLab remote and where the file has sections or lies in `.gitlab/`.
 
 use std::sync::OnceLock;
 
@@ -37,14 +37,19 @@ impl Codeowners {
     pub fn read(snapshot: &dyn Snapshot) -> Result<Self> {
         for path in LOCATIONS {
             if let Some(bytes) = snapshot.read(path, LIMIT)? {
-                return Ok(Self::parse(path, &decode_lines(bytes)));
+                // GitLab does not look in `.github/`.
+                match (snapshot.is_on_gitlab(), path == LOCATIONS[0]) {
+                    (true, true) => {}
+                    (on_gitlab, _) => return Ok(Self::parse_for(on_gitlab, path, &decode_lines(bytes))),
+                }
             }
         }
         Ok(Self::default())
     }
 
-    pub fn parse(path: &'static str, text: &str) -> Self {
-        let gitlab = path == GITLAB_LOCATION
+    pub fn parse_for(on_gitlab: bool, path: &'static str, text: &str) -> Self {
+        let gitlab = on_gitlab
+            || path == GITLAB_LOCATION
             || (path != LOCATIONS[0] && text.lines().any(|line| header(line.trim()).is_some()));
         let (mut section, mut defaults, mut rules) = (String::new(), Vec::new(), Vec::new());
         for (number, line) in numbered(text) {
@@ -58,7 +63,8 @@ impl Codeowners {
                 continue;
             }
             let (pattern, rest) = split_pattern(line);
-            let unsupported = !gitlab && (pattern.starts_with('!') || pattern.contains('['));
+            let unsupported =
+                !gitlab && (pattern.starts_with('!') || pattern.replace("\\[", "").contains('['));
             if let Some(owners) = owners(rest, gitlab).filter(|_| !unsupported) {
                 let owners = if owners.is_empty() { defaults.clone() } else { owners };
                 rules.push(OwnerRule {
@@ -133,7 +139,13 @@ fn owners(text: &str, gitlab: bool) -> Option<Vec<String>> {
 impl OwnerRule {
     fn matches(&self, file: &str, gitlab: bool) -> bool {
         let pattern = self.pattern.trim_start_matches('!');
-        let body = pattern.trim_matches('/');
+        // Neither forge expands braces.
+        let body = &*pattern
+            .trim_matches('/')
+            .replace("\\{", "{")
+            .replace("\\}", "}")
+            .replace('{', "\\{")
+            .replace('}', "\\}");
         if !file
             .contains(body.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/'))
         {
@@ -176,7 +188,7 @@ mod tests {
     fn github_takes_the_last_match() {
         let text = "* @all\n*.js @js # not @this\ndocs/* @docs\napps/ @apps\n/apps/github\n**/logs @ops\nmy\\ dir/ @space\n!*.js @no\n*.go bad-owner\n";
         assert_owners(
-            &Codeowners::parse(".github/CODEOWNERS", text),
+            &Codeowners::parse_for(false, ".github/CODEOWNERS", text),
             &[
                 ("a.go", "@all"),
                 ("src/a.js", "@js"),
@@ -192,10 +204,16 @@ mod tests {
     }
 
     #[test]
+    fn brackets_can_be_escaped_and_braces_are_plain() {
+        let file = Codeowners::parse_for(false, "CODEOWNERS", "/app/\\[id\\]/ @web\n*.{js,ts} @js\n");
+        assert_owners(&file, &[("app/[id]/a", "@web"), ("app/i/a", ""), ("a.js", ""), ("a.{js,ts}", "@js")]);
+    }
+
+    #[test]
     fn gitlab_applies_every_section() {
         let text = "* @all\n[Docs][2] @writers\ndocs/\n!docs/api.md\ndocs/api.md @late\n^[Data] @dba\ndb/schema.sql @lead # @second\n[docs]\ndocs/faq.md @support\n";
         assert_owners(
-            &Codeowners::parse("CODEOWNERS", text),
+            &Codeowners::parse_for(false, "CODEOWNERS", text),
             &[
                 ("docs/a.md", "@all @writers"),
                 ("docs/api.md", "@all"),
@@ -207,7 +225,7 @@ mod tests {
 
     #[test]
     fn a_folder_counts_as_a_file_directly_in_it() {
-        let file = Codeowners::parse("CODEOWNERS", "* @all\n/src/pay/ @Acme/Pay\n*.js @js\n");
+        let file = Codeowners::parse_for(false, "CODEOWNERS", "* @all\n/src/pay/ @Acme/Pay\n*.js @js\n");
         for (path, owner, state) in [
             ("src/pay/", "@acme/pay", PremiseState::Holds),
             ("src/pay", "@acme/pay", PremiseState::Holds),

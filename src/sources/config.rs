@@ -25,6 +25,10 @@ pub struct Config {
     pub repo: Option<String>,
     graph: Option<String>,
     pub base: Option<String>,
+    /// Other repositories' checkouts, from the root, by their names in lower case.
+    pub repos: BTreeMap<String, String>,
+    /// The folders under `records` that lie outside the repository, and so are not read.
+    pub outside_records: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -37,6 +41,7 @@ struct Written {
     rules: BTreeMap<Spanned<String>, Severity>,
     repo: Option<Spanned<String>>,
     graph: Option<Spanned<String>>,
+    repos: BTreeMap<Spanned<String>, String>,
     base: Option<String>,
 }
 
@@ -93,7 +98,22 @@ impl Config {
         let records = checked(&written.records, not_a_folder, "list each folder, such as \"docs/adr\"")?;
         let ignored =
             checked(&written.ignore_commits, not_a_hash, "give at least 7 hex digits of the commit")?;
+        checked(
+            &Vec::from_iter(written.repos.keys().cloned()),
+            not_a_repo,
+            "write it as \"owner/name\" = \"../its/checkout\"",
+        )?;
         Ok(Self {
+            repos: written
+                .repos
+                .into_iter()
+                .map(|(name, folder)| (name.into_inner().to_lowercase(), folder))
+                .collect(),
+            outside_records: records
+                .iter()
+                .filter(|folder| folder.replace('\\', "/").trim_start_matches("./").starts_with("../"))
+                .cloned()
+                .collect(),
             records: records.iter().map(|folder| join("", &folder.replace('\\', "/"))).collect(),
             exclude: patterns(&written.exclude)?,
             require_grounding: patterns(&written.require_grounding)?,
@@ -112,6 +132,14 @@ impl Config {
     /// What `[rules]` sets, if it names the rule.
     pub fn severity(&self, rule: &Rule) -> Option<Severity> {
         self.rules.get(rule.name).copied()
+    }
+
+    /// What to tell the user about each of `outside_records`: the news, and the advice.
+    pub fn unread_folders(&self) -> impl Iterator<Item = (String, &'static str)> {
+        let help = "name that repository's checkout under `[repos]` in cavdax.toml, and its records as owner/name#ADR-1";
+        self.outside_records.iter().map(move |folder| {
+            (format!("{folder}, under `records`, is outside this repository and was not read"), help)
+        })
     }
 }
 

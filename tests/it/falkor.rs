@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 
+use crate::premises::{KINDS, change};
+use crate::support::github::GitHub;
 use crate::support::*;
 
 pub fn url() -> String {
@@ -399,4 +401,69 @@ fn a_change_that_is_already_published_is_judged_the_same() {
     let report = repo.check(1, &["--base", "HEAD~1"]);
     assert_eq!(report.error_files(), json!(["adr/DEC-6.md", "adr/ADR-3.md"]));
     assert_eq!(report.0["invalidated"], json!(["DEC-5"]));
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn every_kind_of_premise_is_published_as_it_is_checked() {
+    let repo = shop();
+    for (number, (premise, file, contents, ..)) in (10..).zip(KINDS) {
+        repo.record(&format!("DEC-{number}"), &format!("depends_on: '{premise}'")).write(file, contents);
+    }
+    publish(&repo);
+    for (number, (_, file, _, contents, _)) in (10..).zip(KINDS) {
+        change(&repo, file, *contents);
+        assert_eq!(publish(&repo)["stale"], json!([format!("DEC-{number}")]));
+        assert_eq!(repo.verdicts(&["--published"]), repo.verdicts(&[]));
+    }
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn the_server_speaks_for_an_issue_that_was_not_asked_about() {
+    let (github, repo) = (GitHub::start(), shop());
+    github.data().issues.insert(1, "closed");
+    repo.record("DEC-6", "depends_on: issue:acme/shop#1").record("DEC-7", "depends_on: issue:acme/shop#2");
+    publish(&github.serving(&repo));
+    assert_eq!(
+        cypher(&repo, "MATCH (s:Source {type: 'ISSUE'}) RETURN s.id ORDER BY s.id"),
+        ["acme/shop#1", "acme/shop#2"]
+    );
+    assert_eq!(repo.verdict("DEC-6"), STALE_FACT);
+    repo.write("a.js", "// DEC-6\n").staged(1).has(json!({"rule": "unchecked", "file": "adr/DEC-7.md"}));
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn search_finds_another_repositorys_published_records() {
+    let repo = shop();
+    publish(repo.record("ADR-3", "title: Cache the tiles"));
+    let other = repo.beside("other", &[]);
+    assert_eq!(
+        column(&join(&other, "acme/other").json(0, &["search", "tiles"])["records"], "id"),
+        json!(["acme/shop#ADR-3"])
+    );
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn a_graph_of_format_1_opens_and_takes_the_next_ingest() {
+    let repo = shop();
+    include_str!("samples/graph-1.cypher")
+        .lines()
+        .filter(|line| !line.starts_with("//"))
+        .for_each(|query| drop(cypher(&repo, query)));
+    repo.supersede()
+        .record("DEC-6", "depends_on: npm:a@1")
+        .write("package.json", r#"{"dependencies": {"a": "1"}}"#)
+        .commit("As published");
+    assert_eq!(repo.verdicts(&["--published"]), repo.verdicts(&[]));
+
+    repo.record("DEC-5", "depends_on: path:package.json")
+        .write("package.json", r#"{"dependencies": {"a": "2"}}"#)
+        .commit("Move on");
+    let ingested = repo.json(0, &["ingest", "--force"]);
+    assert_eq!([&ingested["stale"], &ingested["recovered"]], [&json!(["DEC-6"]), &json!(["DEC-5"])]);
+    assert_eq!(repo.verdicts(&["--published"]), repo.verdicts(&[]));
+    assert_eq!(cypher(&repo, "MATCH (d:Decision) RETURN count(d)"), ["4"]);
 }

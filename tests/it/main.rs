@@ -10,6 +10,7 @@ mod github;
 mod hardening;
 mod hooks;
 mod layering;
+mod premises;
 mod queries;
 mod reach;
 mod reports;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use octocrab::service::middleware::retry::{NoOpRateLimitMetrics, RetryConfig};
 use octocrab::{Octocrab, Page};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use crate::util::env::variable;
@@ -31,14 +31,18 @@ fn token() -> Option<String> {
     variable("GITHUB_TOKEN").or_else(|| variable("GH_TOKEN"))
 }
 
+fn root() -> String {
+    variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned())
+}
+
 fn client(retries: RetryConfig) -> Result<Octocrab> {
     let unusable = |what: &str| {
         Error::new(format!("cannot set up GitHub's client: {what}"), "check GITHUB_API_URL and GITHUB_TOKEN")
     };
-    let root = variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned());
+
     let builder = Octocrab::builder().add_retry_config(retries);
     let builder =
-        builder.base_uri(root.trim_end_matches('/')).map_err(|_| unusable("the address is not a URL"))?;
+        builder.base_uri(root().trim_end_matches('/')).map_err(|_| unusable("the address is not a URL"))?;
     let built = match token().map(|token| token.trim().to_owned()) {
         Some(token) if !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
             return Err(unusable("the token has a character that no token has"));
@@ -89,12 +93,29 @@ impl Api {
         ))
     }
 
+    /// GitHub Enterprise has it at `/api/graphql`, beside `/api/v3`.
+    pub fn graphql(&self, query: &str) -> Result<Value> {
+        let url = variable("GITHUB_GRAPHQL_URL")
+            .unwrap_or_else(|| format!("{}/graphql", root().trim_end_matches('/').trim_end_matches("/v3")));
+        self.wait("/graphql", self.reader.post(url, Some(&json!({"query": query}))))
+    }
+
     pub fn post(&self, path: &str, body: &Value) -> Result<()> {
         self.wait::<Value>(path, self.writer.post(path, Some(body))).map(drop)
     }
 
     pub fn patch(&self, path: &str, body: &Value) -> Result<()> {
         self.wait::<Value>(path, self.writer.patch(path, Some(body))).map(drop)
+    }
+
+    /// Tells a refusal that is about this one thing, `Ok(Err)`, from one that the next request would get too.
+    pub fn get_one_of_many(&self, path: &str) -> Result<Result<Value>> {
+        self.wait(path, async {
+        match self.reader.get(path, None::<&()>).await {
+            Err(error) if matches!(&error, octocrab::Error::GitHub { source, .. } if matches!(source.status_code.as_u16(), 404 | 410)) => Ok(Err(explain(&error, path))),
+            answer => answer.map(Ok),
+        }
+    })
     }
 
     fn wait<T>(&self, path: &str, request: impl Future<Output = octocrab::Result<T>>) -> Result<T> {
@@ -135,8 +156,10 @@ fn explain(error: &octocrab::Error, path: &str) -> Error {
             "the rate limit is spent: try again later"
         }
         401 => "set GITHUB_TOKEN to a valid token",
-        403 => "a comment needs `pull-requests: write`, which the token of a fork's pull request never has",
-        404 => "check the number, and that GITHUB_TOKEN may read the repository",
+        403 if path.contains("/comments") => {
+            "a comment needs `pull-requests: write`, which the token of a fork's pull request never has"
+        }
+        403 | 404 | 410 => "check the number, and that GITHUB_TOKEN may read the repository",
         _ => "try again later",
     };
     Error::new(format!("GitHub answered {status} for {path}: {}", refusal.message), fix)

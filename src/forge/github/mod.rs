@@ -3,11 +3,13 @@
 mod api;
 mod comment;
 mod event;
+mod issues;
 
 use std::io::Write;
 
 pub use api::Api;
 pub use event::{Change, of_event, of_pull_request};
+pub use issues::Issues;
 
 use crate::model::CheckResult;
 use crate::report::{self};

@@ -1,6 +1,6 @@
 use crate::gate::Limit;
 use crate::gate::context::Context;
-use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Unchecked};
+use crate::model::{CONFIG_FILE, Finding, Grouping, Rule, RuleKind, Severity, Unchecked};
 use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
@@ -18,6 +18,11 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
         ..Finding::new(&RULE, gap.message, gap.help)
     };
     let mut findings: Vec<Finding> = context.graph.unchecked().into_iter().map(finding).collect();
+    let unread = context.change.config.unread_folders();
+    findings.extend(unread.map(|(message, help)| Finding {
+        severity: Severity::Note,
+        ..Finding::new(&RULE, message, help).at(CONFIG_FILE, None)
+    }));
     if context.change.limits.contains(&Limit::NoBase) {
         let message = "no default branch was found, so only uncommitted work was checked";
         findings.push(Finding::new(

@@ -8,7 +8,7 @@ mod tree;
 
 pub use check::{advice, check};
 pub use queries::{impact, search, why};
-pub use status::{overview, status};
+pub use status::{limits, overview, status};
 pub use tree::tree;
 
 use super::terminal::{FAINT, HINT, paint, safe};

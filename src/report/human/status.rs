@@ -2,7 +2,7 @@
 
 use super::{evidence, help, place, tree};
 use crate::model::id::sort_key;
-use crate::model::{Standing, Status};
+use crate::model::{Checkout, Standing, Status, Unchecked};
 use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
 use crate::util::text::{clip, count, list};
 
@@ -34,6 +34,9 @@ pub fn status(status: &Status) -> String {
         );
     }
     text += &evidence(status.cause_evidence.as_ref());
+    if !status.unchecked.is_empty() {
+        text += &format!("  {} {}\n", paint(WARNING, "not checked:"), safe(&list(&status.unchecked, 8)));
+    }
     if !status.amended_by.is_empty() {
         text += &format!("  {}\n", safe(&partly_superseded(status)));
     }
@@ -114,4 +117,19 @@ fn row(record: &Status, width: usize) -> String {
 
 fn partly_superseded(status: &Status) -> String {
     format!("partly superseded by {}", list(&status.amended_by, 4))
+}
+
+/// What the verdicts take on trust, and which commits of other repositories they rest on.
+pub fn limits(unchecked: &[Unchecked], checkouts: &[Checkout]) -> String {
+    const MOST_SHOWN: usize = 5;
+    let warning = |gap: &Unchecked| {
+        format!("{} {}\n{}", paint(WARNING, "warning:"), safe(&gap.message), help(&gap.help))
+    };
+    let mut text: String = unchecked.iter().take(MOST_SHOWN).map(warning).collect();
+    text.extend(
+        (unchecked.len() > MOST_SHOWN)
+            .then(|| format!("and {} more that were not checked\n", unchecked.len() - MOST_SHOWN)),
+    );
+    text.extend(checkouts.iter().map(|checkout| paint(FAINT, format!("read {checkout}")) + "\n"));
+    text
 }

@@ -4,24 +4,35 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::IssueStates;
 use crate::git::{Commit, Snapshot, short};
 use crate::model::{Condition, PremiseStatus};
 use crate::sources::commits::Commits;
 use crate::sources::config::Config;
+use crate::sources::record::Record;
 use crate::util::error::Result;
 
 pub struct Evaluator<'a> {
     pub snapshot: &'a dyn Snapshot,
     pub config: &'a Config,
     pub commits: &'a Commits<'a>,
+    /// A text premise is never satisfied by a record that quotes it.
+    pub records: &'a [Arc<Record>],
+    /// What GitHub said of the issues that it was asked about.
+    pub issues: Option<&'a IssueStates>,
     /// What each kind has parsed so far, by its prefix.
     parsed: RefCell<HashMap<&'static str, Rc<dyn Any>>>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, config: &'a Config, commits: &'a Commits<'a>) -> Self {
-        Self { snapshot, config, commits, parsed: RefCell::default() }
+        Self { snapshot, config, commits, records: &[], issues: None, parsed: RefCell::default() }
+    }
+
+    pub fn knowing(self, records: &'a [Arc<Record>], issues: &'a IssueStates) -> Self {
+        Self { records, issues: Some(issues), ..self }
     }
 
     pub fn evaluate(&self, condition: &Condition) -> Result<PremiseStatus> {

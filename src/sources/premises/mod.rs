@@ -2,18 +2,35 @@
 
 mod commit;
 mod evaluator;
+mod issue;
 mod owner;
 pub mod packages;
+mod path;
+mod text;
 
 pub use evaluator::{Breakage, Evaluator};
+pub use issue::{IssueState, IssueStates};
 
+use crate::git::ChangedFile;
 use crate::model::id::ForeignId;
 use crate::model::{Condition, Premise, PremiseStatus, Reference, SourceType, Terms};
 use crate::util::error::Result;
 use crate::util::text::{is_within, join, strip_prefix_ignore_case};
 
-pub static KINDS: &[&dyn PremiseKind] =
-    &[&packages::npm::ECOSYSTEM, &packages::cargo::ECOSYSTEM, &owner::OwnerKind, &commit::CommitKind];
+pub static KINDS: &[&dyn PremiseKind] = &[
+    &packages::npm::ECOSYSTEM,
+    &packages::cargo::ECOSYSTEM,
+    &packages::pypi::ECOSYSTEM,
+    &packages::go::ECOSYSTEM,
+    &packages::maven::ECOSYSTEM,
+    &packages::docker::ECOSYSTEM,
+    &packages::terraform::ECOSYSTEM,
+    &path::PathKind,
+    &text::TextKind,
+    &issue::IssueKind,
+    &owner::OwnerKind,
+    &commit::CommitKind,
+];
 
 /// One kind of premise, such as `npm:` or `owner:`.
 pub trait PremiseKind: Sync {
@@ -37,6 +54,11 @@ pub trait PremiseKind: Sync {
 
     /// Whether this kind reads the file, whatever the premise. Snapshots keep such files in their index.
     fn reads(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether changing this file may change the answer, for a file that `reads` does not name.
+    fn is_changed_by(&self, _terms: &Terms, _file: &ChangedFile) -> bool {
         false
     }
 
@@ -133,6 +155,13 @@ Self::Malformed(format!("that kind is unknown: a premise is an id (ADR-4, DEC-7,
             Self::Condition(condition) => condition.text(),
             Self::Malformed(_) => String::new(),
         }
+    }
+
+    /// `owner/name#12`, for an `issue:` premise.
+    pub fn issue(&self) -> Option<&str> {
+        self.condition()
+            .filter(|condition| condition.kind().source_type() == SourceType::ISSUE)
+            .map(|condition| condition.terms.subject.as_str())
     }
 
     pub fn condition(&self) -> Option<&Condition> {

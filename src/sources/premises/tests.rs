@@ -54,3 +54,22 @@ fn a_premise_that_is_written_wrongly_gets_advice() {
         assert!(matches!(Premise::parse(text), Premise::Malformed(help) if help.contains(advice)), "{text}");
     }
 }
+
+#[test]
+fn a_path_or_a_text_holds_while_it_is_there() {
+    let files = [("app/[id]/page.tsx", "a\nclass Seat, b"), ("apps/x.sh", ""), ("apps/deep/y.py", "")];
+    for (premise, expected) in [
+        ("path:./app/", true),
+        ("path:ap", false),
+        ("path:app/[id]/page.tsx", true),
+        ("path:apps/*.sh", true),
+        ("path:apps/*.py", false),
+        ("path:*/deep", true),
+        ("text:class Seat, b in app", true),
+        ("text:class Seat in apps", false),
+        ("text:class seat in .", false),
+    ] {
+        assert_eq!(holds(premise, &files), Some(expected), "{premise}");
+    }
+    assert_eq!(evaluate("text:Seat in app", &files).line, Some(2));
+}

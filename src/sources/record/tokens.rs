@@ -4,6 +4,7 @@ use super::blocks::{END, LINK, TARGET};
 use super::vocabulary::{MONTHS, WORDS};
 use crate::model::id::{ForeignId, is_dash, is_fact, is_number, numbered_id, prefixed_id, starts_with_date};
 use crate::model::{Premise, Reference};
+use crate::sources::premises::KINDS;
 use crate::util::text::is_markup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -172,6 +173,9 @@ fn word_at(text: &str) -> &str {
         let end = text.char_indices().skip(1).find(|&(at, c)| at > LONGEST || ends(c));
         &text[..end.map_or(text.len(), |(at, _)| at)]
     };
+    if let Some(premise) = premise_with_folder(text) {
+        return premise;
+    }
     let ideographic = text.starts_with(is_ideographic);
     let whole = until(&|c| {
         c.is_whitespace() || c.is_control() || ",;()[]<>\"".contains(c) || is_ideographic(c) != ideographic
@@ -187,6 +191,22 @@ fn word_at(text: &str) -> &str {
     let joins = |c: char| matches!(c, '-' | '_' | '.' | '\u{2010}'..='\u{2013}');
     let word = until(&|c| !(c.is_alphanumeric() || joins(c)) || is_ideographic(c) != ideographic);
     Some(word.trim_end_matches(joins)).filter(|word| !word.is_empty()).unwrap_or(word)
+}
+
+/// `npm:express@4 in api` or `text:class Licence in app/`, which runs to the end of its item in a list.
+fn premise_with_folder(text: &str) -> Option<&str> {
+    let (prefix, _) = text[..text.floor_char_boundary(12)].split_once(':')?;
+    KINDS.iter().find(|kind| kind.prefix() == prefix)?;
+    let item = text[..text.floor_char_boundary(300)]
+        .split([',', ';', '\n'])
+        .next()?
+        .split(" (")
+        .next()?
+        .split(". ")
+        .next()?;
+    let item = item.split(" and ").next()?.trim_end().trim_end_matches('.');
+    let (_, folder) = item.rsplit_once(" in ")?;
+    (!folder.contains(' ') && Premise::parse_prefixed(item)?.condition().is_some()).then_some(item)
 }
 
 fn link_token(link: &str) -> Token {
@@ -205,7 +225,7 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
     let has_letters = word.contains(char::is_alphabetic);
     let is_stem =
         has_letters && (starts_with_date(word) || (word.starts_with('0') && numbered_id(word).is_some()));
-    let token = if word.contains("://") || is_markup(word) {
+    let token = if word.contains("://") || (is_markup(word) && Premise::parse_prefixed(word).is_none()) {
         Token::Record(Reference::link("", word))
     } else if let Some(premise) =
         Premise::parse_prefixed(word).or_else(|| ForeignId::parse(word).map(Premise::Foreign))

@@ -1,5 +1,6 @@
 //! A stand-in for GitHub's API, under an Enterprise path, that pages and fails as the real one does.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use axum::extract::{Request, State};
@@ -16,6 +17,9 @@ pub struct Data {
     pub read_only: bool,
     /// The next requests get these statuses; a 429 asks for a retry at once, and a 403 is a spent rate limit.
     pub failures: Vec<u16>,
+    /// The state of each issue of acme/shop, by number. One that is `moved` is now the next one.
+    pub issues: BTreeMap<u32, &'static str>,
+    pub requests: usize,
     root: String,
 }
 
@@ -73,6 +77,7 @@ async fn answer(State(github): State<GitHub>, request: Request) -> Response {
     let body: Value =
         serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap_or_default();
     let mut data = github.data();
+    data.requests += 1;
     if let Some(status) = data.failures.pop() {
         return refuse(status, if status == 403 { "API rate limit exceeded" } else { "Server Error" });
     }
@@ -87,12 +92,24 @@ async fn answer(State(github): State<GitHub>, request: Request) -> Response {
     if body["body"].as_str().is_some_and(|text| text.chars().count() > 65_536) {
         return refuse(422, "Body is too long (maximum is 65536 characters)");
     }
+    if head.uri.path() == "/api/graphql" {
+        return axum::Json(json!({"data": graphql(&data, body["query"].as_str().unwrap())})).into_response();
+    }
     let path = ["/api/v3/repos/acme/shop", "/api/v3/repositories/1"]
         .iter()
         .find_map(|root| head.uri.path().strip_prefix(root))
         .unwrap_or("?");
     let number = |name: &str| url_number(head.uri.query().unwrap_or_default(), name);
     match (head.method.as_str(), &path.split('/').skip(1).collect::<Vec<_>>()[..]) {
+        ("GET", ["issues", number]) => match data.issues.get_key_value(&number.parse().unwrap()) {
+            Some((number, &"moved")) => (
+                StatusCode::MOVED_PERMANENTLY,
+                [("location", format!("{}/repositories/1/issues/{}", data.root, number + 1))],
+            )
+                .into_response(),
+            Some((_, state)) => axum::Json(json!({"state": state})).into_response(),
+            None => refuse(404, "Not Found"),
+        },
         ("GET", ["pulls", "7"]) => axum::Json(&data.pull).into_response(),
         ("GET", ["commits", _, "pulls"]) => axum::Json([&data.pull]).into_response(),
         ("GET", ["issues", "7", "comments"]) => {
@@ -121,4 +138,18 @@ async fn answer(State(github): State<GitHub>, request: Request) -> Response {
 
 fn url_number(query: &str, name: &str) -> Option<usize> {
     query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+}
+
+/// Answers a query with one `alias: repository(…) { issueOrPullRequest(number: N) … }` on each line.
+fn graphql(data: &Data, query: &str) -> Value {
+    let field = |line: &str| {
+        let number = line.split_once("number: ")?.1.split(')').next()?.parse().ok()?;
+        let issue = data
+            .issues
+            .get(&number)
+            .filter(|state| **state != "moved")
+            .map(|state| json!({"closed": *state == "closed"}));
+        Some((line.split(':').next()?.to_owned(), json!({"issueOrPullRequest": issue})))
+    };
+    query.lines().filter_map(field).collect()
 }

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::{Declaration, Ecosystem, Manifest, ParsedManifest, Versions, line_of_key};
 use crate::model::SourceType;
-use crate::util::text::{ancestors, file_name, join, line_at, parent};
+use crate::util::text::{ancestors, file_name, join, parent};
 
 const MANIFEST: &str = "Cargo.toml";
 const SECTIONS: [&str; 5] =
@@ -21,7 +21,6 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     globs: &[MANIFEST],
     reads: |path| file_name(path) == MANIFEST,
     read,
-    normalize: str::to_owned,
     versions: Versions {
         is_range: |range| VersionReq::parse(range).is_ok(),
         lowest,
@@ -32,6 +31,7 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
                 .is_some_and(|(range, version)| range.matches(&version))
         },
     },
+    ..super::USUAL
 };
 
 fn lowest(spec: &str) -> Option<String> {
@@ -57,15 +57,7 @@ fn lower_bound(bound: &Comparator) -> Version {
 type Workspaces<'a> = HashMap<&'a str, (&'a Manifest, &'a Value)>;
 
 fn read(manifests: &[Manifest]) -> Vec<ParsedManifest> {
-    let parse = |manifest: &Manifest| {
-        manifest.text.parse::<Table>().map_err(|error| {
-            (
-                line_at(&manifest.text, error.span().map_or(0, |span| span.start)),
-                format!("not valid TOML: {}", error.message()),
-            )
-        })
-    };
-    let tables: Vec<_> = manifests.iter().map(parse).collect();
+    let tables: Vec<_> = manifests.iter().map(Manifest::toml).collect();
     let both = || manifests.iter().zip(&tables);
     let workspaces: Workspaces<'_> = both()
         .filter_map(|(manifest, table)| {
@@ -100,13 +92,16 @@ fn declarations(manifest: &Manifest, table: &Table, workspaces: &Workspaces<'_>)
             let name = field("package").unwrap_or(key);
             let spec = entry.as_str().or_else(|| ["version", "git", "path"].into_iter().find_map(field));
             declarations.push(Declaration {
-                name: name.to_owned(),
                 alias: (name != key).then(|| key.clone()),
-                spec: spec.unwrap_or("*").to_owned(),
-                file: file.path.clone(),
-                line: line_of_key(&file.text, section, key),
+                ..file.declares(name, spec.unwrap_or("*"), line_of_key(&file.text, section, key))
             });
         }
     }
+    let package = |key: &str| table.get("package")?.get(key)?.as_str();
+    let inherited = || root?.1.get("package")?.get("version")?.as_str();
+    declarations.extend(
+        package("name")
+            .map(|name| manifest.describes(name, package("version").or_else(inherited).unwrap_or_default())),
+    );
     declarations
 }

@@ -30,6 +30,44 @@ pub struct Declaration {
     /// Where the version is written: the manifest, or the workspace file that it defers to.
     pub file: String,
     pub line: u32,
+    /// Whether it is the package that the manifest itself describes.
+    pub is_own: bool,
+}
+
+impl Manifest {
+    pub fn declares(&self, name: &str, spec: &str, line: u32) -> Declaration {
+        Declaration {
+            name: name.to_owned(),
+            alias: None,
+            spec: spec.to_owned(),
+            file: self.path.clone(),
+            line,
+            is_own: false,
+        }
+    }
+
+    pub fn describes(&self, name: &str, version: &str) -> Declaration {
+        Declaration { is_own: true, ..self.declares(name, version, line_of_key(&self.text, "", name)) }
+    }
+
+    pub fn toml(&self) -> Result<toml::Table, (u32, String)> {
+        self.text.parse().map_err(|error: toml::de::Error| {
+            (
+                line_at(&self.text, error.span().map_or(0, |span| span.start)),
+                format!("not valid TOML: {}", error.message()),
+            )
+        })
+    }
+
+    pub fn yaml<T: serde::de::DeserializeOwned>(&self) -> Result<T, (u32, String)> {
+        serde_yaml::from_str(&self.text).map_err(|error| {
+            (line_number(error.location().map_or(1, |at| at.line())), format!("not valid YAML: {error}"))
+        })
+    }
+}
+
+pub fn line_number(line: usize) -> u32 {
+    u32::try_from(line).unwrap_or(1).max(1)
 }
 
 impl Declaration {
@@ -52,6 +90,7 @@ pub struct Manifests {
     declarations: Vec<(String, Declaration)>,
     by_name: HashMap<String, Vec<usize>>,
     unreadable: Vec<(Manifest, Error)>,
+    scripts: Vec<Manifest>,
 }
 
 impl Manifests {
@@ -70,7 +109,8 @@ impl Manifests {
         for (parsed, manifest) in (ecosystem.read)(&manifests).into_iter().zip(manifests) {
             match parsed {
                 Ok(declarations) => {
-                    declarations.into_iter().for_each(|found| all.declare(ecosystem, &manifest.path, found))
+                    declarations.into_iter().for_each(|found| all.declare(ecosystem, &manifest.path, found));
+                    all.scripts.extend((ecosystem.is_script)(&manifest.path).then_some(manifest));
                 }
                 Err((line, reason)) => {
                     let cause = format!("{}:{line}: {reason}", manifest.path);
@@ -97,7 +137,20 @@ impl Manifests {
     /// The declarations of a normalized name by the manifests at or below `folder`.
     pub fn declaring(&self, name: &str, folder: &str) -> Vec<&Declaration> {
         let all = self.by_name.get(name).into_iter().flatten().map(|position| &self.declarations[*position]);
-        all.filter(|(manifest, _)| is_within(manifest, folder)).map(|(_, found)| found).collect()
+        let in_folder = all.filter(|(manifest, _)| is_within(manifest, folder)).map(|(_, found)| found);
+        // A package of the repository's own speaks for itself only if nothing depends on it.
+        let (own, others): (Vec<_>, Vec<_>) = in_folder.partition(|found| found.is_own);
+        if others.is_empty() { own } else { others }
+    }
+
+    /// A build script that mentions the package in a way that could not be read.
+    pub fn script_naming(&self, terms: &Terms) -> Option<&str> {
+        let name = terms.subject.rsplit(':').next().unwrap_or_default().to_lowercase().replace('_', "-");
+        let names_it = |script: &&Manifest| {
+            is_within(&script.path, &terms.folder)
+                && find_name(&script.text.to_lowercase().replace('_', "-"), 0, &name).is_some()
+        };
+        self.scripts.iter().find(names_it).map(|script| script.path.as_str())
     }
 
     /// A manifest that does not parse, and that could change the answer for this premise.
@@ -111,8 +164,9 @@ impl Manifests {
             let may_lend_versions = file_name(&manifest.path) != ecosystem.manifest
                 || is_within(&terms.folder, parent(&manifest.path));
             let in_scope = is_within(&manifest.path, &terms.folder);
-            (in_scope && is_undeclared)
-                || ((in_scope || may_lend_versions) && manifest.text.contains(&terms.subject))
+            let name = terms.subject.rsplit(':').next().unwrap_or_default();
+            (in_scope && is_undeclared && file_name(&manifest.path) == ecosystem.manifest)
+                || ((in_scope || may_lend_versions) && manifest.text.contains(name))
         };
         self.unreadable.iter().find(needed).map(|(manifest, error)| (manifest.path.as_str(), error))
     }
@@ -121,10 +175,12 @@ impl Manifests {
 /// The line of the first `key` at or after `section`, for a manifest whose parser keeps no places.
 pub fn line_of_key(text: &str, section: &str, key: &str) -> u32 {
     let start = text.find(section).unwrap_or(0);
+    line_at(text, find_name(text, start, key).unwrap_or(start))
+}
+
+/// The offset of `name` where it is not part of a longer one.
+fn find_name(text: &str, start: usize, name: &str) -> Option<usize> {
     let is_name = |c: char| c.is_alphanumeric() || "-_/@".contains(c);
-    let whole = text[start..]
-        .match_indices(key)
-        .map(|(at, _)| start + at)
-        .find(|&at| !text[..at].ends_with(is_name) && !text[at + key.len()..].starts_with(is_name));
-    line_at(text, whole.unwrap_or(start))
+    let mut offsets = text[start..].match_indices(name).map(|(at, _)| start + at);
+    offsets.find(|&at| !text[..at].ends_with(is_name) && !text[at + name.len()..].starts_with(is_name))
 }

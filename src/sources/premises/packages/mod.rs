@@ -1,13 +1,21 @@
 //! Premises on packages. An ecosystem says how its manifests and versions are read; the rest is shared.
 
 pub mod cargo;
+pub mod docker;
+mod dotted;
+pub mod go;
+mod gradle;
 mod manifests;
+pub mod maven;
 pub mod npm;
+pub mod pypi;
+pub mod terraform;
 
 pub use manifests::Manifests;
 use manifests::{Declaration, Manifest, ParsedManifest, line_of_key};
 
 use super::{DeclaredFact, Evaluator, PremiseKind};
+use crate::model::id::is_digits;
 use crate::model::{PremiseState, PremiseStatus, SourceType, Terms};
 use crate::util::error::Result;
 use crate::util::text::join;
@@ -24,10 +32,32 @@ pub struct Ecosystem {
     reads: fn(path: &str) -> bool,
     /// Gives one result for each manifest, in order.
     read: fn(&[Manifest]) -> Vec<ParsedManifest>,
+    /// Whether the file is a program, of which only the plain parts can be read.
+    is_script: fn(path: &str) -> bool,
+    /// Whether a premise may have this name, which is otherwise made of letters, digits and `@/-_.~:`.
+    is_name: fn(name: &str) -> bool,
+    /// The major version that a name carries, as `/v3` does in Go.
+    range_in_name: fn(name: &str) -> Option<String>,
     /// The one spelling by which a name is compared.
     normalize: fn(name: &str) -> String,
     versions: Versions,
 }
+
+/// What most ecosystems have in common.
+const USUAL: Ecosystem = Ecosystem {
+    prefix: "",
+    example: "",
+    source_type: SourceType::ADR,
+    manifest: "",
+    globs: &[],
+    reads: |_| false,
+    read: |_| Vec::new(),
+    is_script: |_| false,
+    is_name: |name| !name.contains(':'),
+    range_in_name: |_| None,
+    normalize: str::to_owned,
+    versions: dotted::VERSIONS,
+};
 
 /// An ecosystem's rules for versions.
 #[derive(Clone, Copy)]
@@ -47,10 +77,17 @@ impl Ecosystem {
     fn state_of(&self, range: Option<&str>, found: &Declaration) -> PremiseState {
         match (range, (self.versions.lowest)(&found.spec)) {
             (None, _) => PremiseState::Holds,
-            (Some(range), Some(version)) if (self.versions.satisfies)(&version, range) => PremiseState::Holds,
+            // A prerelease is tried as it is written, and then as its release.
+            (Some(range), Some(version))
+                if [&version, release(&version)]
+                    .iter()
+                    .any(|version| (self.versions.satisfies)(version, range)) =>
+            {
+                PremiseState::Holds
+            }
             (Some(_), Some(_)) => PremiseState::Broken,
             (Some(_), None) => PremiseState::Unchecked {
-                why: format!("{} declares {}, which names no version", found.file, found.claim()),
+                why: format!("{} declares {}, which names no version", found.file, found.claim().trim_end()),
                 help: "give the manifest a version, or drop the range from the premise".to_owned(),
             },
         }
@@ -59,7 +96,12 @@ impl Ecosystem {
     /// The premise for the major version in use, or for any version where manifests disagree.
     fn replacement(&self, terms: &Terms, declarations: &[&Declaration]) -> String {
         let versions = declarations.iter().filter_map(|found| (self.versions.lowest)(&found.spec));
-        let mut majors: Vec<String> = versions.map(|version| major(&version)).collect();
+        // A premise on 4.2 moves on to 5.0, and one on 4 to 5.
+        let has_minor = terms
+            .value
+            .as_ref()
+            .is_some_and(|range| range.split('.').count() == 2 && range.split('.').all(is_digits));
+        let mut majors: Vec<String> = versions.map(|version| major(&version, has_minor)).collect();
         majors.dedup();
         let value = majors.pop().filter(|_| majors.is_empty());
         format!("{}:{}", self.prefix, self.display(&Terms { value, ..terms.clone() }))
@@ -86,12 +128,13 @@ impl PremiseKind for Ecosystem {
             Some(at) => (spec[..at].trim(), Some(spec[at + 1..].trim())),
             None => (spec.trim(), None),
         };
-        let is_name =
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.~".contains(c));
+        let is_name = !name.is_empty()
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.~:".contains(c))
+            && (self.is_name)(name);
         (is_name && range.is_none_or(|range| !range.is_empty() && (self.versions.is_range)(range))).then(
             || Terms {
                 subject: name.to_owned(),
-                value: range.map(str::to_owned),
+                value: range.map(str::to_owned).or_else(|| (self.range_in_name)(name)),
                 folder: join("", folder.trim()),
             },
         )
@@ -125,6 +168,15 @@ impl PremiseKind for Ecosystem {
         let worst =
             states.min_by_key(|(state, _)| (*state != PremiseState::Broken, *state == PremiseState::Holds));
         let Some((state, found)) = worst else {
+            if let Some(script) = manifests.script_naming(terms) {
+                let why = format!("{script} may declare it, which only running it would tell");
+                let help = format!("declare it as plain text, or rest on `text:… in {script}`");
+                return Ok(status(
+                    PremiseState::Unchecked { why, help },
+                    script,
+                    format!("may declare {}", terms.subject),
+                ));
+            }
             let finding = format!("does not declare {}", terms.subject);
             return Ok(status(PremiseState::Broken, &join(&terms.folder, self.manifest), finding));
         };
@@ -161,16 +213,32 @@ impl PremiseKind for Ecosystem {
             claim: found.claim(),
             place: manifest.clone(),
         };
-        Ok(self.manifests(evaluator)?.declarations().iter().map(fact).collect())
+        Ok(self
+            .manifests(evaluator)?
+            .declarations()
+            .iter()
+            .filter(|(_, found)| !found.is_own)
+            .map(fact)
+            .collect())
     }
 }
 
-/// The part of a version that a breaking change raises. No plain range admits a prerelease.
-fn major(version: &str) -> String {
-    if version.contains('-') {
-        return format!("^{version}");
-    }
-    version.split('.').take(if version.starts_with("0.") { 2 } else { 1 }).collect::<Vec<_>>().join(".")
+/// The part of a version that a breaking change raises.
+fn major(version: &str, with_minor: bool) -> String {
+    release(version)
+        .split('.')
+        .take(if with_minor || version.starts_with("0.") { 2 } else { 1 })
+        .collect::<Vec<_>>()
+        .join(".")
+}
+
+/// `5.0.0` from `5.0.0-beta.1` or `5.0.0rc1`.
+fn release(version: &str) -> &str {
+    version
+        .split(|c: char| !c.is_ascii_digit() && c != '.' && c != '!')
+        .next()
+        .unwrap_or(version)
+        .trim_end_matches('.')
 }
 
 /// The first version after a breaking change.

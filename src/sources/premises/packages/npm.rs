@@ -1,17 +1,20 @@
-//! package.json, with aliases, workspaces and pnpm catalogs.
+//! package.json, with aliases, patches, workspaces, and the catalogs of pnpm, Yarn and Bun.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use nodejs_semver::{Range, Version};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::manifests::line_number;
 use super::{Declaration, Ecosystem, Manifest, ParsedManifest, Versions, line_of_key};
 use crate::model::SourceType;
 use crate::util::text::{ancestors, file_name, join};
 
 const MANIFEST: &str = "package.json";
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+const YARN_SETTINGS: &str = ".yarnrc.yml";
 const SECTIONS: [&str; 5] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies", "engines"];
 
@@ -20,10 +23,9 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     example: "npm:express@4, npm:express, or npm:express@4 in services/api",
     source_type: SourceType::file("PACKAGE_JSON"),
     manifest: MANIFEST,
-    globs: &[MANIFEST, PNPM_WORKSPACE],
-    reads: |path| matches!(file_name(path), MANIFEST | PNPM_WORKSPACE),
+    globs: &[MANIFEST, PNPM_WORKSPACE, YARN_SETTINGS],
+    reads: |path| matches!(file_name(path), MANIFEST | PNPM_WORKSPACE | YARN_SETTINGS),
     read,
-    normalize: str::to_owned,
     versions: Versions {
         is_range: |range| parse_range(range).is_some(),
         lowest,
@@ -33,6 +35,7 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
                 .is_some_and(|(range, version)| range.satisfies(&version))
         },
     },
+    ..super::USUAL
 };
 
 fn parse_range(range: &str) -> Option<Range> {
@@ -87,18 +90,22 @@ fn read(manifests: &[Manifest]) -> Vec<ParsedManifest> {
 
 impl<'a> Workspace<'a> {
     fn add(&mut self, manifest: &'a Manifest) -> Result<Value, (u32, String)> {
-        let line = |line: usize| u32::try_from(line).unwrap_or(1).max(1);
-        if file_name(&manifest.path) == PNPM_WORKSPACE {
-            let catalogs: Option<Catalogs> = serde_yaml::from_str(&manifest.text).map_err(|error| {
-                (line(error.location().map_or(1, |at| at.line())), format!("not valid YAML: {error}"))
-            })?;
+        if file_name(&manifest.path) != MANIFEST {
+            let catalogs: Option<Catalogs> = manifest.yaml()?;
             self.catalogs.insert(&manifest.path, (manifest, catalogs.unwrap_or_default()));
             return Ok(Value::Null);
         }
         let json: Value = serde_json::from_str(&manifest.text)
-            .map_err(|error| (line(error.line()), format!("not valid JSON: {error}")))?;
+            .map_err(|error| (line_number(error.line()), format!("not valid JSON: {error}")))?;
         if !json.is_object() {
             return Err((1, "not a JSON object".to_owned()));
+        }
+        // Bun keeps its catalogs at the top of the root's package.json, or under `workspaces`.
+        let holder = [&json["workspaces"], &json]
+            .into_iter()
+            .find(|holder| holder["catalog"].is_object() || holder["catalogs"].is_object());
+        if let Some(catalogs) = holder.and_then(|holder| Catalogs::deserialize(holder).ok()) {
+            self.catalogs.insert(&manifest.path, (manifest, catalogs));
         }
         if let (Some(name), Some(version)) = (json["name"].as_str(), json["version"].as_str()) {
             self.member_versions.insert(name.to_owned(), version.to_owned());
@@ -115,19 +122,19 @@ impl<'a> Workspace<'a> {
                 if let Some(spec) = spec.as_str().filter(|_| !overridden) {
                     let (file, section, spec) =
                         self.catalog_entry(manifest, key, spec).unwrap_or((manifest, &heading, spec));
-                    let (name, spec) = self.target(key, spec.trim());
+                    let spec = unpatched(spec.trim());
+                    let (name, spec) = self.target(key, &spec);
                     let alias = (name != key).then(|| key.clone());
                     let line = line_of_key(&file.text, section, key);
-                    declarations.push(Declaration {
-                        name: name.to_owned(),
-                        alias,
-                        spec: spec.to_owned(),
-                        file: file.path.clone(),
-                        line,
-                    });
+                    declarations.push(Declaration { alias, ..file.declares(name, spec, line) });
                 }
             }
         }
+        declarations.extend(
+            json["name"]
+                .as_str()
+                .map(|name| manifest.describes(name, json["version"].as_str().unwrap_or_default())),
+        );
         declarations
     }
 
@@ -138,9 +145,15 @@ impl<'a> Workspace<'a> {
         spec: &'s str,
     ) -> Option<(&'s Manifest, &'s str, &'s str)> {
         let catalog = spec.strip_prefix("catalog:")?;
-        let (file, catalogs) = ancestors(&manifest.path)
-            .find_map(|folder| self.catalogs.get(join(folder, PNPM_WORKSPACE).as_str()))?;
-        Some((file, catalog, catalogs.spec(catalog, key)?))
+        let holders = ancestors(&manifest.path)
+            .flat_map(|folder| [PNPM_WORKSPACE, YARN_SETTINGS, MANIFEST].map(|name| join(folder, name)));
+        holders.filter_map(|path| self.catalogs.get(path.as_str())).find_map(|(file, catalogs)| {
+            Some((
+                *file,
+                if catalog.is_empty() { "catalog" } else { catalog },
+                catalogs.spec(catalog, key)?.as_str(),
+            ))
+        })
     }
 
     /// The package and range behind `npm:` and `workspace:` specs.
@@ -160,4 +173,13 @@ impl<'a> Workspace<'a> {
         let defers_to_member = spec == "*" || (spec.starts_with("workspace:") && lowest(range).is_none());
         (name, self.member_versions.get(name).filter(|_| defers_to_member).map_or(range, String::as_str))
     }
+}
+
+/// What Yarn's `patch:react@npm%3A18.2.0#fix.patch` patches.
+fn unpatched(spec: &str) -> Cow<'_, str> {
+    let Some(patched) = spec.strip_prefix("patch:").and_then(|rest| rest.split('#').next()) else {
+        return spec.into();
+    };
+    let range = patched.get(1..).and_then(|rest| rest.split_once('@')).map_or(patched, |(_, range)| range);
+    percent_encoding::percent_decode_str(range).decode_utf8_lossy()
 }

@@ -1,0 +1,135 @@
+//! Other repositories' records, read from the local checkouts that `[repos]` names. Nothing is ever cloned.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Engine, LoadedRepo, Options};
+use crate::git::{Git, Oid};
+use crate::graph::published::{Lookup, Published, PublishedRecord, PublishedStaleness};
+use crate::model::id::ForeignId;
+use crate::model::{Checkout, Hop, Staleness, ViolationPath};
+use crate::sources::config::Config;
+use crate::util::error::{Error, Result};
+
+/// Where each repository is checked out, and which of them are being read further up.
+#[derive(Clone, Default)]
+pub struct Checkouts {
+    folders: BTreeMap<String, PathBuf>,
+    reading: Vec<String>,
+}
+
+impl Engine {
+    /// The names under `[repos]`, and those that a repository which asked this one knows.
+    fn checkout_folders(&self, config: &Config) -> BTreeMap<String, PathBuf> {
+        let own = config.repos.iter().map(|(name, folder)| (name.clone(), self.root().join(folder)));
+        own.chain(self.options.checkouts.folders.clone()).collect()
+    }
+
+    /// `None` if the folder is not the root of a repository with a commit, as a submodule that was never initialised is not.
+    pub fn open_checkout(&self, config: &Config, name: &str) -> Result<Option<(Engine, Oid)>> {
+        let mut folders = self.checkout_folders(config);
+        let Some(folder) = folders
+            .get(name)
+            .and_then(|folder| folder.canonicalize().ok())
+            .filter(|folder| folder.join(".git").exists())
+        else {
+            return Ok(None);
+        };
+        let mut reading = self.options.checkouts.reading.clone();
+        // Repositories may rest on each other. One that comes round again is read once more, and asks no further.
+        if reading.iter().filter(|other| *other == name).count() > 1 {
+            return Ok(None);
+        }
+        reading.push(name.to_owned());
+        if let Some(own_name) = self.name(config)? {
+            folders.entry(own_name.clone()).or_insert_with(|| self.root().to_owned());
+            reading.extend((!reading.contains(&own_name)).then_some(own_name));
+        }
+        let options = Options {
+            git: Git::of_other_repository(&folder),
+            checkouts: Checkouts { folders, reading },
+            ..self.options.clone()
+        };
+        let Ok(engine) = Engine::open(&options) else { return Ok(None) };
+        let head = engine.repo.head.filter(|_| engine.root().canonicalize().is_ok_and(|root| root == folder));
+        Ok(head.map(|head| (engine, head)))
+    }
+
+    /// Answers for each of `ids` whose repository has a checkout. If a server answered too, what is stale on either side is stale.
+    pub(super) fn look_up_in_checkouts(
+        &self,
+        config: &Config,
+        ids: &[ForeignId],
+        published: &mut Published,
+    ) -> Result<()> {
+        for ids in ids.chunk_by(|a, b| a.repo == b.repo) {
+            let name = &ids[0].repo;
+            let Some((engine, head)) = self.open_checkout(config, name)? else { continue };
+            let other = engine.at(head).map_err(|error| {
+                Error::new(format!("in the checkout of {name}: {}", error.cause), error.fix)
+            })?;
+            for id in ids {
+                let here = lookup(&other, id, published.repo.as_deref())?;
+                let is_better = match published.foreign.get(id) {
+                    Some(there @ Lookup::Found(_)) => {
+                        there.staleness().is_none() && here.staleness().is_some()
+                    }
+                    _ => true,
+                };
+                if is_better {
+                    published.foreign.insert(id.clone(), here);
+                }
+            }
+            published.checkouts.push(Checkout { repo: name.clone(), commit: head.to_string() });
+        }
+        Ok(())
+    }
+}
+
+/// With ids as the repository `viewer` would write them.
+fn lookup(other: &LoadedRepo<'_>, id: &ForeignId, viewer: Option<&str>) -> Result<Lookup> {
+    let graph = &other.graph;
+    let Some(node) = graph.representative(&graph.resolve_id(&id.id, "")) else { return Ok(Lookup::Missing) };
+    if let Some(unavailable) = graph
+        .unverified(node)
+        .filter(|_| graph.stale(node).is_none())
+        .and_then(|unknown| graph.lookup(unknown))
+    {
+        return Ok(unavailable.clone());
+    }
+    other.explain(&[node])?;
+    let seen_from_here = |hop: &Arc<Hop>| {
+        let named = ForeignId::written_in(&id.repo, &hop.id);
+        let repo =
+            Some(hop.repo.clone().unwrap_or_else(|| named.repo.clone())).filter(|repo| viewer != Some(repo));
+        Arc::new(Hop {
+            id: if repo.is_some() { named.to_string() } else { named.id },
+            repo,
+            ..Hop::clone(hop)
+        })
+    };
+    let staleness =
+        graph.stale(node).zip(graph.staleness(node)).map(|(stale, Staleness { path, cause, .. })| {
+            let named = ForeignId::written_in(&id.repo, &cause.id);
+            PublishedStaleness {
+                verdict: stale.verdict,
+                distance: stale.distance,
+                repo: named.repo,
+                cause: named.id,
+                successors: cause
+                    .successors
+                    .iter()
+                    .map(|next| ForeignId::written_in(&id.repo, next).id)
+                    .collect(),
+                reason: cause.reason,
+                evidence: cause.evidence,
+                violation_path: ViolationPath {
+                    hops: path.hops.iter().map(seen_from_here).collect(),
+                    length: path.length,
+                },
+            }
+        });
+    let title = graph.status(node).title.unwrap_or_default();
+    Ok(Lookup::Found(Box::new(PublishedRecord { title, standing: graph.standing(node), staleness })))
+}

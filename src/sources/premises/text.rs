@@ -1,0 +1,86 @@
+//! `text:class Licence in app/` holds while a file at or below that path, other than a record, holds that text.
+
+use super::{Breakage, Evaluator, PremiseKind};
+use crate::git::ChangedFile;
+use crate::model::{BASELINE_FILE, PremiseState, PremiseStatus, SourceType, Terms};
+use crate::sources::record::may_hold_records;
+use crate::util::encoding::decode;
+use crate::util::error::Result;
+use crate::util::text::{is_within, line_at};
+
+pub struct TextKind;
+
+impl PremiseKind for TextKind {
+    fn prefix(&self) -> &'static str {
+        "text"
+    }
+
+    fn example(&self) -> &'static str {
+        "text:class Licence in app, with the file or folder to look in"
+    }
+
+    fn source_type(&self) -> SourceType {
+        SourceType::file("TEXT")
+    }
+
+    fn parse(&self, text: &str) -> Option<Terms> {
+        let (literal, path) = text.rsplit_once(" in ")?;
+        let folder = super::path::from_root(path.trim())?;
+        (!literal.trim().is_empty()).then(|| Terms {
+            subject: literal.trim().to_owned(),
+            value: None,
+            folder,
+        })
+    }
+
+    fn display(&self, terms: &Terms) -> String {
+        format!("{} in {}", terms.subject, place(terms))
+    }
+
+    fn may_contain_commas(&self) -> bool {
+        true
+    }
+
+    fn is_changed_by(&self, terms: &Terms, file: &ChangedFile) -> bool {
+        is_within(&file.path, &terms.folder) || is_within(file.old_path(), &terms.folder)
+    }
+
+    fn pathspecs(&self, terms: &Terms) -> Vec<String> {
+        vec![format!(":(literal){}", place(terms))]
+    }
+
+    fn evaluate(&self, terms: &Terms, evaluator: &Evaluator<'_>) -> Result<PremiseStatus> {
+        let Evaluator { snapshot, config, records, .. } = evaluator;
+        let mut line = Ok(None);
+        let file = snapshot.find_file(&terms.folder, &mut |file| {
+            let is_ours = file == BASELINE_FILE
+                || (may_hold_records(file) && records.iter().any(|record| record.path == file));
+            if is_ours || config.exclude.matches(file) {
+                return false;
+            }
+            let text =
+                snapshot.read(file, usize::MAX).map(|bytes| bytes.and_then(decode).unwrap_or_default());
+            line = text.map(|text| text.find(&terms.subject).map(|at| line_at(&text, at)));
+            line != Ok(None)
+        })?;
+        let status = |state, source: &str, verb: &str| {
+            PremiseStatus::new(state, self.source_type(), source, format!("{verb} `{}`", terms.subject))
+        };
+        Ok(match file {
+            Some(file) => PremiseStatus { line: line?, ..status(PremiseState::Holds, &file, "holds") },
+            None => status(PremiseState::Broken, place(terms), "does not hold"),
+        })
+    }
+
+    fn explain(&self, terms: &Terms, _: &PremiseStatus, breakage: &Breakage) -> String {
+        format!("`{}` removed in {}", terms.subject, breakage.when())
+    }
+
+    fn breaks_with(&self, asked: &Terms, other: &Terms) -> bool {
+        other.subject.contains(&asked.subject) && is_within(&other.folder, &asked.folder)
+    }
+}
+
+fn place(terms: &Terms) -> &str {
+    if terms.folder.is_empty() { "." } else { &terms.folder }
+}

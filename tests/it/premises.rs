@@ -1,0 +1,144 @@
+//! Premises on paths, text, issues and other checkouts, through each command.
+
+use crate::support::github::GitHub;
+use crate::support::{Repo, STALE_FACT, SUPERSEDED, assert_has, column, json};
+
+/// A premise, its file before and after, and what is said of the change.
+pub const KINDS: &[(&str, &str, &str, Option<&str>, &str)] = &[
+    ("path:tools/ship", "tools/ship/run.sh", "ship\n", None, "deleted or moved"),
+    ("text:def ship in tools", "tools/a.py", "def ship():\n", Some("def sail():\n"), "`def ship` removed"),
+    ("pypi:flask@2", "requirements.txt", "flask==2.1\n", Some("flask==3.0\n"), "==2.1 to ==3.0"),
+    ("go:go@1.21", "go.mod", "module a\ngo 1.21\n", Some("module a\ngo 1.22\n"), "1.21 to 1.22"),
+    ("maven:g:a@1", "build.gradle", "api 'g:a:1.0'\n", Some("api 'g:a:2.0'\n"), "1.0 to 2.0"),
+    ("docker:redis@6", "Dockerfile", "FROM redis:6\n", Some("FROM redis:7\n"), "6 to 7"),
+    (
+        "terraform:terraform@1",
+        "a.tf",
+        "terraform {\nrequired_version = \"1.5\"\n}\n",
+        Some("terraform {\nrequired_version = \"2.0\"\n}\n"),
+        "1.5 to 2.0",
+    ),
+];
+
+pub fn change(repo: &Repo, file: &str, contents: Option<&str>) {
+    match contents {
+        Some(contents) => repo.write(file, contents),
+        None => repo.remove(file),
+    };
+}
+
+#[test]
+fn every_kind_works_in_every_command() {
+    for (premise, file, before, after, reason) in KINDS {
+        let repo = Repo::new();
+        repo.write("adr/ADR-1.md", format!("# Ship\n\nDepends on: {premise}\n"))
+            .record("DEC-2", "depends_on: ADR-1");
+        repo.write(file, before).write("README", "").commit("Decide");
+        assert_eq!(repo.json(0, &["impact", premise])["decisions"], json!(["ADR-1", "DEC-2"]), "{premise}");
+
+        change(&repo, file, *after);
+        assert_eq!(repo.verdict("DEC-2"), STALE_FACT, "{premise}");
+        assert_eq!(repo.staged(0).0["invalidated"], json!(["ADR-1", "DEC-2"]), "{premise}");
+        let commit = repo.commit("Change");
+        repo.write("a.js", "// DEC-2\n").commit("Use");
+        repo.check(1, &["--base", "HEAD^"]).has(json!({"cause": premise}));
+        assert_has(&repo.run(1, &["status", "DEC-2"]).stdout, &[&format!("{reason} in {}", &commit[..7])]);
+
+        repo.run(0, &["revalidate", "ADR-1", "--on", "path:README"]);
+        assert_eq!(repo.verdict("DEC-2"), "APPROVED");
+    }
+}
+
+#[test]
+fn a_branch_sees_a_path_that_the_base_has_deleted_since() {
+    let repo = Repo::new();
+    repo.record("DEC-1", "depends_on: path:old").write("old/a.js", "a\n").commit("Decide");
+    repo.git(&["branch", "topic"]);
+    repo.remove("old/a.js").commit("Delete");
+    repo.git(&["switch", "-q", "topic"]);
+    repo.write("b.js", "// DEC-1\n").commit("Use");
+    repo.check(1, &["--base", "main"]).has(json!({"cause": "path:old"}));
+}
+
+#[test]
+fn an_unknown_kind_is_called_unknown() {
+    let repo = Repo::with_decisions();
+    repo.record("DEC-6", "depends_on: gem:rails@7");
+    for (code, arguments) in [
+        (1, &["check"][..]),
+        (1, &["status", "gem:rails"]),
+        (1, &["status", "DEC-6"]),
+        (2, &["impact", "gem:rails"]),
+        (2, &["why", "gem:rails"]),
+        (2, &["revalidate", "DEC-5", "--on", "gem:rails"]),
+    ] {
+        let ran = repo.run(code, arguments);
+        assert_has(&(ran.stdout + &ran.stderr), &["kind is unknown", "pypi:"]);
+    }
+}
+
+#[test]
+fn an_issue_holds_until_github_says_that_it_is_closed() {
+    let (github, repo) = (GitHub::start(), Repo::new());
+    github.data().issues.extend([(1, "open"), (2, "closed"), (3, "moved"), (4, "closed")]);
+    for number in [1, 2, 3, 9] {
+        repo.record(&format!("DEC-{number}"), &format!("depends_on: issue:acme/shop#{number}"));
+    }
+    repo.commit("Work round some bugs");
+    let asking = github.serving(&repo);
+    let verdicts = |repo: &Repo| column(&repo.json(0, &["status"])["records"], "verdict");
+    assert_eq!(verdicts(&asking), json!(["APPROVED", STALE_FACT, STALE_FACT, "APPROVED"]));
+    // One query for all, two requests for the transferred issue, and one for the missing one.
+    assert_eq!(github.data().requests, 4);
+    assert_has(&asking.run(0, &["status"]).stdout, &["issue:acme/shop#9 was not checked", "404"]);
+
+    repo.write("a.js", "// DEC-2\n").stage();
+    asking.check(1, &["--staged"]).has(json!({"cause": "issue:acme/shop#2"}));
+    let asked = github.data().requests;
+    assert_eq!(asking.run(0, &["hook", "pre-commit"]).stderr, "");
+    repo.check(0, &["--staged"]).has(json!({"rule": "unchecked"}));
+    assert_eq!(github.data().requests, asked);
+
+    github.data().failures = vec![403, 403];
+    assert_has(&asking.run(0, &["check", "--staged"]).stdout, &["rate limit"]);
+    assert_eq!(github.data().requests, asked + 2);
+}
+
+#[test]
+fn another_checkout_answers_for_its_repository() {
+    let platform = Repo::with_decisions();
+    let shop = platform.beside("shop", &[]);
+    shop.write("cavdax.toml", "repo = \"acme/shop\"\n[repos]\n\"Acme/Platform\" = \"../repo\"\n");
+    shop.record("DEC-1", "depends_on: acme/platform#DEC-5").commit("Follow the platform");
+    platform.record("DEC-9", "depends_on: acme/shop#DEC-1").commit("Rest on the shop in turn");
+    shop.run(0, &["init"]);
+    assert_eq!(
+        column(&shop.json(0, &["why", "DEC-1"])["records"], "id"),
+        json!(["DEC-1", "acme/platform#DEC-5"])
+    );
+    assert_eq!(shop.json(0, &["search", "poll"])["records"][0]["id"], "acme/platform#ADR-1");
+
+    // Only what the platform has committed counts.
+    platform.supersede();
+    shop.write("a.js", "// DEC-1\n").staged(0);
+    let commit = platform.commit("Use a queue");
+    let said = shop.exec(1, "git", &["commit", "-qam", "Poll"], "").stderr;
+    assert_has(&said, &["acme/platform#ADR-1", &format!("acme/platform at {}", &commit[..7])]);
+    shop.write("a.js", "// acme/platform#ADR-1\n")
+        .staged(1)
+        .has(json!({"verdict": SUPERSEDED, "successors": ["acme/platform#ADR-2"]}));
+    assert_eq!(shop.json(0, &["search", "poll"])["records"][0]["id"], "acme/platform#ADR-2");
+}
+
+#[test]
+fn a_folder_that_is_no_checkout_is_never_taken_for_one() {
+    let repo = Repo::with_decisions();
+    repo.write(
+        "cavdax.toml",
+        "records = [\"adr\", \"../platform/adr\"]\n[repos]\n\"acme/platform\" = \"adr\"\n",
+    );
+    repo.record("DEC-6", "depends_on: acme/platform#ADR-1").commit("Follow the platform");
+    repo.check(0, &["--all"]).has(json!({"rule": "unchecked", "severity": "note", "file": "cavdax.toml"}));
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["[repos]", "acme/platform#ADR-1 was not checked"]);
+    repo.write("a.js", "// DEC-6\n").stage().run(2, &["check", "--staged"]);
+}
