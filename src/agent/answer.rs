@@ -6,11 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::{CheckResult, CodeLocation, Finding, Hop, Status, Verdict};
+use crate::model::{CheckResult, CodeLocation, Drift, Finding, Hop, Status, Verdict};
 use crate::util::error::Error;
 use crate::util::text::{clip, list};
 
 pub const MOST_ITEMS: usize = 15;
+const MOST_DRIFTS: usize = 3;
 const LONGEST_TITLE: usize = 120;
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -75,6 +76,18 @@ fn call(tool: &str, arguments: Value) -> Option<Call> {
     })
 }
 
+/// What an agent should know before it follows a record that holds.
+fn reservations(status: &Status) -> String {
+    let amended = (!status.amended_by.is_empty())
+        .then(|| format!("; it is partly superseded by {}", list(&status.amended_by, 8)));
+    let drifted = status
+        .drift
+        .iter()
+        .take(MOST_DRIFTS)
+        .map(|drift| format!("; it has drifted: line {} {}", drift.line, drift.summary()));
+    amended.into_iter().chain(drifted).collect()
+}
+
 impl From<Error> for Answer {
     fn from(error: Error) -> Self {
         Self { message: error.to_string(), ..Self::default() }
@@ -90,10 +103,7 @@ impl Answer {
         let Status { id, cause, successors, .. } = status;
         let is_own_cause = cause.as_ref() == Some(id);
         let (message, next) = match (cause, &status.reason) {
-            _ if status.verdict.is_approved() && !status.amended_by.is_empty() => {
-                (format!("{id} holds, but is partly superseded by {}", list(&status.amended_by, 8)), None)
-            }
-            _ if status.verdict.is_approved() => (format!("{id} holds"), None),
+            _ if status.verdict.is_approved() => (format!("{id} holds{}", reservations(status)), None),
             (Some(_), Some(reason)) if is_own_cause && !successors.is_empty() => (
                 format!("{id} is {reason}; follow that instead"),
                 call("verify_decision", json!({"decision_id": successors[0]})),
@@ -190,6 +200,8 @@ pub struct RecordSummary {
     successors: Vec<String>,
     /// The records that supersede a part of it. Read them too.
     amended_by: Vec<String>,
+    /// What it rests on by its own words, and is gone. Do not follow those sentences blindly.
+    drift: Vec<String>,
     /// The retired records that matched, and that this one replaced.
     replaces: Vec<String>,
 }
@@ -221,6 +233,7 @@ impl From<Status> for RecordSummary {
             cause: status.cause,
             successors: status.successors,
             amended_by: status.amended_by,
+            drift: status.drift.iter().take(MOST_DRIFTS).map(Drift::summary).collect(),
             replaces: Vec::new(),
         }
     }

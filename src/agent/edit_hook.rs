@@ -21,7 +21,8 @@ const LONGEST_REASON: usize = 9000;
 pub enum Reply {
     /// Saying "allow" would skip the person's own permission prompt.
     NoObjection,
-    Ask(Value),
+    /// A question for the person, or a note for the agent.
+    Say(Value),
     Block(String),
 }
 
@@ -100,10 +101,15 @@ pub fn check_edit(options: &Options, event: &str) -> Result<Reply> {
     Ok(if is_blocked {
         Reply::Block(clip(&terminal::plain(&human::check(&outcome)), LONGEST_REASON))
     } else if loosened.is_empty() {
-        Reply::NoObjection
+        match terminal::plain(&human::advice(&outcome, |_| true)) {
+            advice if advice.is_empty() => Reply::NoObjection,
+            advice => Reply::Say(
+                json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "additionalContext": clip(&advice, LONGEST_REASON)}}),
+            ),
+        }
     } else {
         let reason = clip(&format!("cavdax: {}", terminal::safe(&loosened.join("; "))), LONGEST_REASON);
-        Reply::Ask(
+        Reply::Say(
             json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason}}),
         )
     })

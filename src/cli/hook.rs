@@ -82,12 +82,7 @@ impl Hook {
             terminal::eprint(&human::advice(outcome, |finding| is_first || finding.origin.is_some()));
         }
         for outcome in outcomes.iter().filter(|outcome| !outcome.passed()) {
-            let decision = outcome
-                .findings
-                .iter()
-                .filter(|finding| finding.is_error())
-                .find_map(|finding| finding.decision.as_deref());
-            let escape = decision.map(terminal::safe).map(|id| {
+            let escape = outcome.ids_to_waive().as_deref().map(terminal::safe).map(|id| {
                 if is_push {
                     // The variable would pass this hook, and leave CI to fail.
                     format!("to go on regardless, add a line to a commit's message: {WAIVER} {id} <reason>")
@@ -106,7 +101,7 @@ fn pre_tool_use(global: &Global) -> Result<Exit> {
         std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the hook's input", &error))?;
     match edit_hook::check_edit(&global.options()?, &event)? {
         Reply::NoObjection => {}
-        Reply::Ask(question) => json::print(&question)?,
+        Reply::Say(answer) => json::print(&answer)?,
         Reply::Block(reason) => {
             terminal::eprint(&reason);
             // The only code that stops Claude Code's edit.

@@ -16,6 +16,7 @@ mod revalidate;
 mod search;
 mod serve;
 mod status;
+mod suggest;
 mod why;
 
 use std::path::PathBuf;
@@ -72,6 +73,7 @@ enum Command {
     Why(why::Why),
     Impact(impact::Impact),
     Search(search::Search),
+    Suggest(suggest::Suggest),
     Revalidate(revalidate::Revalidate),
     Baseline(baseline::Baseline),
     Ingest(ingest::Ingest),
@@ -171,6 +173,7 @@ pub fn run() -> ExitCode {
         Command::Why(command) => command.run(&global),
         Command::Impact(command) => command.run(&global),
         Command::Revalidate(command) => command.run(&global),
+        Command::Suggest(command) => command.run(&global),
         Command::Ingest(command) => command.run(&global),
         Command::Baseline(command) => command.run(&global),
         Command::Init(command) => command.run(&global),

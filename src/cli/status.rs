@@ -1,9 +1,10 @@
 use clap::Args;
+use serde_json::json;
 
 use super::{Exit, Format, Global, Output};
-use crate::model;
 use crate::report::{human, json, terminal};
 use crate::util::error::Result;
+use crate::{model, query};
 
 const EXAMPLES: &str = "Examples:
   cavdax status                Every record
@@ -16,6 +17,9 @@ pub struct Status {
     /// Only these; exit 1 unless all are approved
     #[arg(value_name = "ID")]
     ids: Vec<String>,
+    /// Only what is stale, has drifted, is doubtful, or is retired and still cited
+    #[arg(long, conflicts_with_all = ["ids", "published"])]
+    attention: bool,
     /// Ask the FalkorDB server, and not the work tree
     #[arg(long)]
     published: bool,
@@ -41,6 +45,11 @@ impl Status {
         }
         let loaded = engine.load(&self.ids)?;
         let exit = match self.ids.is_empty() {
+            true if self.attention => {
+                let records = query::attention(&loaded)?;
+                self.output.print(&json!({"records": records}), |_| human::attention(&records))?;
+                Exit::Passed
+            }
             true => self.print_all(loaded.statuses()?)?,
             false => self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)?,
         };

@@ -8,6 +8,8 @@ use crate::sources::record::loose_yaml::{key_of, split_items, without_comment};
 
 /// One swap, by the premises' text.
 pub struct PremiseSwap<'a> {
+    /// The front matter key, as it is written if the record lacks it.
+    pub key: &'a str,
     pub stale: &'a [String],
     pub new: &'a [String],
     /// The premises that stay, for a record that has no `depends_on` key yet.
@@ -34,22 +36,27 @@ fn span(text: &str, part: &str) -> Range<usize> {
 
 pub fn swap_premises(text: &str, swap: &PremiseSwap<'_>) -> String {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let all = [swap.kept, swap.new].concat();
+    let (key, all) = (swap.key, [swap.kept, swap.new].concat());
     let Some(front) = front_matter::split(text).filter(|front| front.is_closed) else {
-        return format!("---{newline}depends_on: {}{newline}---{newline}{text}", flow_list(&all, false));
+        return format!("---{newline}{key}: {}{newline}---{newline}{text}", flow_list(&all, false));
     };
     let (end, is_toml) = (front.keys.end, front.is_toml);
     let lines: Vec<&str> = text[front.keys].split_inclusive('\n').collect();
     let Some(first) =
-        lines.iter().position(|line| key_of(line).is_some_and(|(key, _)| key_name(key) == "dependson"))
+        lines.iter().position(|line| key_of(line).is_some_and(|(name, _)| key_name(name) == key_name(key)))
     else {
         // A TOML key below a table's header would belong to the table.
         let at = lines
             .iter()
             .find(|line| is_toml && line.starts_with('['))
             .map_or(end, |table| span(text, table).start);
-        let key = if is_toml { "depends_on =" } else { "depends_on:" };
-        return format!("{}{key} {}{newline}{}", &text[..at], flow_list(&all, is_toml), &text[at..]);
+        let separator = if is_toml { " =" } else { ":" };
+        return format!(
+            "{}{key}{separator} {}{newline}{}",
+            &text[..at],
+            flow_list(&all, is_toml),
+            &text[at..]
+        );
     };
     let below = lines[first + 1..]
         .iter()
@@ -199,7 +206,12 @@ mod tests {
         let owned = |items: &[&str]| items.iter().map(|item| (*item).to_owned()).collect::<Vec<_>>();
         swap_premises(
             text,
-            &PremiseSwap { stale: &owned(&["A-1", "A-2"]), new: &owned(new), kept: &owned(kept) },
+            &PremiseSwap {
+                key: "depends_on",
+                stale: &owned(&["A-1", "A-2"]),
+                new: &owned(new),
+                kept: &owned(kept),
+            },
         )
     }
 

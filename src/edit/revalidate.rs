@@ -13,7 +13,7 @@ use crate::sources::record::Dependency;
 use crate::util::atomic;
 use crate::util::encoding::decode_any;
 use crate::util::error::{Error, Result};
-use crate::util::text::{ancestors, is_markdown, is_markup, list};
+use crate::util::text::{is_markdown, is_markup, list};
 
 /// Files to write, by their paths from the root.
 pub type Edits = BTreeMap<String, Vec<u8>>;
@@ -145,7 +145,10 @@ fn swap(
             notes.extend(record.depends_on.iter().any(|dependency| dependency.in_prose).then(|| {
                 format!("{}: `depends_on` now overrides the dependencies in its text", record.path)
             }));
-            premise_list::swap_premises(&text, &PremiseSwap { stale: &stale, new: &new, kept: &kept })
+            premise_list::swap_premises(
+                &text,
+                &PremiseSwap { key: "depends_on", stale: &stale, new: &new, kept: &kept },
+            )
         };
         edits.insert(record.path.clone(), encoding.encode(&edited).ok_or_else(|| by_hand(&record.path))?);
         expected.push((record.place(), stale));
@@ -221,21 +224,7 @@ pub(super) fn prepare_if_grounded(
         }
         advice::require_verified(graph, link.to)?;
     }
-    let root = loaded.engine().root();
-    if let Some(link) = edits
-        .keys()
-        .flat_map(|path| ancestors(path))
-        .find(|folder| !folder.is_empty() && root.join(folder).is_symlink())
-    {
-        return Err(Error::new(
-            format!("{link} is a symbolic link, and nothing is written through one"),
-            "name a real folder under `records` in cavdax.toml",
-        ));
-    }
-    let prepared = edits
-        .iter()
-        .map(|(path, bytes)| atomic::prepare(&root.join(path), bytes))
-        .collect::<Result<Vec<_>>>()?;
+    let prepared = super::files::prepare(loaded.engine().root(), &edits)?;
     Ok(Revalidation::Ready {
         prepared,
         notes,

@@ -7,14 +7,15 @@ use super::comparison::Comparison;
 use super::loader::{
     Loader, Prebuilt, {self},
 };
-use super::{CheckScope, Engine, breakage, scanning};
+use super::{CheckScope, Engine, breakage, drift, scanning};
 use crate::gate::{
-    Change, GateResult, Limit, Message, Mode, Scanned, {self},
+    Change, GateResult, Limit, Message, Mode, Scanned, rules, {self},
 };
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
 use crate::model::{
-    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Finding, NodeId, Receipt, Staleness, Via,
+    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Drift, Finding, NodeId, Receipt, Severity, Staleness,
+    Via,
 };
 use crate::scan::{Scan, Scanner};
 use crate::sources::baseline::Baseline;
@@ -136,6 +137,7 @@ impl Run<'_> {
             },
             invalidated: graph.ids(&result.invalidated),
             checkouts: graph.checkouts.clone(),
+            is_whole_tree: self.request.mode == Mode::WholeTree,
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
         })
@@ -224,6 +226,7 @@ impl Run<'_> {
             comparison.lacks_base.then_some(Limit::NoBase),
         ];
         gate::check(&Change {
+            drift: &self.drift(before, after.graph)?,
             before,
             after,
             local_after,
@@ -238,6 +241,17 @@ impl Run<'_> {
             limits: limits.into_iter().flatten().collect(),
             strict: request.strict,
         })
+    }
+
+    fn drift(&self, before: &Graph, graph: &Graph) -> Result<Vec<(NodeId, Drift)>> {
+        let Self { loader, comparison: Comparison { after, changes, .. }, .. } = self;
+        match self.request.mode {
+            _ if loader.config.severity(&rules::drift::RULE) == Some(Severity::Off) => Ok(Vec::new()),
+            Mode::WholeTree => {
+                drift::of_history(loader, after, graph, &drift::mentions(loader, after, graph)?)
+            }
+            Mode::Change | Mode::BeforeMessage => drift::of_change(loader, after, changes, before, graph),
+        }
     }
 
     fn edited_settings(&self, grows_baseline: bool) -> Result<Vec<(&'static str, &'static str)>> {

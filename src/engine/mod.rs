@@ -4,13 +4,14 @@ mod breakage;
 mod check;
 mod checkouts;
 mod comparison;
+mod drift;
 mod loader;
 mod push;
 mod scanning;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use check::CheckRequest;
 pub use comparison::CheckScope;
@@ -21,10 +22,11 @@ use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
 use crate::graph::published::{Published, WhyUnavailable};
 use crate::graph::{Graph, advice};
 use crate::model::id::ForeignId;
-use crate::model::{Action, CONFIG_FILE, NodeId, Premise, Status};
+use crate::model::{Action, CONFIG_FILE, Drift, NodeId, Premise, Status};
 use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
 use crate::sources::record::ParsedFile;
+use crate::sources::record::mentions::Mentions;
 use crate::sources::{
     commits, {self},
 };
@@ -84,6 +86,8 @@ pub struct LoadedRepo<'p> {
     pub files: Arc<[ChangedFile]>,
     loader: Loader<'p>,
     state: RepoState<'p>,
+    mentions: OnceLock<Result<Vec<Arc<Mentions>>>>,
+    drift: OnceLock<Result<Vec<(NodeId, Drift)>>>,
 }
 
 impl Engine {
@@ -154,7 +158,14 @@ impl Engine {
         loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
         let graph = Arc::new(concurrently(|| loader.store(cache), || loader.graph(&state, &found)).1?);
         loader::require_readable(&graph)?;
-        Ok(LoadedRepo { graph, files: Arc::default(), loader, state })
+        Ok(LoadedRepo {
+            graph,
+            files: Arc::default(),
+            loader,
+            state,
+            mentions: OnceLock::new(),
+            drift: OnceLock::new(),
+        })
     }
 
     pub fn name(&self, config: &Config) -> Result<Option<String>> {
@@ -241,7 +252,8 @@ impl LoadedRepo<'_> {
     /// Made one at a time, since the paths of a deep graph would not all fit in memory.
     pub fn statuses(&self) -> Result<impl Iterator<Item = Status>> {
         self.explain(&Vec::from_iter(self.graph.decisions()))?;
-        Ok(self.graph.decisions().map(|node| self.graph.status(node)))
+        self.drift()?;
+        Ok(self.graph.decisions().filter_map(|node| self.status_of(node).ok()))
     }
 
     pub fn status(&self, id: &str) -> Result<Status> {
@@ -251,7 +263,7 @@ impl LoadedRepo<'_> {
         };
         advice::require_verified(graph, node)?;
         self.explain(&[node])?;
-        Ok(graph.status(node))
+        self.status_of(node)
     }
 
     /// The nodes that an id or a premise stands for. A premise that no record names has none.

@@ -10,7 +10,7 @@ pub use rules::loosened::without_loosenings;
 
 use self::context::Context;
 use crate::graph::Graph;
-use crate::model::{Finding, NodeId, Severity};
+use crate::model::{Drift, Finding, NodeId, Severity};
 use crate::scan::Scan;
 use crate::sources::baseline::Baseline;
 use crate::sources::config::Config;
@@ -57,6 +57,8 @@ pub struct Change<'a> {
     pub local_after: &'a Graph,
     /// What `after` would be if the change did not weaken any record; `None` if it weakens none.
     pub without_loosenings: Option<Scanned<'a>>,
+    /// What the change, or in the whole tree any commit, took from under each record.
+    pub drift: &'a [(NodeId, Drift)],
     pub messages: &'a [Message],
     pub config: &'a Config,
     pub baseline: &'a Baseline,

@@ -13,6 +13,7 @@ use crate::sources::commits;
 use crate::sources::config::Config;
 use crate::sources::premises::KINDS;
 use crate::sources::premises::tests::evaluate;
+use crate::sources::record::mentions;
 
 /// Random bytes rarely get past a parser's first line, so inputs are strung from these.
 const PIECES: &[&str] = &[
@@ -38,6 +39,7 @@ pub fn read_every_way(text: &str) {
             crate::graph::advice::remedy(&graph, record),
         ))
     });
+    graph.records.iter().for_each(|record| drop(mentions::read(record, text, None)));
     let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();
     for citation in (Finder {
         resolve: &resolve,
@@ -61,6 +63,7 @@ pub fn read_every_way(text: &str) {
     drop(swap_premises(
         text,
         &PremiseSwap {
+            key: "depends_on",
             stale: &["ADR-12".to_owned(), "F-a".to_owned()],
             new: std::slice::from_ref(&name),
             kept: &[],

@@ -13,6 +13,7 @@ mod objects;
 mod repo;
 mod revisions;
 mod snapshot;
+mod timeline;
 mod tree;
 mod worktree;
 
@@ -24,3 +25,4 @@ pub use git2::Oid;
 pub use history::{Commit, History, short};
 pub use repo::Repo;
 pub use snapshot::{Content, Files, Snapshot};
+pub use timeline::Step;

@@ -21,6 +21,15 @@ pub trait Snapshot: Sync {
     /// The first file at or below `path` that `accept` takes. The root is the empty path.
     fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>>;
 
+    fn all_paths(&self) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        self.find_file("", &mut |path| {
+            paths.push(path.to_owned());
+            false
+        })?;
+        Ok(paths)
+    }
+
     /// `None` for a missing file or a symbolic link. A file over `limit` bytes is an error.
     fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>>;
 
@@ -70,7 +79,8 @@ impl Repo {
         }
     }
 
-    fn size(&self, content: &Content) -> Option<usize> {
+    /// `None` too for an object that this clone does not have.
+    pub fn size(&self, content: &Content) -> Option<usize> {
         match content {
             Content::Blob(id) => self.objects.size(*id),
             Content::Disk(path) => self.disk.size(path),

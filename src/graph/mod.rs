@@ -4,6 +4,7 @@ pub mod advice;
 mod build;
 mod cascade;
 mod doubts;
+pub mod drift;
 mod names;
 mod pairing;
 pub mod published;

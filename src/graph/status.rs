@@ -34,6 +34,7 @@ impl Graph {
             title,
             superseded_by: self.ids(&data.successors),
             amended_by: self.ids(&data.amended_by),
+            drift: Vec::new(),
             unchecked: data
                 .links
                 .iter()

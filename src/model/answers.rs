@@ -1,6 +1,6 @@
 //! The answers that commands give, before they are rendered.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::fmt::Display;
 use std::sync::Arc;
@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Evidence, Finding, Hop, Site, Standing, Verdict, Via};
+use super::{Drift, Evidence, Finding, Hop, NodeId, Site, Standing, Verdict, Via};
 use crate::model::Severity;
+use crate::util::text::count;
 
 /// The answer of `check`.
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub struct CheckResult {
     pub invalidated: Vec<String>,
     pub receipt: Receipt,
     pub checkouts: Vec<Checkout>,
+    /// Whether every line was checked, and not one change.
+    pub is_whole_tree: bool,
     /// The stale decision behind the first error, if there is one.
     pub blocking: Option<Status>,
 }
@@ -68,6 +71,13 @@ impl CheckResult {
         })
     }
 
+    /// The decisions of all the errors, as one waiver names them: `ADR-1,ADR-2`.
+    pub fn ids_to_waive(&self) -> Option<String> {
+        let errors = self.findings.iter().filter(|finding| finding.is_error());
+        let ids: BTreeSet<&str> = errors.filter_map(|finding| finding.decision.as_deref()).collect();
+        (!ids.is_empty()).then(|| Vec::from_iter(ids).join(","))
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings
             .iter()
@@ -90,6 +100,8 @@ pub struct Status {
     pub amended_by: Vec<String>,
     /// Its premises that count as holding, although they were not checked.
     pub unchecked: Vec<String>,
+    /// What it rests on by its own words, and is gone. This changes no verdict.
+    pub drift: Vec<Drift>,
     /// What retired it.
     pub evidence: Option<Evidence>,
     /// What retired its cause, which may be itself.
@@ -117,6 +129,7 @@ impl Status {
             superseded_by: Vec::new(),
             amended_by: Vec::new(),
             unchecked: Vec::new(),
+            drift: Vec::new(),
             evidence: None,
             cause_evidence: None,
             verdict: Verdict::UnknownDecision,
@@ -196,6 +209,10 @@ pub struct Impact {
     #[serde(skip)]
     pub titles: Vec<String>,
     pub code: Vec<CodeLocation>,
+    /// The records that rest on it only by their own words, and so would drift.
+    pub would_drift: Vec<String>,
+    /// The paths that the affected records rest on by their own words.
+    pub named: Vec<Site>,
     /// The records of other repositories that rest on it, as `owner/name#ID`.
     pub elsewhere: Vec<String>,
     pub receipt: ReachReceipt,
@@ -247,4 +264,67 @@ pub struct Unchecked {
     /// Where a record in force first names it.
     pub file: Option<String>,
     pub line: Option<u32>,
+}
+
+/// A link that a record's own words support, and that it could declare.
+#[derive(Clone, Debug, Serialize)]
+pub struct Suggestion {
+    #[serde(skip)]
+    pub node: NodeId,
+    pub id: String,
+    pub record: String,
+    pub key: SuggestedKey,
+    pub value: String,
+    /// The path of the record that `value` names, if it names one.
+    pub target: Option<String>,
+    pub line: u32,
+    pub quote: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SuggestedKey {
+    DependsOn,
+    Governs,
+}
+
+impl SuggestedKey {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DependsOn => "depends_on",
+            Self::Governs => "governs",
+        }
+    }
+}
+
+/// A record that someone should look at.
+#[derive(Serialize)]
+pub struct Attention {
+    #[serde(flatten)]
+    pub status: Status,
+    /// The sentence that may retire it, with its place.
+    pub doubt: Option<String>,
+    /// How many lines of code still cite it, if it is retired.
+    pub citations: usize,
+}
+
+impl Attention {
+    /// "3 records need attention: 1 stale, 2 drifted".
+    pub fn summary(records: &[Self]) -> String {
+        let number = |is_so: fn(&Self) -> bool| records.iter().filter(|record| is_so(record)).count();
+        let counts = [
+            (number(|record| record.status.is_stale()), "stale"),
+            (number(|record| !record.status.drift.is_empty()), "drifted"),
+            (number(|record| record.doubt.is_some()), "doubtful"),
+            (number(|record| record.citations > 0), "retired and still cited"),
+        ];
+        let counts: Vec<String> =
+            counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")).collect();
+        format!(
+            "{} need{} attention: {}",
+            count(records.len(), "record"),
+            if records.len() == 1 { "s" } else { "" },
+            counts.join(", ")
+        )
+    }
 }

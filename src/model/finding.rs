@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{CONFIG_FILE, Cause, NodeId, RuleKind, Verdict, ViolationPath};
+use super::{CONFIG_FILE, Cause, Drift, NodeId, RuleKind, Verdict, ViolationPath};
 use crate::model::{Rule, Severity};
 
 /// How a change is grounded in a decision.
@@ -19,6 +19,8 @@ pub enum Via {
     Governs,
     Message,
     Record,
+    /// The record's own words rest on the file. This never grounds a change.
+    Named,
 }
 
 impl Via {
@@ -29,6 +31,7 @@ impl Via {
             Self::Governs => "governs",
             Self::Message => "message",
             Self::Record => "record",
+            Self::Named => "named",
         }
     }
 }
@@ -44,6 +47,7 @@ pub struct Finding {
     pub excerpt: Option<Box<Excerpt>>,
     /// The record's own words, for a finding that is inferred from them.
     pub quote: Option<String>,
+    pub drift: Option<Box<Drift>>,
     /// The message that a finding with no file is about.
     pub origin: Option<String>,
     pub decision: Option<String>,
@@ -126,6 +130,7 @@ impl Finding {
             line: None,
             excerpt: None,
             quote: None,
+            drift: None,
             origin: None,
             decision: None,
             record: None,

@@ -2,6 +2,7 @@
 
 mod action;
 mod answers;
+mod drift;
 mod finding;
 pub mod id;
 mod premise;
@@ -12,9 +13,10 @@ mod violation_path;
 
 pub use action::{Action, ActionVerdict};
 pub use answers::{
-    CheckResult, Checkout, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt, Status,
-    Unchecked, Why, WhyRecord,
+    Attention, CheckResult, Checkout, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt,
+    Status, SuggestedKey, Suggestion, Unchecked, Why, WhyRecord,
 };
+pub use drift::Drift;
 pub use finding::{Excerpt, Excuse, Finding, Site, Staleness, Via};
 pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};
 pub use rule::{Grouping, Rule, RuleKind, Severity};

@@ -1,8 +1,12 @@
 //! What goes stale when a record or a premise stops holding.
 
+use std::collections::BTreeSet;
+
 use crate::engine::LoadedRepo;
 use crate::model::id::ForeignId;
 use crate::model::{CodeLocation, Impact, NodeId, Premise, PremiseState};
+use crate::sources::premises::packages::Package;
+use crate::sources::record::mentions::{Mention, PackageName, STRONG};
 use crate::util::error::Result;
 
 /// `npm:express` may hold although every narrower premise that records name is broken.
@@ -35,10 +39,59 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
             && causes.iter().all(|node| graph.stale(*node).is_some())
             && !holds(loaded, text),
         is_named: !causes.is_empty(),
+        would_drift: would_drift(loaded, text, &affected)?,
+        named: loaded
+            .named_paths()?
+            .into_iter()
+            .filter(|(record, _)| affected.contains(record))
+            .map(|(_, site)| site)
+            .collect(),
         decisions: graph.ids(&decisions),
         titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
         code: sites.into_iter().map(|(_, site)| CodeLocation::from(site)).collect(),
         elsewhere: elsewhere(loaded, &affected)?,
         receipt: Default::default(),
     })
+}
+
+/// The records outside `affected` whose own words rest on the subject.
+fn would_drift(loaded: &LoadedRepo<'_>, subject: &str, affected: &[NodeId]) -> Result<Vec<String>> {
+    let (graph, mentions) = (&loaded.graph, loaded.mentions()?);
+    let mut records: BTreeSet<NodeId> = BTreeSet::new();
+    if let Premise::Condition(asked) = Premise::parse(subject) {
+        let breaks =
+            |premise: String| Premise::parse(&premise).condition().is_some_and(|other| asked.breaks(other));
+        records.extend(
+            loaded
+                .named_paths()?
+                .into_iter()
+                .filter(|(_, site)| breaks(format!("path:{}", site.file)))
+                .map(|(record, _)| record),
+        );
+        let prefix = asked.kind().prefix();
+        let names = Package { premise: format!("{prefix}:{}", asked.terms.subject), major: None }.names();
+        let is_it = |mention: &Mention<PackageName>| {
+            let range = mention.named.major.map(|major| format!("@{major}")).unwrap_or_default();
+            mention.strength >= STRONG
+                && names.contains(&Package::comparable(&mention.named.name))
+                && breaks(format!("{prefix}:{}{range}", asked.terms.subject))
+        };
+        records.extend(graph.decisions().filter(|record| {
+            asked.kind().ecosystem().is_some() && mentions[*record].packages.iter().any(is_it)
+        }));
+    } else {
+        let asked = loaded.resolve(subject);
+        let names_it = |record: &NodeId| {
+            let strong = mentions[*record].records.iter().filter(|mention| mention.strength >= STRONG);
+            strong
+                .filter_map(|mention| graph.only_record(&mention.named, *record))
+                .any(|other| asked.contains(&other))
+        };
+        records.extend(graph.decisions().filter(names_it));
+    }
+    Ok(records
+        .into_iter()
+        .filter(|record| !affected.contains(record))
+        .map(|record| graph.id(record).to_owned())
+        .collect())
 }

@@ -97,9 +97,10 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
             .collect::<Vec<_>>(),
     )?;
     let records = found.into_iter().map(|(record, score, replaces)| Match {
-        status: record
-            .checked_sub(graph.records.len())
-            .map_or_else(|| graph.status(record), |position| elsewhere[position].clone()),
+        status: record.checked_sub(graph.records.len()).map_or_else(
+            || loaded.status_of(record).unwrap_or_else(|_| graph.status(record)),
+            |position| elsewhere[position].clone(),
+        ),
         score,
         replaces,
     });

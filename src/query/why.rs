@@ -58,7 +58,7 @@ pub fn why(loaded: &LoadedRepo<'_>, subject: &str) -> Result<Why> {
     let reason = |(position, node): (usize, &NodeId)| {
         let record = graph.record(*node);
         Ok(WhyRecord {
-            status: graph.status(*node),
+            status: loaded.status_of(*node)?,
             grounds: grounds
                 .iter()
                 .filter(|(ground, _)| ground == node)
@@ -72,6 +72,8 @@ pub fn why(loaded: &LoadedRepo<'_>, subject: &str) -> Result<Why> {
                 .flatten(),
         })
     };
+    // Read here once, and not by every thread below.
+    loaded.drift()?;
     let records = nodes.par_iter().enumerate().map(reason).collect::<Result<_>>()?;
     let is_file = !files.is_empty() || !grounds.is_empty();
     Ok(Why {
@@ -109,6 +111,8 @@ fn grounds_of(loaded: &LoadedRepo<'_>, path: &str, files: &[ChangedFile]) -> Res
                 .map(|scope| site(scope.record, Via::Governs)),
         );
     }
+    let named = loaded.named_paths()?.into_iter();
+    grounds.extend(named.filter(|(_, site)| is_within(path, &site.file) || is_within(&site.file, path)));
     for commit in commits_touching(loaded, path, &["--regexp-ignore-case", "--grep=Grounded-in"])? {
         let named = annotations::in_message(&commit.message)
             .0

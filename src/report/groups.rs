@@ -18,7 +18,10 @@ pub fn of(outcome: &CheckResult) -> Vec<Group<'_>> {
     for finding in &outcome.findings {
         let subject = match finding.rule.grouping {
             _ if finding.severity == Severity::Note && !finding.is_advice() => (None, None),
-            Grouping::ByCause => (finding.staleness.as_ref().map(|staleness| staleness.cause_node), None),
+            Grouping::ByCause => (
+                finding.staleness.as_ref().map(|staleness| staleness.cause_node),
+                finding.drift.as_ref().map(|drift| drift.whole.as_str()),
+            ),
             Grouping::ByDecision => (None, finding.decision.as_deref()),
             Grouping::ErrorsByMessage => (None, finding.is_error().then_some(finding.message.as_str())),
             Grouping::Together => (None, None),

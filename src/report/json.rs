@@ -113,6 +113,8 @@ struct FindingJson<'a> {
     successors: &'a [String],
     evidence: Option<&'a Evidence>,
     quote: Option<&'a str>,
+    commit: Option<&'a str>,
+    moved_to: Option<&'a str>,
     message: &'a str,
     help: &'a str,
     excuse: Option<String>,
@@ -125,6 +127,7 @@ impl<'a> FindingJson<'a> {
     fn new(finding: &'a Finding) -> Self {
         let (path, cause) =
             finding.staleness.as_deref().map(|staleness| (&staleness.path, &staleness.cause)).unzip();
+        let drift = finding.drift.as_deref();
         Self {
             rule: finding.rule.name,
             severity: finding.severity,
@@ -137,8 +140,10 @@ impl<'a> FindingJson<'a> {
             record: finding.record.as_deref(),
             path: path.map_or(&[], |path| &path.hops),
             path_length: path.map_or(0, |path| path.length),
-            cause: cause.map(|cause| cause.id.as_str()),
-            reason: cause.map(|cause| cause.reason.as_str()),
+            cause: cause.map(|cause| &cause.id).or(drift.map(|drift| &drift.cause)).map(String::as_str),
+            reason: cause.map(|cause| &cause.reason).or(drift.map(|drift| &drift.reason)).map(String::as_str),
+            commit: drift.and_then(|drift| drift.commit.as_deref()),
+            moved_to: drift.and_then(|drift| drift.moved_to.as_deref()),
             successors: cause.map_or(&[], |cause| &cause.successors),
             evidence: cause.and_then(|cause| cause.evidence.as_ref()),
             quote: finding.quote.as_deref(),

@@ -44,12 +44,12 @@ pub fn examine(git: &Git, server: Result<Option<Server>>) -> Vec<Diagnosis> {
     match Engine::open(&Options::local(git.clone())) {
         Ok(engine) => answers.extend([
             ("records", records(&engine)),
-            ("premises", premises(&engine)),
-            ("repos", other_repositories(&engine)),
             ("hooks", installed_hooks(&engine)),
             ("history", history(&engine)),
             ("falkordb", server.and_then(|server| falkordb(&engine, server.as_ref()))),
             ("token", token(&engine)),
+            ("premises", premises(&engine)),
+            ("repos", other_repositories(&engine)),
         ]),
         Err(error) => answers.push(("repository", Err(error))),
     }

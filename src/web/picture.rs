@@ -153,10 +153,10 @@ impl Picture {
         loaded.explain(&shown)?;
         let index: HashMap<NodeId, usize> =
             shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
-        let mut nodes: Vec<Node> = shown
-            .iter()
-            .map(|node| Node::new(graph.status(*node), matches!(graph.nodes[*node].kind, Kind::Fact { .. })))
-            .collect();
+        let drawn = |node: &NodeId| {
+            Ok(Node::new(loaded.status_of(*node)?, matches!(graph.nodes[*node].kind, Kind::Fact { .. })))
+        };
+        let mut nodes: Vec<Node> = shown.iter().map(drawn).collect::<Result<_>>()?;
         for (drawn, node) in nodes.iter_mut().zip(&shown) {
             match &graph.nodes[*node].kind {
                 Kind::Premise(evaluated) => drawn.status.title = Some(evaluated.status.finding.clone()),

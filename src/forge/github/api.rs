@@ -35,14 +35,14 @@ fn root() -> String {
     variable("GITHUB_API_URL").unwrap_or_else(|| "https://api.github.com".to_owned())
 }
 
-fn client(retries: RetryConfig) -> Result<Octocrab> {
+fn client(root: &str, retries: RetryConfig) -> Result<Octocrab> {
     let unusable = |what: &str| {
         Error::new(format!("cannot set up GitHub's client: {what}"), "check GITHUB_API_URL and GITHUB_TOKEN")
     };
 
     let builder = Octocrab::builder().add_retry_config(retries);
     let builder =
-        builder.base_uri(root().trim_end_matches('/')).map_err(|_| unusable("the address is not a URL"))?;
+        builder.base_uri(root.trim_end_matches('/')).map_err(|_| unusable("the address is not a URL"))?;
     let built = match token().map(|token| token.trim().to_owned()) {
         Some(token) if !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
             return Err(unusable("the token has a character that no token has"));
@@ -66,7 +66,8 @@ impl Api {
             min_wait_seconds: 1,
             retry_on_forbidden: false,
         };
-        let (reader, writer) = runtime.block_on(async { (client(retries), client(RetryConfig::None)) });
+        let (reader, writer) =
+            runtime.block_on(async { (client(&root(), retries), client(&root(), RetryConfig::None)) });
         Ok(Self { reader: reader?, writer: writer?, runtime, repo })
     }
 
@@ -95,9 +96,10 @@ impl Api {
 
     /// GitHub Enterprise has it at `/api/graphql`, beside `/api/v3`.
     pub fn graphql(&self, query: &str) -> Result<Value> {
-        let url = variable("GITHUB_GRAPHQL_URL")
-            .unwrap_or_else(|| format!("{}/graphql", root().trim_end_matches('/').trim_end_matches("/v3")));
-        self.wait("/graphql", self.reader.post(url, Some(&json!({"query": query}))))
+        let client = self.runtime.block_on(async {
+            client(root().trim_end_matches('/').trim_end_matches("/v3"), RetryConfig::None)
+        })?;
+        self.wait("/graphql", client.post("/graphql", Some(&json!({"query": query}))))
     }
 
     pub fn post(&self, path: &str, body: &Value) -> Result<()> {

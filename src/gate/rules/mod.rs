@@ -2,6 +2,7 @@
 
 mod broken_record;
 mod doubtful_status;
+pub mod drift;
 mod existing;
 mod forbidden;
 mod invalidates;
@@ -34,6 +35,7 @@ pub(super) static ALL: &[(&Rule, Check)] = &[
     (&no_records::RULE, no_records::check),
     (&unchecked::RULE, unchecked::check),
     (&existing::RULE, existing::check),
+    (&drift::RULE, drift::check),
     (&doubtful_status::RULE, doubtful_status::check),
     // Last, since it reports the waivers that no other rule needed.
     (&unused::RULE, unused::check),

@@ -13,6 +13,11 @@ pub static RULE: Rule = Rule {
 
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     let message = "this clone is shallow, so what older commits supersede or revert was not read";
+    let message = if context.is_whole_tree() {
+        &format!("{message}, nor what they deleted from under a record")
+    } else {
+        message
+    };
     let help = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`";
     Ok(Vec::from_iter(
         context.change.limits.contains(&Limit::ShallowClone).then(|| Finding::new(&RULE, message, help)),

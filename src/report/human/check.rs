@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{evidence, help, place, rows, snippet, tree};
-use crate::model::{CheckResult, Finding, Severity, Site};
+use crate::model::{CheckResult, Finding, Severity, Site, Via};
 use crate::report::groups::{
     Group, {self},
 };
@@ -32,6 +32,13 @@ pub fn check(outcome: &CheckResult) -> String {
             "  and {}; --format json lists all\n\n",
             count(groups.len() - MOST_GROUPS, "more cause")
         );
+    }
+    let declares_stale_links =
+        |finding: &Finding| finding.is_error() && finding.via == Some(Via::Record) && !outcome.is_whole_tree;
+    if let Some(ids) = outcome.ids_to_waive().filter(|_| outcome.findings.iter().any(declares_stale_links)) {
+        text += &help(&format!(
+            "to declare these links although they are stale already, add one line to the commit message: cavdax:allow {ids} <reason>"
+        ));
     }
     let style = if outcome.passed() { GOOD } else { BAD };
     text + &format!(

@@ -7,8 +7,8 @@ mod status;
 mod tree;
 
 pub use check::{advice, check};
-pub use queries::{impact, search, why};
-pub use status::{limits, overview, status};
+pub use queries::{impact, search, suggestions, why};
+pub use status::{attention, limits, overview, status};
 pub use tree::tree;
 
 use super::terminal::{FAINT, HINT, paint, safe};

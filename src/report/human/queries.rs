@@ -1,7 +1,9 @@
 //! The answers of `why`, `impact` and `search`.
 
 use super::{place, rows, status};
-use crate::model::{CodeLocation, Impact, Match, Matches, ReachReceipt, Site, Why, WhyRecord};
+use crate::model::{
+    CodeLocation, Impact, Match, Matches, ReachReceipt, Site, Suggestion, Via, Why, WhyRecord,
+};
 use crate::report::terminal::{BAD, FAINT, STRONG, paint, safe};
 use crate::util::text::{count, list};
 
@@ -39,7 +41,9 @@ fn reason(reason: &WhyRecord) -> String {
     let mut facts = Vec::new();
     if !reason.grounds.is_empty() {
         let ground = |site: &Site| format!("{} ({})", place(&site.file, site.line), site.via.name());
-        facts.push(format!("grounds {}", list(&reason.grounds.iter().map(ground).collect::<Vec<_>>(), 4)));
+        let verb =
+            if reason.grounds.iter().all(|site| site.via == Via::Named) { "rests on" } else { "grounds" };
+        facts.push(format!("{verb} {}", list(&reason.grounds.iter().map(ground).collect::<Vec<_>>(), 4)));
     }
     if !reason.owners.is_empty() {
         facts.push(format!("owned by {}", reason.owners.join(" ")));
@@ -73,17 +77,24 @@ fn code(code: &CodeLocation) -> String {
 
 pub fn impact(impact: &Impact) -> String {
     let subject = paint(STRONG, &impact.subject);
+    let drifting = match &impact.would_drift[..] {
+        [] => String::new(),
+        ids => format!(
+            "\nthese rest on it by their own words, and would drift:\n{}",
+            rows(ids.iter().map(|id| safe(id)), MOST_ROWS, ids.len())
+        ),
+    };
     if !impact.is_named {
-        return format!("no record names {subject}, or a premise that falls with it\n");
+        return format!("no record declares {subject}, or a premise that breaks with it\n{drifting}");
     }
     let decisions = match impact.decisions.len() {
         0 => "no other decision".to_owned(),
         number => count(number, "decision"),
     };
     let mut text = if impact.fallen {
-        format!("{subject} has fallen, and {decisions} with it\n")
+        format!("{subject} is stale already, and {decisions} with it\n")
     } else {
-        format!("if {subject} falls, {decisions} will go stale\n")
+        format!("if {subject} stops holding, {decisions} will go stale\n")
     };
     let decision = |(id, title): (&String, &String)| format!("{}  {}", paint(STRONG, id), safe(title));
     text +=
@@ -97,6 +108,15 @@ pub fn impact(impact: &Impact) -> String {
     }
     if impact.code.is_empty() {
         text += "\nno code is grounded there\n";
+    }
+    text += &drifting;
+    if !impact.named.is_empty() {
+        text += "\npaths that those records name:\n";
+        text += &rows(
+            impact.named.iter().map(|site| format!("{}  {}", safe(&site.file), paint(FAINT, &site.decision))),
+            MOST_ROWS,
+            impact.named.len(),
+        );
     }
     if !impact.elsewhere.is_empty() {
         text += "\nin other repositories:\n";
@@ -137,4 +157,24 @@ pub fn search(matches: &Matches) -> String {
     } else {
         format!("{text}\nretired, with nothing in their place: {}", safe(&list(&matches.retired, 8)))
     }
+}
+
+pub fn suggestions(suggestions: &[Suggestion]) -> String {
+    let of_record = |own: &[Suggestion]| {
+        let row = |found: &Suggestion| {
+            format!(
+                "  {}: {}\n    {}\n",
+                found.key.name(),
+                paint(STRONG, &found.value),
+                paint(FAINT, format!("line {}: “{}”", found.line, found.quote))
+            )
+        };
+        format!(
+            "{}  {}\n{}\n",
+            paint(STRONG, &own[0].id),
+            paint(FAINT, &own[0].record),
+            own.iter().map(row).collect::<String>()
+        )
+    };
+    suggestions.chunk_by(|a, b| a.node == b.node).map(of_record).collect()
 }

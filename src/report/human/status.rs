@@ -2,12 +2,13 @@
 
 use super::{evidence, help, place, tree};
 use crate::model::id::sort_key;
-use crate::model::{Checkout, Standing, Status, Unchecked};
+use crate::model::{Attention, Checkout, Standing, Status, Unchecked};
 use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
-use crate::util::text::{clip, count, list};
+use crate::util::text::{clip, count, list, shell_word};
 
 const MOST_ROWS: usize = 5000;
 const MOST_PATHS: usize = 10;
+const MOST_DRIFTS: usize = 3;
 const WIDEST_ID: usize = 24;
 const LONGEST_TITLE: usize = 70;
 
@@ -34,6 +35,16 @@ pub fn status(status: &Status) -> String {
         );
     }
     text += &evidence(status.cause_evidence.as_ref());
+    for drift in status.drift.iter().take(MOST_DRIFTS) {
+        let line = place(status.record.as_deref().unwrap_or_default(), Some(drift.line));
+        text += &format!(
+            "  {} {}\n    {}\n",
+            paint(WARNING, "drifted:"),
+            safe(&drift.summary()),
+            paint(FAINT, format!("{line}  “{}”", drift.quote))
+        );
+    }
+    text += &super::rows(std::iter::empty(), 0, status.drift.len().saturating_sub(MOST_DRIFTS));
     if !status.unchecked.is_empty() {
         text += &format!("  {} {}\n", paint(WARNING, "not checked:"), safe(&list(&status.unchecked, 8)));
     }
@@ -67,7 +78,9 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
         )
     });
     let width = listed.iter().map(|record| record.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
-    let mut text: String = listed.iter().map(|record| row(record, width)).collect();
+    let drifted = listed.iter().filter(|record| !record.drift.is_empty()).count();
+    let mut text = next_step(stale, drifted);
+    text.extend(listed.iter().map(|record| row(record, width)));
     let total: usize = standings.iter().map(|(_, n)| n).sum();
     if total > listed.len() {
         text += &format!("and {} more; --format json lists all\n", total - listed.len());
@@ -88,16 +101,61 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
     format!("{text}{paths}\n{}: {}; {stale}\n", count(total, "record"), counts.join(", "))
 }
 
+/// What needs attention, before the long list.
+fn next_step(stale: usize, drifted: usize) -> String {
+    let counts = [(stale, "stale"), (drifted, "drifted")]
+        .into_iter()
+        .filter(|(n, _)| *n > 0)
+        .map(|(n, what)| format!("{} {what}", count(n, "record")));
+    match counts.collect::<Vec<_>>().join(", ") {
+        counts if counts.is_empty() => counts,
+        counts => format!(
+            "{} {counts}\n{}\n",
+            paint(WARNING, "needs attention:"),
+            help("to see only those, and why: cavdax status --attention")
+        ),
+    }
+}
+
+/// The answer of `status --attention`.
+pub fn attention(records: &[Attention]) -> String {
+    const MOST_SHOWN: usize = 40;
+    if records.is_empty() {
+        return "nothing needs attention: no record is stale, drifted, doubtful, or retired and still cited\n".to_owned();
+    }
+    let describe = |Attention { status: record, doubt, citations }: &Attention| {
+        let doubt =
+            doubt.as_ref().map(|doubt| format!("  {} {}\n", paint(WARNING, "doubtful:"), safe(doubt)));
+        let cited = (*citations > 0).then(|| {
+            format!(
+                "  {} {}; to swap the plain ones: cavdax fix {}\n",
+                paint(WARNING, "still cited:"),
+                count(*citations, "line"),
+                safe(&shell_word(&record.id))
+            )
+        });
+        format!("\n{}{}{}", status(record), doubt.unwrap_or_default(), cited.unwrap_or_default())
+    };
+    let more = super::rows(std::iter::empty(), 0, records.len().saturating_sub(MOST_SHOWN));
+    format!(
+        "{}\n{}{more}",
+        Attention::summary(records),
+        records.iter().take(MOST_SHOWN).map(describe).collect::<String>()
+    )
+}
+
 fn row(record: &Status, width: usize) -> String {
     let standing = record.standing.unwrap_or_default();
     let (style, word) = match standing {
         _ if record.is_stale() => (BAD, "stale"),
+        _ if !record.drift.is_empty() => (WARNING, "drifted"),
         Standing::Active => (GOOD, standing.name()),
         Standing::Proposed => (WARNING, standing.name()),
         _ => (FAINT, standing.name()),
     };
     let remark = match (&record.cause, standing.is_retired()) {
         (Some(cause), false) => format!("(rests on {cause})"),
+        (None, _) if let Some(drift) = record.drift.first() => format!("({})", drift.summary()),
         (None, _) if !record.amended_by.is_empty() => format!("({})", partly_superseded(record)),
         _ => record
             .reason

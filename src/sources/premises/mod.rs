@@ -87,6 +87,11 @@ pub trait PremiseKind: Sync {
     /// Whether `other` stops holding when `asked` does.
     fn breaks_with(&self, asked: &Terms, other: &Terms) -> bool;
 
+    /// For the kinds whose premises are on packages.
+    fn ecosystem(&self) -> Option<&packages::Ecosystem> {
+        None
+    }
+
     /// What the repository declares of this kind, whether or not a record rests on it.
     fn declared(&self, _evaluator: &Evaluator<'_>) -> Result<Vec<DeclaredFact>> {
         Ok(Vec::new())

@@ -11,6 +11,9 @@ pub const END: char = '\u{3}';
 /// Ends each cell of a row.
 pub const CELL: char = '\u{4}';
 
+/// Stands on both sides of a code span, where those are asked for.
+pub const CODE: char = '\u{5}';
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
     Heading(u8),
@@ -35,7 +38,12 @@ impl Block {
     /// The text, with links reduced to their labels.
     pub fn plain(&self) -> String {
         let parts = self.text.split(END).map(|part| part.split(TARGET).next().unwrap_or(part));
-        parts.flat_map(str::chars).filter(|c| ![LINK, CELL].contains(c)).collect::<String>().trim().to_owned()
+        parts
+            .flat_map(str::chars)
+            .filter(|c| ![LINK, CELL, CODE].contains(c))
+            .collect::<String>()
+            .trim()
+            .to_owned()
     }
 }
 
@@ -48,7 +56,16 @@ pub fn inline(markdown: &str) -> String {
 }
 
 pub fn parse(markdown: &str, first_line: u32) -> Vec<Block> {
-    let mut reader = Reader { kind: Some(BlockKind::Paragraph), line: first_line, ..Reader::default() };
+    read(markdown, first_line, false)
+}
+
+pub fn parse_marking_code(markdown: &str, first_line: u32) -> Vec<Block> {
+    read(markdown, first_line, true)
+}
+
+fn read(markdown: &str, first_line: u32, marks_code: bool) -> Vec<Block> {
+    let mut reader =
+        Reader { marks_code, kind: Some(BlockKind::Paragraph), line: first_line, ..Reader::default() };
     let mut counted = 0;
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
@@ -74,6 +91,7 @@ struct Reader {
     list_depth: usize,
     hidden_depth: usize,
     in_comment: bool,
+    marks_code: bool,
     targets: Vec<String>,
 }
 
@@ -121,6 +139,11 @@ impl Reader {
                 self.mark(END);
             }
             Event::End(TagEnd::TableCell) => self.mark(CELL),
+            Event::Code(text) if self.marks_code => {
+                self.mark(CODE);
+                self.push(&text);
+                self.mark(CODE);
+            }
             Event::Text(text) | Event::Code(text) => self.push(&text),
             Event::SoftBreak | Event::HardBreak => self.mark('\n'),
             Event::Html(html) | Event::InlineHtml(html) => self.html(&html),
@@ -157,8 +180,8 @@ impl Reader {
 
     fn push(&mut self, text: &str) {
         if !self.accepts_text() {
-        } else if text.bytes().any(|byte| byte <= CELL as u8) {
-            self.text.extend(text.chars().filter(|c| *c > CELL));
+        } else if text.bytes().any(|byte| byte <= CODE as u8) {
+            self.text.extend(text.chars().filter(|c| *c > CODE));
         } else {
             self.text.push_str(text);
         }

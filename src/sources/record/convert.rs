@@ -130,8 +130,10 @@ fn restructured(text: &str) -> String {
 
 /// `` `label <target>`_ ``, `` :doc:`target` `` and what is left of a mistyped one.
 fn restructured_links(line: &str) -> String {
+    // Keeps a literal's backticks apart from a link's until the end.
+    const LITERAL: &str = "\u{7}";
     let line = line
-        .replace("``", "")
+        .replace("``", LITERAL)
         .replace(":doc:`", "`")
         .replace(":ref:`", "`")
         .replace("`__", "`")
@@ -142,4 +144,5 @@ fn restructured_links(line: &str) -> String {
             None => inner.to_owned(),
         }
     })
+    .replace(LITERAL, "`")
 }

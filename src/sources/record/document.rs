@@ -7,13 +7,16 @@ use super::blocks::{
 };
 use super::discover::{Candidate, folder_standing, stem};
 use super::statements::Statements;
-use super::{Located, Record, convert, front_matter, keys, prose};
+use super::{Located, Problem, Record, convert, front_matter, keys, loose_yaml, prose};
 use crate::model::id::{Key, is_dash, is_number, numbered_id, prefixed_id, short_id, starts_with_date};
+use crate::sources::patterns::pattern_error;
 use crate::sources::waiver;
 use crate::util::error::Result;
-use crate::util::text::clip;
+use crate::util::text::{clip, numbered};
 
 const LONGEST_TITLE: usize = 200;
+/// Gives a scope to Markdown that has no front matter, and shows on no page.
+pub const SCOPE_COMMENT: &str = "<!-- cavdax:governs ";
 const LONGEST_QUOTE: usize = 160;
 
 pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>> {
@@ -24,7 +27,7 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         && (front.entries.is_empty() || candidate == Candidate::Log)
     {
         let mut logged = log_records(path, &blocks);
-        add_quotes(&mut logged, text);
+        read_lines(&mut logged, text);
         if candidate == Candidate::Log || logged.len() > 1 {
             return Ok(logged);
         }
@@ -53,7 +56,7 @@ pub fn read(path: &str, text: &str, candidate: Candidate) -> Result<Vec<Record>>
         _ => signs > 0 || declared.any || (record.status_line.is_some() && prefixed_id(stem).is_some()),
     };
     let mut records = Vec::from_iter(counts.then_some(record));
-    add_quotes(&mut records, text);
+    read_lines(&mut records, text);
     Ok(records)
 }
 
@@ -89,10 +92,29 @@ fn has_number(record: &Record) -> bool {
     numbered_id(&record.id).or_else(|| numbered_id(stem(&record.path))).is_some()
 }
 
-/// Keeps the lines that retire a record, or may, and the waivers that stand beside such lines.
-fn add_quotes(records: &mut [Record], text: &str) {
+/// Adds what is read from the plain lines: comments to the gate, and the lines that a report may quote.
+fn read_lines(records: &mut [Record], text: &str) {
     let lines: Vec<&str> = text.lines().collect();
+    let fingerprint = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
+    for (number, line) in numbered(text).filter(|_| text.contains(SCOPE_COMMENT)) {
+        let listed = line.trim().strip_prefix(SCOPE_COMMENT).and_then(|rest| rest.strip_suffix("-->"));
+        let Some((record, listed)) = records.iter_mut().rfind(|record| record.line <= number).zip(listed)
+        else {
+            continue;
+        };
+        for pattern in loose_yaml::split_items(listed) {
+            match pattern_error(pattern) {
+                Some(why) => record.problems.push(Problem::new(
+                    number,
+                    format!("`{pattern}` under `governs` cannot be used: {why}"),
+                    "write a gitignore-style pattern, such as src/pay/**",
+                )),
+                None => record.governs.push(Located { value: pattern.to_owned(), line: number }),
+            }
+        }
+    }
     for record in records.iter_mut() {
+        record.fingerprint = fingerprint;
         let status = record.status_line.filter(|_| record.standing.is_retired());
         let numbers = record
             .supersedes

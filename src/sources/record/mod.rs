@@ -14,6 +14,7 @@ mod keys;
 mod languages;
 mod load;
 pub mod loose_yaml;
+pub mod mentions;
 mod other_tools;
 mod prose;
 mod reference;
@@ -23,6 +24,7 @@ mod translations;
 pub mod vocabulary;
 
 pub use discover::{is_record_folder, may_hold_records, number_space, stem};
+pub use document::SCOPE_COMMENT;
 pub use load::{FoundRecords, ParsedFile, SearchArea, find};
 use serde::{Deserialize, Serialize};
 pub use tokens::is_ideographic;
@@ -44,6 +46,8 @@ pub struct Record {
     /// Set for one of several records in a log file.
     pub heading: Option<String>,
     pub line: u32,
+    /// A hash of its file's text; 0 for a record that only a server has.
+    pub fingerprint: u128,
     pub standing: Standing,
     pub status_line: Option<u32>,
     pub supersedes: Vec<Located<Reference>>,

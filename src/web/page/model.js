@@ -4,7 +4,7 @@
  * @typedef {{kind: string, id: string, title: string, file: string | null, line: number | null}} Hop
  * @typedef {{id: string, title: string | null, record: string | null, standing: string | null, verdict: string,
  *   path: Hop[], path_length: number, cause: string | null, reason: string | null, help: string | null,
- *   amended_by: string[], evidence: {file: string, line: number} | null}} Status
+ *   drift: {cause: string, reason: string, quote: string}[], amended_by: string[], evidence: {file: string, line: number} | null}} Status
  * @typedef {{file: string, line: number | null, via: string | null, owners: string[], symbol?: string | null,
  *   hops?: number, chain?: string[]}} Site
  * @typedef {Status & {kind: string, state: string, label: string, at: [number, number] | null, lit: number[],

@@ -44,6 +44,7 @@ function overview() {
   return [
     html("h2", "", state.view.picture.summary),
     ...section("Stale", boxesWhere((box) => isRecord(box) && box.state === "stale"), boxRow),
+    ...section("Drifted", boxesWhere((box) => box.drift.length > 0), boxRow),
     ...section("Agent actions", state.view.actions ?? [], actionRow),
     ...section("Records with no links", boxesWhere((box) => !box.at && box.state !== "stale"), boxRow),
   ];
@@ -64,6 +65,7 @@ function verdictOf(status) {
     status.reason && html("p", "", html("b", "", status.cause), `: ${status.reason}`),
     status.evidence && html("p", "faint", "Retired by ", html("code", "", place(status.evidence))),
     status.amended_by.length > 0 && html("p", "", `Partly superseded by ${status.amended_by.join(", ")}`),
+    ...section("Drifted", status.drift, (drift) => html("li", "", html("code", "", drift.cause), ` ${drift.reason}`, html("small", "", drift.quote))),
     status.help && html("p", "faint", status.help),
   ];
 }

@@ -130,6 +130,10 @@ impl Manifests {
         self.declarations.push((manifest.to_owned(), declaration));
     }
 
+    pub fn has_unreadable(&self) -> bool {
+        !self.unreadable.is_empty()
+    }
+
     pub fn declarations(&self) -> &[(String, Declaration)] {
         &self.declarations
     }

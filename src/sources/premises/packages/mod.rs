@@ -5,12 +5,14 @@ pub mod docker;
 mod dotted;
 pub mod go;
 mod gradle;
+mod inventory;
 mod manifests;
 pub mod maven;
 pub mod npm;
 pub mod pypi;
 pub mod terraform;
 
+pub use inventory::{Inventory, Package};
 pub use manifests::Manifests;
 use manifests::{Declaration, Manifest, ParsedManifest, line_of_key};
 
@@ -143,6 +145,10 @@ impl PremiseKind for Ecosystem {
     fn display(&self, Terms { subject, value, folder }: &Terms) -> String {
         let range = value.as_ref().map(|range| format!("@{range}")).unwrap_or_default();
         format!("{subject}{range}{}{folder}", if folder.is_empty() { "" } else { " in " })
+    }
+
+    fn ecosystem(&self) -> Option<&Ecosystem> {
+        Some(self)
     }
 
     fn may_contain_commas(&self) -> bool {

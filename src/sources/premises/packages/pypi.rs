@@ -1,7 +1,6 @@
 //! pyproject.toml, requirements files and setup.cfg, by PEP 508 and PEP 440.
 
 use pep440_rs::{Version, VersionSpecifiers};
-
 use toml::Value;
 
 use super::manifests::{Declaration, Manifest, ParsedManifest, line_of_key};

@@ -1,0 +1,170 @@
+//! Reads what records name and what has gone, and has the two compared.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::LoadedRepo;
+use super::loader::{Loader, RepoState};
+use crate::gate::rules;
+use crate::git::{ChangedFile, Content, Memo, Oid, Repo, Step};
+use crate::graph::Graph;
+use crate::graph::drift::{DriftSearch, Period};
+use crate::model::{Drift, NodeId, Severity, Site, Status};
+use crate::sources::departures::Departures;
+use crate::sources::path_index::PathIndex;
+use crate::sources::premises::Evaluator;
+use crate::sources::record::Record;
+use crate::sources::record::mentions::{
+    Mentions, {self},
+};
+use crate::util::encoding::decode_lines;
+use crate::util::error::Result;
+use crate::util::threads::concurrently;
+
+/// Kept apart from the records' cache, which every hook loads.
+const MENTIONS_CACHE: &str = "mentions";
+const DEPARTURES_CACHE: &str = "departures";
+
+/// For each record; nothing for one that is not in force.
+pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Vec<Arc<Mentions>>> {
+    let cache = &loader.engine.repo.cache;
+    let memo: Memo<Arc<Mentions>> = Memo::load(cache, MENTIONS_CACHE);
+    let of_record = |(node, record): (NodeId, &Arc<Record>)| {
+        if record.fingerprint == 0 || !graph.standing(node).in_force() {
+            return Ok(Arc::default());
+        }
+        let key = record.fingerprint ^ xxhash_rust::xxh3::xxh3_128(record.place().as_bytes());
+        let end = graph.records.get(node + 1).filter(|next| next.path == record.path).map(|next| next.line);
+        memo.get_or(key, || {
+            Ok(Arc::new(mentions::read(record, &state.text(&record.path)?.unwrap_or_default(), end)))
+        })
+    };
+    let all = graph.records.par_iter().enumerate().with_min_len(16).map(of_record).collect();
+    memo.store(cache, MENTIONS_CACHE);
+    all
+}
+
+fn read_text(repo: &Repo) -> impl Fn(&Content) -> Option<String> + Sync {
+    |content| repo.read(content).ok()?.map(decode_lines)
+}
+
+/// What one change takes from under the records. It reads no history.
+pub fn of_change(
+    loader: &Loader<'_>,
+    state: &RepoState<'_>,
+    changes: &[ChangedFile],
+    before: &Graph,
+    graph: &Graph,
+) -> Result<Vec<(NodeId, Drift)>> {
+    let departures = Departures::of_change(changes, &read_text(&loader.engine.repo));
+    let retired = |graph: &Graph| {
+        graph
+            .decisions()
+            .filter(|record| graph.standing(*record).is_retired())
+            .map(|record| graph.id(record).to_owned())
+            .collect::<HashSet<_>>()
+    };
+    if departures.is_empty() && (std::ptr::eq(before, graph) || retired(graph).is_subset(&retired(before))) {
+        return Ok(Vec::new());
+    }
+    search(loader, state, graph, &mentions(loader, state, graph)?, &departures, Period::Change(before))
+}
+
+/// What has gone from under each record since it was written.
+pub fn of_history(
+    loader: &Loader<'_>,
+    state: &RepoState<'_>,
+    graph: &Graph,
+    mentions: &[Arc<Mentions>],
+) -> Result<Vec<(NodeId, Drift)>> {
+    let repo = &loader.engine.repo;
+    let names_something = |mentions: &Arc<Mentions>| {
+        !(mentions.paths.is_empty() && mentions.packages.is_empty() && mentions.records.is_empty())
+    };
+    let Some(&tip) = state.tips.first().filter(|_| mentions.iter().any(names_something)) else {
+        return Ok(Vec::new());
+    };
+    let (departures, uncommitted) = concurrently(|| committed(repo, tip), || repo.edited_since(tip));
+    let mut departures = departures?;
+    departures.extend(&[Step { commit: String::new(), files: uncommitted? }], &read_text(repo));
+    search(loader, state, graph, mentions, &departures, Period::History)
+}
+
+fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
+    // A shallow clone can gain history without its tip moving.
+    let cached: Option<Departures> = repo.cache.load(DEPARTURES_CACHE).filter(|_| !repo.shallow);
+    let mut departures = match cached {
+        Some(cached) if cached.commits.last() == Some(&tip.to_string()) => return Ok(cached),
+        Some(cached)
+            if cached.commits.last().is_some_and(|seen| repo.is_on_main_line(seen, tip).unwrap_or(false)) =>
+        {
+            cached
+        }
+        _ => Departures::default(),
+    };
+    let steps = repo.main_line(departures.commits.last().map(String::as_str), tip)?;
+    // A partial clone would fetch each old manifest on its own, so only those that it has are read.
+    departures.extend(&steps, &|content| repo.size(content).and_then(|_| read_text(repo)(content)));
+    if !repo.shallow {
+        repo.cache.store(DEPARTURES_CACHE, &departures);
+    }
+    Ok(departures)
+}
+
+fn search(
+    loader: &Loader<'_>,
+    state: &RepoState<'_>,
+    graph: &Graph,
+    mentions: &[Arc<Mentions>],
+    departures: &Departures,
+    period: Period<'_>,
+) -> Result<Vec<(NodeId, Drift)>> {
+    let commits = loader.commits(state);
+    DriftSearch {
+        graph,
+        mentions,
+        departures,
+        evaluator: &Evaluator::new(&state.files, &loader.config, &commits),
+        period,
+    }
+    .run()
+}
+
+impl LoadedRepo<'_> {
+    pub fn mentions(&self) -> Result<&[Arc<Mentions>]> {
+        self.mentions
+            .get_or_init(|| mentions(&self.loader, &self.state, &self.graph))
+            .as_deref()
+            .map_err(Clone::clone)
+    }
+
+    /// What has drifted, in the order of the records. A waiver beside the sentence, or turning the rule off, hides it.
+    pub fn drift(&self) -> Result<&[(NodeId, Drift)]> {
+        let find = || {
+            if self.config().severity(&rules::drift::RULE) == Some(Severity::Off) {
+                return Ok(Vec::new());
+            }
+            let mut found = of_history(&self.loader, &self.state, &self.graph, self.mentions()?)?;
+            found.retain(|(record, drift)| !self.graph.is_waived_in_record(*record, drift.line));
+            Ok(found)
+        };
+        self.drift.get_or_init(find).as_deref().map_err(Clone::clone)
+    }
+
+    /// A node's status, with its drift. Call `explain` first for the commit that broke a premise.
+    pub fn status_of(&self, node: NodeId) -> Result<Status> {
+        let all = self.drift()?;
+        let own = all[all.partition_point(|(record, _)| *record < node)..]
+            .iter()
+            .take_while(|(record, _)| *record == node);
+        Ok(Status { drift: own.map(|(_, drift)| drift.clone()).collect(), ..self.graph.status(node) })
+    }
+
+    /// The paths that records rest on by their own words, and that exist.
+    pub fn named_paths(&self) -> Result<Vec<(NodeId, Site)>> {
+        let index = PathIndex::new(self.files.iter().map(|file| file.path.as_str()));
+        Ok(self.graph.named_paths(self.mentions()?, &index))
+    }
+}

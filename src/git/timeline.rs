@@ -1,0 +1,56 @@
+//! The files that each commit on the main line added, changed and deleted.
+
+use bstr::ByteSlice;
+use git2::Oid;
+
+use super::changes::ChangedFile;
+use super::{Content, Repo};
+use crate::util::error::Result;
+
+/// One commit, against its first parent. A move is a deletion and an addition.
+pub struct Step {
+    pub commit: String,
+    pub files: Vec<ChangedFile>,
+}
+
+impl Repo {
+    /// Oldest first, after the commit `since`. Of the files that were only modified, it has those that snapshots index.
+    pub fn main_line(&self, since: Option<&str>, tip: Oid) -> Result<Vec<Step>> {
+        let range = since.map_or_else(|| tip.to_string(), |since| format!("{since}..{tip}"));
+        let options = "log -z --raw --root --first-parent --diff-merges=first-parent --no-renames --no-abbrev --no-follow \
+            --no-show-signature --no-relative --ignore-submodules=all --format=%x01%H";
+        let arguments: Vec<&str> = options.split_whitespace().chain([range.as_str(), "--"]).collect();
+        let mut steps: Vec<Step> = Vec::new();
+        // The old and new contents of the file whose path comes next.
+        let mut pending: Option<(Option<Content>, Option<Content>)> = None;
+        self.git.spawn(&arguments)?.stream(0, |item| {
+            if let Some((old, new)) = pending.take() {
+                let path = item.to_str_lossy();
+                if let Some(step) =
+                    steps.last_mut().filter(|_| old.is_none() || new.is_none() || (self.is_indexed)(&path))
+                {
+                    step.files.push(ChangedFile { path: path.into_owned(), renamed_from: None, old, new });
+                }
+            } else if let Some(commit) = item.strip_prefix(b"\x01") {
+                steps.push(Step { commit: commit.to_str_lossy().into_owned(), files: Vec::new() });
+            } else if let [old_mode, new_mode, old_id, new_id, _] =
+                item.trim_start_with(|c| c == '\n' || c == ':').split_str(" ").collect::<Vec<_>>()[..]
+            {
+                let content = |mode, id| Content::of_mode(mode, || self.objects.id(id).map(Content::Blob));
+                pending = Some((content(old_mode, old_id)?, content(new_mode, new_id)?));
+            }
+            Ok(true)
+        })?;
+        steps.reverse();
+        Ok(steps)
+    }
+
+    /// Whether `earlier` is reached from `tip` by first parents alone.
+    pub fn is_on_main_line(&self, earlier: &str, tip: Oid) -> Result<bool> {
+        let listed =
+            self.git.ask(&["rev-list", "--first-parent", "--parents", &format!("{earlier}..{tip}"), "--"])?;
+        Ok(listed.is_some_and(|listed| {
+            listed.lines().last().and_then(|oldest| oldest.split(' ').nth(1)) == Some(earlier)
+        }))
+    }
+}

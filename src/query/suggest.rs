@@ -1,0 +1,209 @@
+//! Proposes the links that records could declare, going by their own words.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::engine::LoadedRepo;
+use crate::graph::Graph;
+use crate::model::id::{own_prefix, sort_key};
+use crate::model::{NodeId, Premise, PremiseState, Reference, SuggestedKey, Suggestion};
+use crate::sources::path_index::PathIndex;
+use crate::sources::premises::Evaluator;
+use crate::sources::premises::packages::{Inventory, Package};
+use crate::sources::record::mentions::{LIKELY, Mention, PackageName, STRONG};
+use crate::util::error::Result;
+use crate::util::text::is_within;
+
+/// For each record. A reviewer reads a few, and every one can make the record stale.
+const MOST_RECORDS: usize = 3;
+const MOST_PATHS: usize = 2;
+const MOST_PACKAGES: usize = 2;
+
+struct Suggester<'a> {
+    graph: &'a Graph,
+    index: PathIndex<'a>,
+    inventory: Inventory,
+    evaluator: Evaluator<'a>,
+    /// For each record, the nodes that it rests on or is proposed to.
+    links: Vec<Vec<NodeId>>,
+}
+
+/// For the records in `only`, or for all if it is empty.
+pub fn suggest(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Suggestion>> {
+    let (graph, commits) = (&*loaded.graph, loaded.commits());
+    let evaluator = loaded.evaluator(&commits);
+    let files = loaded.snapshot().all_paths()?;
+    let mut suggester = Suggester {
+        graph,
+        index: PathIndex::new(files.iter().map(String::as_str)),
+        inventory: Inventory::read(&evaluator)?,
+        evaluator,
+        links: graph.nodes.iter().map(|node| node.links.iter().map(|link| link.to).collect()).collect(),
+    };
+    let records: Vec<NodeId> = graph
+        .decisions()
+        .filter(|record| holds(graph, *record) && (only.is_empty() || only.contains(record)))
+        .collect();
+    let mut citing: HashMap<NodeId, Vec<String>> = HashMap::new();
+    loaded
+        .sites(&loaded.files, &records)?
+        .into_iter()
+        .for_each(|(record, site)| citing.entry(record).or_default().push(site.file));
+
+    let mut suggestions = Vec::new();
+    for record in records {
+        let mentions = &loaded.mentions()?[record];
+        let mut own = suggester.records(record, &mentions.records);
+        own.extend(suggester.packages(record, &mentions.packages));
+        own.extend(suggester.paths(record, &mentions.paths));
+        own.extend(suggester.scope(record, &mentions.paths, citing.get(&record).map_or(&[], Vec::as_slice)));
+        own.sort_by_key(|(strength, _)| std::cmp::Reverse(*strength));
+        suggestions.extend(own.into_iter().map(|(_, suggestion)| suggestion));
+    }
+    Ok(suggestions)
+}
+
+fn holds(graph: &Graph, record: NodeId) -> bool {
+    graph.standing(record).in_force() && graph.stale(record).is_none() && graph.unverified(record).is_none()
+}
+
+/// A suggestion, and how sure it is.
+type Ranked = (u8, Suggestion);
+
+impl Suggester<'_> {
+    fn ranked<T>(&self, record: NodeId, mention: &Mention<T>, key: SuggestedKey, value: String) -> Ranked {
+        let data = &self.graph.records[record];
+        let suggestion = Suggestion {
+            node: record,
+            id: data.id.clone(),
+            record: data.path.clone(),
+            key,
+            value,
+            target: None,
+            line: mention.line,
+            quote: mention.sentence.clone(),
+        };
+        (mention.strength, suggestion)
+    }
+
+    // Each limit below counts what is declared already, so that a second run proposes nothing.
+
+    fn records(&mut self, record: NodeId, mentions: &[Mention<Reference>]) -> Vec<Ranked> {
+        let graph = self.graph;
+        let mut seen = HashSet::new();
+        let named = mentions
+            .iter()
+            .filter(|mention| mention.strength >= LIKELY)
+            .filter_map(|mention| Some((mention, graph.only_record(&mention.named, record)?)));
+        // A record that is named by an older one was added to it later, as a pointer.
+        let is_earlier = |other: NodeId| sort_key(graph.id(other)) < sort_key(graph.id(record));
+        let grounds = named.filter(|(_, other)| {
+            holds(graph, *other)
+                && is_earlier(*other)
+                && !graph.nodes[record].amended_by.contains(other)
+                && seen.insert(*other)
+        });
+        let mut found = Vec::new();
+        for (mention, other) in grounds.take(MOST_RECORDS) {
+            let is_declared = self.links[record].iter().any(|node| graph.record_of(*node) == Some(other));
+            if is_declared || self.rests_on(other, record) {
+                continue;
+            }
+            self.links[record].push(other);
+            let target = &graph.records[other];
+            let id = target.number.as_ref().filter(|short| own_prefix(short).is_some()).unwrap_or(&target.id);
+            let value =
+                if graph.resolve_id(id, &graph.records[record].path) == [other] { id } else { &target.path };
+            let (strength, suggestion) = self.ranked(record, mention, SuggestedKey::DependsOn, value.clone());
+            found.push((strength, Suggestion { target: Some(target.path.clone()), ..suggestion }));
+        }
+        found
+    }
+
+    fn rests_on(&self, from: NodeId, to: NodeId) -> bool {
+        let (mut pending, mut seen) = (vec![from], HashSet::from([from]));
+        while let Some(node) = pending.pop() {
+            pending.extend(self.links[node].iter().filter(|next| seen.insert(**next)));
+        }
+        seen.contains(&to)
+    }
+
+    fn declares(&self, record: NodeId, premise: &str) -> bool {
+        let Premise::Condition(new) = Premise::parse(premise) else { return true };
+        let declared = self.graph.records[record]
+            .depends_on
+            .iter()
+            .filter_map(|dependency| dependency.premise.condition());
+        declared.into_iter().any(|declared| {
+            declared.kind == new.kind && (declared.terms.subject == new.terms.subject || new.breaks(declared))
+        })
+    }
+
+    fn packages(&self, record: NodeId, mentions: &[Mention<PackageName>]) -> Vec<Ranked> {
+        let holds = |premise: &String| {
+            let status = Premise::parse(premise)
+                .condition()
+                .and_then(|condition| self.evaluator.evaluate(condition).ok());
+            status.is_some_and(|status| status.state == PremiseState::Holds)
+        };
+        let premise = |mention: &Mention<PackageName>| {
+            let declared = self.inventory.named(&mention.named.name);
+            let premise = &declared
+                .first()
+                .filter(|first| declared.iter().all(|other| other.premise == first.premise))?
+                .premise;
+            Some(mention.named.major.map_or_else(|| premise.clone(), |major| format!("{premise}@{major}")))
+                .filter(holds)
+        };
+        let named = mentions
+            .iter()
+            .filter(|mention| mention.strength >= STRONG)
+            .filter_map(|mention| Some((mention, premise(mention)?)));
+        let new = named.take(MOST_PACKAGES).filter(|(_, premise)| !self.declares(record, premise));
+        new.map(|(mention, premise)| self.ranked(record, mention, SuggestedKey::DependsOn, premise)).collect()
+    }
+
+    /// The strongly named paths that exist, and that can be written anywhere without quoting.
+    fn existing<'m>(&self, mentions: &'m [Mention<String>]) -> Vec<(&'m Mention<String>, &str)> {
+        let is_plain = |path: &&str| path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-@+".contains(c));
+        let resolved =
+            |mention: &'m Mention<String>| Some((mention, self.index.only(&mention.named).filter(is_plain)?));
+        let mut paths: Vec<_> =
+            mentions.iter().filter(|mention| mention.strength >= STRONG).filter_map(resolved).collect();
+        let mut seen = HashSet::new();
+        paths.retain(|(_, path)| {
+            !self.index.is_most_of_the_repository(path) && !Package::is_manifest(path) && seen.insert(*path)
+        });
+        paths
+    }
+
+    fn paths(&self, record: NodeId, mentions: &[Mention<String>]) -> Vec<Ranked> {
+        let mut paths = self.existing(mentions);
+        paths.truncate(MOST_PATHS);
+        // A folder holds for as long as a file in it does.
+        let is_implied = |path: &str| paths.iter().any(|(_, other)| *other != path && is_within(other, path));
+        let premises = paths
+            .iter()
+            .filter(|(_, path)| !is_implied(path))
+            .map(|(mention, path)| (*mention, format!("path:{path}")));
+        premises
+            .filter(|(_, premise)| !self.declares(record, premise))
+            .map(|(mention, premise)| self.ranked(record, mention, SuggestedKey::DependsOn, premise))
+            .collect()
+    }
+
+    /// A folder that the record rests on, and whose code cites it. A scope would narrow what it forbids, so such a record gets none.
+    fn scope(&self, record: NodeId, mentions: &[Mention<String>], citing: &[String]) -> Option<Ranked> {
+        let data = &self.graph.records[record];
+        let has_scope = !data.governs.is_empty()
+            || !data.forbids.is_empty()
+            || !data.problems.is_empty()
+            || self.graph.decisions().any(|older| {
+                self.graph.nodes[older].successors.contains(&record)
+                    && !self.graph.records[older].governs.is_empty()
+            });
+        let cites = |folder: &str| citing.iter().any(|file| file != folder && is_within(file, folder));
+        let (mention, folder) =
+            self.existing(mentions).into_iter().find(|(_, path)| !has_scope && cites(path))?;
+        Some(self.ranked(record, mention, SuggestedKey::Governs, format!("{folder}/**")))
+    }
+}

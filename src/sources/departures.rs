@@ -1,0 +1,157 @@
+//! The files and packages that a change, or a whole history, took away.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::premises::packages::Package;
+use super::record::{may_hold_records, stem};
+use crate::git::{ChangedFile, Content, Oid, Step};
+use crate::util::text::{file_name, has_word, is_within};
+
+/// Events are in order, and each has the position of its commit in `commits`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Departures {
+    /// None for a change that is being checked, and an empty one for work that is not committed.
+    pub commits: Vec<String>,
+    pub files: Vec<GoneFile>,
+    /// Each left one manifest, or that major version of it did.
+    pub packages: Vec<(Package, usize)>,
+    /// When each file that may be a record was first and last written, by its name: records move between folders.
+    pub written: HashMap<String, (usize, usize)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GoneFile {
+    pub path: String,
+    pub moved_to: Option<String>,
+    pub step: usize,
+}
+
+/// Reads a version of a manifest. One that cannot be read tells nothing.
+pub type ReadText<'a> = dyn Fn(&Content) -> Option<String> + Sync + 'a;
+
+impl Departures {
+    pub fn of_change(files: &[ChangedFile], read: &ReadText<'_>) -> Self {
+        let gone = files
+            .iter()
+            .filter(|file| file.old.is_some() && (file.new.is_none() || file.renamed_from.is_some()));
+        Self {
+            files: gone
+                .map(|file| GoneFile {
+                    path: file.old_path().to_owned(),
+                    moved_to: file.new.as_ref().map(|_| file.path.clone()),
+                    step: 0,
+                })
+                .collect(),
+            packages: files
+                .iter()
+                .flat_map(|file| gone_packages(file, read))
+                .map(|package| (package, 0))
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.packages.is_empty()
+    }
+
+    /// Where a file, or most of a folder, was moved to at one step.
+    pub fn destination(&self, path: &str, step: usize) -> Option<String> {
+        let of_step = &self.files[self.files.partition_point(|file| file.step < step)
+            ..self.files.partition_point(|file| file.step <= step)];
+        let mut places: HashMap<Option<&str>, usize> = HashMap::new();
+        for file in of_step.iter().filter(|file| is_within(&file.path, path)) {
+            *places
+                .entry(file.moved_to.as_ref().and_then(|to| to.strip_suffix(&file.path[path.len()..])))
+                .or_default() += 1;
+        }
+        let total: usize = places.values().sum();
+        places.into_iter().find(|(_, files)| 2 * files > total)?.0.map(str::to_owned)
+    }
+
+    /// Adds later commits.
+    pub fn extend(&mut self, steps: &[Step], read: &ReadText<'_>) {
+        let packages: Vec<Vec<Package>> = steps
+            .par_iter()
+            .map(|step| step.files.iter().flat_map(|file| gone_packages(file, read)).collect())
+            .collect();
+        for (Step { commit, files }, packages) in steps.iter().zip(packages) {
+            let step = self.commits.len();
+            self.commits.push(commit.clone());
+            self.packages.extend(packages.into_iter().map(|package| (package, step)));
+            let moves = Moves::among(files);
+            let deleted = files.iter().filter(|file| file.new.is_none() && file.old.is_some());
+            self.files.extend(deleted.map(|file| GoneFile {
+                path: file.path.clone(),
+                moved_to: moves.destination(file),
+                step,
+            }));
+            for file in files.iter().filter(|file| file.new.is_some() && may_hold_records(&file.path)) {
+                self.written.entry(stem(&file.path).to_owned()).or_insert((step, step)).1 = step;
+            }
+        }
+    }
+}
+
+/// The files that one commit adds. Git's own search for renames would take most of the time of a check.
+struct Moves<'a> {
+    by_name: HashMap<&'a str, Vec<&'a ChangedFile>>,
+    by_contents: HashMap<Oid, Vec<&'a ChangedFile>>,
+}
+
+impl<'a> Moves<'a> {
+    fn among(files: &'a [ChangedFile]) -> Self {
+        let mut moves = Self { by_name: HashMap::new(), by_contents: HashMap::new() };
+        let has_deletions = files.iter().any(|file| file.new.is_none());
+        for file in files.iter().filter(|file| has_deletions && file.old.is_none()) {
+            moves.by_name.entry(without_extension(&file.path)).or_default().push(file);
+            if let Some(Content::Blob(id)) = &file.new {
+                moves.by_contents.entry(*id).or_default().push(file);
+            }
+        }
+        moves
+    }
+
+    /// The one added file with the same contents, or else with the same name.
+    fn destination(&self, deleted: &ChangedFile) -> Option<String> {
+        let by_contents =
+            if let Some(Content::Blob(id)) = &deleted.old { self.by_contents.get(id) } else { None };
+        let is_telling = !has_word(
+            &["mod", "index", "__init__", "main", "lib", "readme"],
+            without_extension(&deleted.path),
+        );
+        let by_name = self.by_name.get(without_extension(&deleted.path)).filter(|_| is_telling);
+        [by_contents, by_name]
+            .into_iter()
+            .flatten()
+            .find(|added| added.len() == 1)
+            .map(|added| added[0].path.clone())
+    }
+}
+
+fn without_extension(path: &str) -> &str {
+    file_name(path)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map_or(file_name(path), |(stem, _)| stem)
+}
+
+fn gone_packages(file: &ChangedFile, read: &ReadText<'_>) -> Vec<Package> {
+    let declared = |path: &str, content: Option<&Content>| {
+        content.map_or(Some(Vec::new()), |content| Package::in_manifest(path, read(content)?))
+    };
+    if file.old.is_none() || file.old == file.new || !Package::is_manifest(file.old_path()) {
+        return Vec::new();
+    }
+    let (Some(mut before), Some(after)) =
+        (declared(file.old_path(), file.old.as_ref()), declared(file.old_path(), file.new.as_ref()))
+    else {
+        return Vec::new();
+    };
+    let kept: HashSet<Package> = after.into_iter().collect();
+    before.retain(|package| !kept.contains(package));
+    before
+}

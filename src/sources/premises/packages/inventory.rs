@@ -1,0 +1,83 @@
+//! The packages of every ecosystem, by the names that a record would call them.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Ecosystem;
+use super::manifests::{Declaration, Manifest};
+use crate::sources::files::is_sample;
+use crate::sources::premises::{Evaluator, KINDS};
+use crate::util::error::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Package {
+    /// As a premise would be written: `npm:react`.
+    pub premise: String,
+    /// `None` if the manifest gives no version.
+    pub major: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Inventory {
+    by_name: HashMap<String, Vec<Package>>,
+    /// Whether some manifest did not parse, so that a package may only seem to be missing.
+    pub is_partial: bool,
+}
+
+fn ecosystems() -> impl Iterator<Item = &'static Ecosystem> {
+    KINDS.iter().filter_map(|kind| kind.ecosystem())
+}
+
+impl Package {
+    fn new(ecosystem: &Ecosystem, found: &Declaration) -> Self {
+        let major = (ecosystem.versions.lowest)(&found.spec)
+            .and_then(|version| version.split('.').next()?.parse().ok());
+        Self { premise: format!("{}:{}", ecosystem.prefix, (ecosystem.normalize)(&found.name)), major }
+    }
+
+    pub fn is_manifest(path: &str) -> bool {
+        ecosystems().any(|ecosystem| (ecosystem.reads)(path)) && !is_sample(path)
+    }
+
+    /// What one manifest declares on its own; `None` if it does not parse.
+    pub fn in_manifest(path: &str, text: String) -> Option<Vec<Self>> {
+        let ecosystem = ecosystems().find(|ecosystem| (ecosystem.reads)(path))?;
+        let declarations = (ecosystem.read)(&[Manifest { path: path.to_owned(), text }]).pop()?.ok()?;
+        Some(declarations.iter().map(|found| Self::new(ecosystem, found)).collect())
+    }
+
+    /// Its whole name, and for Maven and Go also the last part alone.
+    pub fn names(&self) -> Vec<String> {
+        let (prefix, name) = self.premise.split_once(':').unwrap_or_default();
+        let short = name.rsplit_once([':', '/']).map(|(_, last)| last).filter(|_| prefix != "npm");
+        [Some(name), short].into_iter().flatten().map(Self::comparable).collect()
+    }
+
+    /// Cargo and Python take `_` and `-` for the same.
+    pub fn comparable(name: &str) -> String {
+        name.to_lowercase().replace('_', "-")
+    }
+}
+
+impl Inventory {
+    pub fn read(evaluator: &Evaluator<'_>) -> Result<Self> {
+        let mut inventory = Self::default();
+        for ecosystem in ecosystems() {
+            let manifests = ecosystem.manifests(evaluator)?;
+            inventory.is_partial |= manifests.has_unreadable();
+            for package in manifests.declarations().iter().map(|(_, found)| Package::new(ecosystem, found)) {
+                package
+                    .names()
+                    .into_iter()
+                    .for_each(|name| inventory.by_name.entry(name).or_default().push(package.clone()));
+            }
+        }
+        Ok(inventory)
+    }
+
+    /// One for each declaration.
+    pub fn named(&self, name: &str) -> &[Package] {
+        self.by_name.get(&Package::comparable(name)).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,81 @@
+//! What a record rests on, going by its own words: the paths, packages and records that it names.
+//!
+//! Most of what a record names is background, a rejected option, or something that it gets rid of.
+//! Each mention is weighed by its section and its sentence, and only those that are left are kept.
+
+mod cues;
+mod passages;
+mod records;
+mod spans;
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use self::passages::Passage;
+use super::{Record, blocks, convert, front_matter};
+use crate::model::Reference;
+use crate::util::text::line_at;
+
+/// Enough to tell someone that it is gone.
+pub const LIKELY: u8 = 2;
+/// Enough to propose that it be declared.
+pub const STRONG: u8 = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mention<T> {
+    pub named: T,
+    pub line: u32,
+    pub sentence: String,
+    /// How sure it is that the record rests on it, from 1 up.
+    pub strength: u8,
+}
+
+/// A word that may be the name of a package. Only the manifests can tell.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackageName {
+    /// In lower case.
+    pub name: String,
+    /// The major version that the record gives.
+    pub major: Option<u64>,
+}
+
+/// Each list has the strongest first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mentions {
+    /// From the root, or the end of a path.
+    pub paths: Vec<Mention<String>>,
+    pub packages: Vec<Mention<PackageName>>,
+    pub records: Vec<Mention<Reference>>,
+    /// Every record that it names at all.
+    pub named_records: Vec<Reference>,
+}
+
+/// `text` is the record's whole file. A record in a log ends before the line `end`.
+pub fn read(record: &Record, text: &str, end: Option<u32>) -> Mentions {
+    let start = front_matter::split(text).map_or(0, |front| front.body_start);
+    let mut blocks =
+        blocks::parse_marking_code(&convert::to_markdown(&record.path, &text[start..]), line_at(text, start));
+    blocks.retain(|block| block.line >= record.line && end.is_none_or(|end| block.line < end));
+    let passages = passages::of(&blocks);
+    let (paths, packages) = spans::read(record, &passages);
+    let (records, named_records) = records::read(record, &passages);
+    Mentions { paths, packages, records, named_records }
+}
+
+impl<T> Mention<T> {
+    fn new(named: T, passage: &Passage, offset: usize, strength: u8) -> Self {
+        Self { named, line: passage.line_at(offset), sentence: passage.quote(offset), strength }
+    }
+}
+
+/// Keeps the best mention of each thing, and puts the strongest first.
+fn strongest<T>(mut mentions: Vec<Mention<T>>, name: impl Fn(&T) -> String) -> Vec<Mention<T>> {
+    mentions.sort_by_key(|mention| (std::cmp::Reverse(mention.strength), mention.line));
+    let mut seen = HashSet::new();
+    mentions.retain(|mention| mention.strength > 0 && seen.insert(name(&mention.named)));
+    mentions
+}
+
+#[cfg(test)]
+mod tests;

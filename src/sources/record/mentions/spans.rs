@@ -1,0 +1,247 @@
+//! The paths and packages that a record rests on, from its code spans and links.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::passages::{Passage, Section, words};
+use super::{Mention, PackageName, cues, strongest};
+use crate::model::id::starts_with_digit;
+use crate::sources::files;
+use crate::sources::record::blocks::{CODE, END, LINK, TARGET};
+use crate::sources::record::vocabulary::WORDS;
+use crate::sources::record::{Record, is_record_folder};
+use crate::util::text::{extension, has_word, is_markup, join, parent};
+
+/// How many words on either side of a name may be about it.
+const WINDOW: usize = 14;
+/// Folders of documents that are a product's own source, such as the prompts of a tool for agents.
+const SOURCE_DOCUMENT_FOLDERS: &[&str] = &["skills", "commands", "agents", "prompts", "workflows"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stance {
+    /// The record orders or reports that it is gone, so no other sentence can rest on it.
+    Gone,
+    /// This sentence does not rest on it.
+    Aside,
+    Rests(u8),
+}
+
+/// A code span or a link, with the words around it.
+struct Span<'a> {
+    text: String,
+    offset: usize,
+    is_link: bool,
+    passage: &'a Passage<'a>,
+    before: Vec<String>,
+    after: Vec<String>,
+}
+
+pub fn read(record: &Record, passages: &[Passage<'_>]) -> (Vec<Mention<String>>, Vec<Mention<PackageName>>) {
+    let (mut paths, mut packages, mut gone) = (Vec::new(), Vec::new(), Vec::new());
+    for span in passages.iter().flat_map(spans) {
+        let path = as_path(&span, &record.path);
+        match stance(&span) {
+            Stance::Gone => gone.push(path.unwrap_or(span.text).to_lowercase()),
+            Stance::Aside => {}
+            Stance::Rests(strength) => {
+                paths.extend(path.map(|path| {
+                    let strength = path_strength(&path, &span, strength);
+                    Mention::new(path, span.passage, span.offset, strength)
+                }));
+                packages.extend(
+                    as_package(&span, record)
+                        .map(|package| Mention::new(package, span.passage, span.offset, strength)),
+                );
+            }
+        }
+    }
+    packages.extend(passages.iter().flat_map(adopted_names));
+    let is_gone = |name: &str| gone.iter().any(|other| overlaps(&name.to_lowercase(), other));
+    paths.retain(|path| !is_gone(&path.named));
+    packages.retain(|package| !is_gone(&package.named.name));
+    // A version counts wherever the record gives it.
+    let majors: HashMap<String, u64> = packages
+        .iter()
+        .filter_map(|package| Some((package.named.name.clone(), package.named.major?)))
+        .collect();
+    packages.iter_mut().for_each(|package| package.named.major = majors.get(&package.named.name).copied());
+    (strongest(paths, String::clone), strongest(packages, |package| package.name.clone()))
+}
+
+/// Whether `gone`, which may be only the end of a path or a name in it, is `path` or a folder above it.
+fn overlaps(path: &str, gone: &str) -> bool {
+    let padded = format!("/{path}/");
+    padded.contains(&format!("/{gone}/"))
+        || padded.contains(&format!("/{gone}."))
+        || gone.ends_with(&format!("/{path}"))
+}
+
+fn spans<'a>(passage: &'a Passage<'a>) -> Vec<Span<'a>> {
+    const MOST_SPANS: usize = 64;
+    let text = passage.text;
+    let marks: Vec<usize> = text.match_indices(CODE).map(|(at, _)| at).take(2 * MOST_SPANS).collect();
+    let code = marks.chunks_exact(2).map(|pair| (pair[0]..pair[1] + 1, &text[pair[0] + 1..pair[1]], false));
+    let links = text.match_indices(LINK).take(MOST_SPANS).filter_map(|(start, _)| {
+        let end = start + text[start..].find(END)?;
+        Some((start..end + 1, text[start..end].split_once(TARGET)?.1, true))
+    });
+    let span = |(range, inner, is_link): (Range<usize>, &str, bool)| {
+        let (mut before, mut after) = (words(&text[..range.start]), words(&text[range.end..]));
+        before.drain(..before.len().saturating_sub(WINDOW));
+        after.truncate(WINDOW);
+        Span { text: inner.trim().to_owned(), offset: range.start, is_link, passage, before, after }
+    };
+    code.chain(links).filter(|(_, inner, _)| inner.len() < 200).map(span).collect()
+}
+
+fn last(words: &[String], count: usize) -> &[String] {
+    &words[words.len().saturating_sub(count)..]
+}
+
+fn stance(span: &Span<'_>) -> Stance {
+    let Span { passage, before, after, .. } = span;
+    let around = |cues: &cues::Cues| cues.among(before) || cues.among(after);
+    let is_destination = last(before, 1) == ["→"]
+        || (cues::DESTINATIONS.among(last(before, 2))
+            && (cues::MOVES.among(before) || last(before, 2).contains(&"now".to_owned())));
+    let is_origin = after.first().is_some_and(|next| next == "→") || around(&cues::MOVES);
+    if passage.section == Section::Options {
+        return Stance::Aside;
+    }
+    if !is_destination {
+        // In a long sentence the verb may be about something else, and then other sentences still count.
+        let is_close = |cues: &cues::Cues| {
+            cues.among(last(before, 5))
+                || cues.among(&after[..after.len().min(5)])
+                || (passage.is_later_note && around(cues))
+        };
+        let is_listed = |cues: &cues::Cues| passage.is_item && cues.among(&passage.lead_in);
+        if is_close(&cues::REMOVALS)
+            || is_close(&cues::MOVES)
+            || is_listed(&cues::REMOVALS)
+            || after.first().is_some_and(|next| next == "→")
+        {
+            return Stance::Gone;
+        }
+        if is_origin
+            || around(&cues::REMOVALS)
+            || cues::REMOVALS.among(&passage.lead_in)
+            || is_listed(&cues::MOVES)
+        {
+            return Stance::Aside;
+        }
+        if around(&cues::PAST_OR_UNREAL) || cues::SETTING_ASIDE.among(last(before, 3)) {
+            return Stance::Aside;
+        }
+    }
+    let strength = match passage.section {
+        Section::Title => 4,
+        Section::Decision => 3,
+        Section::Other | Section::Header => 2,
+        Section::Links => 1,
+        Section::Background | Section::Options | Section::Work => return Stance::Aside,
+    };
+    let is_in_place =
+        cues::IN_PLACE.among(last(before, 6)) || cues::IN_PLACE.among(&after[..after.len().min(6)]);
+    // "- `a.py`: adds a column" is an entry in a list of touched files.
+    let is_entry =
+        passage.is_item && before.iter().all(|word| word == "`") && passage.section != Section::Links;
+    Stance::Rests(strength + u8::from(is_in_place) - u8::from(is_entry))
+}
+
+/// `src/a.py` from `./src/a.py:12` or `src/a.py::main`, and `src` from `src/**`.
+fn as_path(span: &Span<'_>, record: &str) -> Option<String> {
+    let text = span.text.as_str();
+    if text.contains("://") || text.starts_with(['~', '$', '@', '-']) {
+        return None;
+    }
+    let path = text.split([':', '#', ' ']).next()?.trim_end_matches("**").trim_end_matches('*');
+    let has_extension = (1..=10).contains(&extension(path).len())
+        && extension(path).starts_with(|c: char| c.is_ascii_lowercase());
+    let is_plain =
+        path.chars().all(|c| c.is_alphanumeric() || "/._-+@[]()".contains(c)) && !path.contains("...");
+    if !is_plain
+        || !(path.contains('/') || has_extension || matches!(path, "Makefile" | "Dockerfile" | "Jenkinsfile"))
+    {
+        return None;
+    }
+    let is_relative = span.is_link || path.starts_with("../");
+    // `/health` is a route, and `/etc/hosts` is no file of this repository.
+    let path = if is_relative {
+        join(parent(record), path)
+    } else {
+        join("", Some(path).filter(|path| !path.starts_with('/'))?)
+    };
+    let is_source = files::is_agent_instructions(&path)
+        || parent(&path).split('/').any(|folder| has_word(SOURCE_DOCUMENT_FOLDERS, folder));
+    let is_document = (is_markup(&path) && !is_source)
+        || path.split('/').any(|name| has_word(&["doc", "docs"], name) || is_record_folder(name));
+    (!path.is_empty() && !is_document).then_some(path)
+}
+
+fn path_strength(path: &str, span: &Span<'_>, strength: u8) -> u8 {
+    // A line number points at evidence, and a name alone or a test is rarely what was decided.
+    let has_line = span.text.split_once(':').is_some_and(|(_, rest)| starts_with_digit(rest));
+    let is_bare = !span.text.contains('/');
+    strength.saturating_sub(u8::from(has_line) + u8::from(is_bare) + u8::from(files::is_test(path)))
+}
+
+/// The major version in "18", "v18.2" or "18.x". "18+" is only a minimum.
+fn major_in(text: &str) -> Option<u64> {
+    let version = text.trim_start_matches(['v', '^', '~', '=']).split([' ', '\n', ',', ')']).next()?;
+    let is_version = version.chars().all(|c| c.is_ascii_digit() || ".x".contains(c))
+        && !text.contains("or later")
+        && !text.contains("or newer");
+    version.split('.').next()?.parse().ok().filter(|major| is_version && (1..200).contains(major))
+}
+
+fn as_package(span: &Span<'_>, record: &Record) -> Option<PackageName> {
+    let text = span.text.to_lowercase();
+    let (name, version) = text.split_at(text.get(1..)?.find(['@', '=', ' ']).map_or(text.len(), |at| at + 1));
+    let is_name = name.len() > 1
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "@/-_.:".contains(c))
+        && !name.contains("::");
+    let following =
+        span.passage.text[span.offset + 1..].split(CODE).nth(1).and_then(|rest| rest.strip_prefix(' '));
+    let major = major_in(version.trim_start_matches(['@', ' '])).or_else(|| major_in(following?));
+    // A plain word such as `config` or `time` is as likely to be a variable.
+    let is_meant = name.contains(['-', '/', ':'])
+        || major.is_some()
+        || words(&record.title).iter().any(|word| word == name)
+        || cues::ADOPTING.among(last(&span.before, 2))
+        || span.after.first().is_some_and(|next| ["crate", "package", "library"].contains(&next.as_str()));
+    (is_name && is_meant && !span.is_link && (version.is_empty() || major.is_some()))
+        .then(|| PackageName { name: name.to_owned(), major })
+}
+
+/// "Use React 18", with no code span: a name that follows a verb of choosing, in the title or the decision.
+fn adopted_names(passage: &Passage<'_>) -> Vec<Mention<PackageName>> {
+    const CHOOSING: &[&str] = &["use", "using", "adopt", "adopting", "choose", "chose", "option"];
+    if !matches!(passage.section, Section::Title | Section::Decision) {
+        return Vec::new();
+    }
+    let said = words(passage.text);
+    if [cues::REMOVALS, cues::PAST_OR_UNREAL].iter().any(|cues| cues.among(&said)) {
+        return Vec::new();
+    }
+    let plain: Vec<&str> = passage
+        .text
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != CODE && c != '+'))
+        .collect();
+    let adopted = |at: usize| {
+        let (name, major) = (
+            plain[at],
+            plain.get(at + 1).and_then(|_| major_in(&plain[at + 1..plain.len().min(at + 4)].join(" "))),
+        );
+        let is_chosen = at > 0
+            && has_word(CHOOSING, plain[at - 1])
+            && (at < 2 || !has_word(&WORDS.negations, plain[at - 2]));
+        let is_name = name.len() > 2 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
+        let is_proper = name.contains(char::is_uppercase) || passage.section == Section::Title;
+        let named = PackageName { name: name.to_lowercase().trim_end_matches(".js").to_owned(), major };
+        (is_name && is_proper && (is_chosen || major.is_some()))
+            .then(|| Mention::new(named, passage, 0, if is_chosen { 4 } else { 3 }))
+    };
+    (0..plain.len()).filter_map(adopted).collect()
+}
