@@ -172,6 +172,10 @@ impl<'a> Search<'a> {
         let named = mention.named.as_str();
         let Some(path) = self.gone.only(named) else { return Ok(None) };
         let file = self.last[path];
+        // `state/` alone is as likely to be a folder of anything else.
+        if path != named && !named.contains(['/', '.']) {
+            return Ok(None);
+        }
         // A file that is ignored now is still made, only no longer committed.
         let is_out_of_sight =
             || self.ignored.matches(&file.path) || self.input.evaluator.config.exclude.matches(&file.path);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::premises::packages::Package;
 use super::record::{may_hold_records, stem};
 use crate::git::{ChangedFile, Content, Oid, Step};
-use crate::util::text::{file_name, has_word, is_within};
+use crate::util::text::{file_name, has_word, is_within, parent};
 
 /// Events are in order, and each has the position of its commit in `commits`.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -47,7 +47,8 @@ impl Departures {
                 .collect(),
             packages: files
                 .iter()
-                .flat_map(|file| gone_packages(file, read))
+                .filter_map(|file| gone_packages(file, read))
+                .flatten()
                 .map(|package| (package, 0))
                 .collect(),
             ..Self::default()
@@ -76,7 +77,7 @@ impl Departures {
     pub fn extend(&mut self, steps: &[Step], read: &ReadText<'_>) {
         let packages: Vec<Vec<Package>> = steps
             .par_iter()
-            .map(|step| step.files.iter().flat_map(|file| gone_packages(file, read)).collect())
+            .map(|step| step.files.iter().filter_map(|file| gone_packages(file, read)).flatten().collect())
             .collect();
         for (Step { commit, files }, packages) in steps.iter().zip(packages) {
             let step = self.commits.len();
@@ -115,20 +116,37 @@ impl<'a> Moves<'a> {
         moves
     }
 
-    /// The one added file with the same contents, or else with the same name.
+    /// The nearest added file with the same contents, or else with the same name.
     fn destination(&self, deleted: &ChangedFile) -> Option<String> {
+        const MOST_CANDIDATES: usize = 200;
         let by_contents =
             if let Some(Content::Blob(id)) = &deleted.old { self.by_contents.get(id) } else { None };
-        let is_telling = !has_word(
-            &["mod", "index", "__init__", "main", "lib", "readme"],
+        let by_name = self.by_name.get(without_extension(&deleted.path));
+        let is_common = has_word(
+            &["mod", "index", "__init__", "main", "lib", "readme", "types", "utils"],
             without_extension(&deleted.path),
         );
-        let by_name = self.by_name.get(without_extension(&deleted.path)).filter(|_| is_telling);
-        [by_contents, by_name]
-            .into_iter()
-            .flatten()
-            .find(|added| added.len() == 1)
-            .map(|added| added[0].path.clone())
+        // How many folders the two paths share, at their starts and at their ends.
+        let likeness = |added: &ChangedFile| {
+            let (old, new) = (parent(&deleted.path), parent(&added.path));
+            let shared =
+                |pairs: &mut dyn Iterator<Item = (&str, &str)>| pairs.take_while(|(a, b)| a == b).count();
+            (
+                shared(&mut old.rsplit('/').zip(new.rsplit('/'))),
+                shared(&mut old.split('/').zip(new.split('/'))),
+            )
+        };
+        let nearest = |added: &Vec<&ChangedFile>| {
+            let best = added
+                .iter()
+                .take_while(|_| added.len() <= MOST_CANDIDATES)
+                .map(|file| likeness(file))
+                .max()?;
+            let mut found = added.iter().filter(|file| likeness(file) == best);
+            found.next().filter(|_| found.next().is_none()).map(|file| (file.path.clone(), best))
+        };
+        let same_name = || by_name.and_then(nearest).filter(|(_, (same_end, _))| !is_common || *same_end > 0);
+        by_contents.and_then(nearest).or_else(same_name).map(|(path, _)| path)
     }
 }
 
@@ -139,19 +157,30 @@ fn without_extension(path: &str) -> &str {
         .map_or(file_name(path), |(stem, _)| stem)
 }
 
-fn gone_packages(file: &ChangedFile, read: &ReadText<'_>) -> Vec<Package> {
-    let declared = |path: &str, content: Option<&Content>| {
-        content.map_or(Some(Vec::new()), |content| Package::in_manifest(path, read(content)?))
-    };
-    if file.old.is_none() || file.old == file.new || !Package::is_manifest(file.old_path()) {
-        return Vec::new();
+fn gone_packages(file: &ChangedFile, read: &ReadText<'_>) -> Option<Vec<Package>> {
+    if file.old == file.new || !Package::is_manifest(file.old_path()) {
+        return None;
     }
-    let (Some(mut before), Some(after)) =
-        (declared(file.old_path(), file.old.as_ref()), declared(file.old_path(), file.new.as_ref()))
-    else {
-        return Vec::new();
-    };
-    let kept: HashSet<Package> = after.into_iter().collect();
-    before.retain(|package| !kept.contains(package));
-    before
+    let (old, new) = (read(file.old.as_ref()?)?, file.new.as_ref().map(read));
+    // Most edits add a package or raise a minor version, and parsing is the costly part of reading a history.
+    let kept: HashSet<String> =
+        new.iter().flatten().flat_map(|new| new.lines()).map(without_minor_versions).collect();
+    if old.lines().all(|line| kept.contains(&without_minor_versions(line))) {
+        return None;
+    }
+    Package::gone_between(file.old_path(), old, new.map_or(Some(None), |text| text.map(Some))?)
+}
+
+/// `"react": "^18"` from `"react": "^18.2.0",`.
+fn without_minor_versions(line: &str) -> String {
+    let (mut kept, mut in_version) = (String::new(), false);
+    for c in line.trim().trim_end_matches(',').chars() {
+        in_version = if in_version {
+            c.is_ascii_alphanumeric() || ".-+".contains(c)
+        } else {
+            c == '.' && kept.ends_with(|last: char| last.is_ascii_digit())
+        };
+        kept.extend((!in_version).then_some(c));
+    }
+    kept
 }

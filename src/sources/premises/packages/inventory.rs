@@ -1,6 +1,6 @@
 //! The packages of every ecosystem, by the names that a record would call them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -40,11 +40,24 @@ impl Package {
         ecosystems().any(|ecosystem| (ecosystem.reads)(path)) && !is_sample(path)
     }
 
-    /// What one manifest declares on its own; `None` if it does not parse.
-    pub fn in_manifest(path: &str, text: String) -> Option<Vec<Self>> {
+    /// What one manifest declared, and no longer does at that major version. `None` if either version of it does not parse.
+    pub fn gone_between(path: &str, old: String, new: Option<String>) -> Option<Vec<Self>> {
         let ecosystem = ecosystems().find(|ecosystem| (ecosystem.reads)(path))?;
-        let declarations = (ecosystem.read)(&[Manifest { path: path.to_owned(), text }]).pop()?.ok()?;
-        Some(declarations.iter().map(|found| Self::new(ecosystem, found)).collect())
+        let declared =
+            |text: String| (ecosystem.read)(&[Manifest { path: path.to_owned(), text }]).pop()?.ok();
+        let (old, new) = (declared(old)?, new.map_or(Some(Vec::new()), declared)?);
+        let unchanged: HashSet<(&str, &str)> = new.iter().map(|found| (&*found.name, &*found.spec)).collect();
+        let changed = old.iter().filter(|found| !unchanged.contains(&(&*found.name, &*found.spec)));
+        let is_kept = |found: &Declaration, package: &Self| {
+            new.iter().any(|now| now.name == found.name && Self::new(ecosystem, now) == *package)
+        };
+        Some(
+            changed
+                .map(|found| (found, Self::new(ecosystem, found)))
+                .filter(|(found, package)| !is_kept(found, package))
+                .map(|(_, package)| package)
+                .collect(),
+        )
     }
 
     /// Its whole name, and for Maven and Go also the last part alone.

@@ -12,6 +12,7 @@ use crate::sources::record::vocabulary::WORDS;
 use crate::util::text::{clip, newlines};
 
 const LONGEST_QUOTE: usize = 220;
+const OPENING_BYTES: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
@@ -35,6 +36,8 @@ pub struct Passage<'a> {
     pub section: Section,
     /// The words of the heading, and of the bullets or the sentence that lead in to this list.
     pub lead_in: Vec<String>,
+    /// Its first few words.
+    pub opening: Vec<String>,
     /// Whether it opens an item of a list, or is a row of a table.
     pub is_item: bool,
     /// Whether it is in an amendment or a note that was added later.
@@ -73,18 +76,16 @@ pub fn words(text: &str) -> Vec<String> {
             words.push("`".to_owned());
             continue;
         }
-        let prose = part
-            .split(END)
-            .map(|piece| piece.split(TARGET).next().unwrap_or(piece))
-            .collect::<String>()
-            .replace("->", "→")
-            .replace('→', " → ");
-        words.extend(
-            prose
-                .split(|c: char| !c.is_alphanumeric() && c != '→')
-                .filter(|word| !word.is_empty())
-                .map(str::to_lowercase),
-        );
+        for prose in part.split(END).map(|piece| piece.split(TARGET).next().unwrap_or(piece)) {
+            for (position, run) in prose.split('→').flat_map(|run| run.split("->")).enumerate() {
+                words.extend((position > 0).then(|| "→".to_owned()));
+                words.extend(
+                    run.split(|c: char| !c.is_alphanumeric())
+                        .filter(|word| !word.is_empty())
+                        .map(str::to_lowercase),
+                );
+            }
+        }
     }
     words
 }
@@ -123,7 +124,7 @@ pub fn of(blocks: &[Block]) -> Vec<Passage<'_>> {
     let mut has_title = false;
     let has_sections = blocks.iter().filter(|block| matches!(block.kind, BlockKind::Heading(_))).count() > 1;
     for block in blocks.iter().filter(|block| block.kind != BlockKind::Indented) {
-        let said = words(&block.text);
+        let said = words(&block.text[..block.text.floor_char_boundary(4 * OPENING_BYTES)]);
         if let BlockKind::Heading(rank) = block.kind {
             lead_ins.clear();
             if !std::mem::replace(&mut has_title, true) && (rank == 1 || said.len() > 2) {
@@ -132,6 +133,7 @@ pub fn of(blocks: &[Block]) -> Vec<Passage<'_>> {
                     line: block.line,
                     section: Section::Title,
                     lead_in: Vec::new(),
+                    opening: Vec::new(),
                     is_item: false,
                     is_later_note: false,
                 });
@@ -183,6 +185,7 @@ pub fn of(blocks: &[Block]) -> Vec<Passage<'_>> {
                 line: block.line + newlines(&block.text.as_bytes()[..start]),
                 section: labelled.filter(|_| section != Section::Options).unwrap_or(section),
                 lead_in: lead_in.clone(),
+                opening: words(&text[..text.floor_char_boundary(OPENING_BYTES)]),
                 is_item: start == 0 && depth > 0,
                 is_later_note,
             });

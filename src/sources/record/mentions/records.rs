@@ -21,6 +21,7 @@ struct Tally {
     builds_on: bool,
     in_decision: usize,
     in_background: bool,
+    establishes: bool,
     lines: BTreeSet<u32>,
     /// The sentence that shows it best.
     best: Option<Mention<Reference>>,
@@ -30,10 +31,7 @@ struct Tally {
 pub fn read(record: &Record, passages: &[Passage<'_>]) -> (Vec<Mention<Reference>>, Vec<Reference>) {
     let mut tallies: BTreeMap<Key, Tally> = BTreeMap::new();
     let mut named: BTreeMap<Key, Reference> = BTreeMap::new();
-    for passage in passages
-        .iter()
-        .filter(|passage| passage.text.contains(|c: char| c.is_ascii_digit()) || passage.text.contains(".md"))
-    {
+    for passage in passages.iter().filter(|passage| may_name_a_record(passage.text, record)) {
         let tokens = tokens::sentences(&passage.text.replace(CODE, ""), own_prefix(&record.id)).concat();
         for (at, reference) in
             tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.reference()?)))
@@ -50,6 +48,14 @@ pub fn read(record: &Record, passages: &[Passage<'_>]) -> (Vec<Mention<Reference
     (strongest(mentions, |reference| reference.text().to_owned()), named.into_values().collect())
 }
 
+/// Most sentences do not, and need not be split into tokens.
+fn may_name_a_record(text: &str, record: &Record) -> bool {
+    ["ADR", "adr", "DEC", ".md", ".adoc", ".rst"]
+        .into_iter()
+        .chain(own_prefix(&record.id))
+        .any(|sign| text.contains(sign))
+}
+
 impl Tally {
     fn add(&mut self, reference: &Reference, passage: &Passage<'_>, before: &[Token], after: &[Token]) {
         let word = |token: &Token| if let Token::Word(word) = token { Some(word.clone()) } else { None };
@@ -60,13 +66,24 @@ impl Tally {
         if passage.section == Section::Options
             || either_side(&cues::COMPARING)
             || either_side(&cues::REMOVALS)
+            || passage.opening.first().is_some_and(|first| first == "rejected")
         {
             return;
         }
 
         let builds_on = cues::BUILDING_ON.among(&introduction)
             || following.first().is_some_and(|next| !next.is_ascii() && cues::BUILDING_ON.open(&following));
-        let in_decision = passage.section == Section::Decision;
+        // A run of three or more records is a list of precedents.
+        let is_one_of_many = before
+            .iter()
+            .chain(after)
+            .filter(|token| {
+                token.is_reference() || matches!(token, Token::Number(number) if number.starts_with("00"))
+            })
+            .count()
+            >= 2;
+        let in_decision = passage.section == Section::Decision && !is_one_of_many;
+        self.establishes |= cues::ESTABLISHING.open(&following) && passage.section != Section::Links;
         let breaks = before.iter().filter(|token| **token == Token::Mark('\n')).count();
         let offset = breaks
             .checked_sub(1)
@@ -90,6 +107,7 @@ impl Tally {
             (self.in_decision > 1, 1),
             (self.in_decision > 0 && self.in_background, 1),
             (self.lines.len() >= 3, 2),
+            (self.establishes, 2),
         ];
         signs.into_iter().filter(|(is_shown, _)| *is_shown).map(|(_, weight)| weight).sum()
     }

@@ -38,12 +38,15 @@ struct Span<'a> {
 
 pub fn read(record: &Record, passages: &[Passage<'_>]) -> (Vec<Mention<String>>, Vec<Mention<PackageName>>) {
     let (mut paths, mut packages, mut gone) = (Vec::new(), Vec::new(), Vec::new());
+    // A record whose subject is a removal mostly names what it removes.
+    let is_a_removal = cues::REMOVALS.among(&words(&record.title));
     for span in passages.iter().flat_map(spans) {
         let path = as_path(&span, &record.path);
         match stance(&span) {
             Stance::Gone => gone.push(path.unwrap_or(span.text).to_lowercase()),
             Stance::Aside => {}
             Stance::Rests(strength) => {
+                let strength = strength.saturating_sub(u8::from(is_a_removal));
                 paths.extend(path.map(|path| {
                     let strength = path_strength(&path, &span, strength);
                     Mention::new(path, span.passage, span.offset, strength)
@@ -86,12 +89,34 @@ fn spans<'a>(passage: &'a Passage<'a>) -> Vec<Span<'a>> {
         Some((start..end + 1, text[start..end].split_once(TARGET)?.1, true))
     });
     let span = |(range, inner, is_link): (Range<usize>, &str, bool)| {
-        let (mut before, mut after) = (words(&text[..range.start]), words(&text[range.end..]));
+        let (mut before, mut after) =
+            (words(nearby_before(&text[..range.start])), words(nearby_after(&text[range.end..])));
         before.drain(..before.len().saturating_sub(WINDOW));
         after.truncate(WINDOW);
         Span { text: inner.trim().to_owned(), offset: range.start, is_link, passage, before, after }
     };
-    code.chain(links).filter(|(_, inner, _)| inner.len() < 200).map(span).collect()
+    // An identifier or an expression is neither a path nor a package.
+    let may_be_name = |inner: &str| {
+        inner.len() < 200 && (inner.contains(['/', '.']) || !inner.contains(['(', '<', '{', '[']))
+    };
+    code.chain(links).filter(|(_, inner, _)| may_be_name(inner)).map(span).collect()
+}
+
+/// How many bytes surely hold the words of a window.
+const NEARBY: usize = 300;
+
+/// Cut outside any code span.
+fn nearby_before(text: &str) -> &str {
+    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(NEARBY))..];
+    if near.matches(CODE).count() % 2 == 1 {
+        near.split_once(CODE).map_or(near, |(_, rest)| rest)
+    } else {
+        near
+    }
+}
+
+fn nearby_after(text: &str) -> &str {
+    &text[..text.floor_char_boundary(NEARBY)]
 }
 
 fn last(words: &[String], count: usize) -> &[String] {
@@ -133,6 +158,13 @@ fn stance(span: &Span<'_>) -> Stance {
         if around(&cues::PAST_OR_UNREAL) || cues::SETTING_ASIDE.among(last(before, 3)) {
             return Stance::Aside;
         }
+    }
+    // "Removed: the tool, its tests, …" goes on for longer than the window.
+    if !is_destination
+        && (cues::REMOVALS.among(&passage.opening)
+            || passage.opening.first().is_some_and(|first| first == "rejected"))
+    {
+        return Stance::Aside;
     }
     let strength = match passage.section {
         Section::Title => 4,
@@ -221,7 +253,7 @@ fn adopted_names(passage: &Passage<'_>) -> Vec<Mention<PackageName>> {
         return Vec::new();
     }
     let said = words(passage.text);
-    if [cues::REMOVALS, cues::PAST_OR_UNREAL].iter().any(|cues| cues.among(&said)) {
+    if [&cues::REMOVALS, &cues::PAST_OR_UNREAL].iter().any(|cues| cues.among(&said)) {
         return Vec::new();
     }
     let plain: Vec<&str> = passage
