@@ -96,7 +96,7 @@ fn has_number(record: &Record) -> bool {
 fn read_lines(records: &mut [Record], text: &str) {
     let lines: Vec<&str> = text.lines().collect();
     let fingerprint = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
-    for (number, line) in numbered(text).filter(|_| text.contains(SCOPE_COMMENT)) {
+    for (number, line) in numbered(text) {
         let listed = line.trim().strip_prefix(SCOPE_COMMENT).and_then(|rest| rest.strip_suffix("-->"));
         let Some((record, listed)) = records.iter_mut().rfind(|record| record.line <= number).zip(listed)
         else {
