@@ -1,5 +1,7 @@
 //! The binary, run on real git repositories.
 
+mod drift;
+mod suggest;
 mod action;
 mod advisory;
 mod agents;

@@ -20,7 +20,7 @@ fn a_record_rests_on_the_paths_that_it_decides_on() {
         ("## Decision\n\nTiles are drawn by `./src/draw.rs:12`.", "src/draw.rs"),
         (
             "## Decision\n\nThe rules live in [the linter](../../tools/lint.sh) and `pay/**`.",
-            "tools/lint.sh pay",
+            "pay tools/lint.sh",
         ),
         ("## Consequences\n\nThis is enforced by `scripts/check.py`.", "scripts/check.py"),
         ("## Decision\n\n- `old/a.rs` → `new/a.rs`", "new/a.rs"),
