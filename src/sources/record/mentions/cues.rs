@@ -114,6 +114,9 @@ pub static BUILDING_ON: Cues = Cues::new(
     "builds on|build on|built on|building on|builds upon|extends|extend|extending|reus*|relies on|rely on|relying on|\
     inherit*|depends on|rests on|on top of|requires|implements|refines|completes|based on|baut auf|erweitert|s appuie|se basa|基づ|前提|基于",
 );
+/// A sentence that opens so takes something back from the records that it names.
+pub static UNDOING: Cues = Cues::new("supersedes|reverses|reverts|overrides|overturns");
+
 /// These only compare with it, or point to it.
 pub static COMPARING: Cues = Cues::new(
     "unlike|mirror*|preceden*|sibling|similar*|analog*|parallel*|same|like|see|cf|compare|contrast*|orthogonal|\

@@ -66,6 +66,8 @@ impl Tally {
         if passage.section == Section::Options
             || either_side(&cues::COMPARING)
             || either_side(&cues::REMOVALS)
+            || cues::UNDOING.among(&introduction)
+            || cues::UNDOING.among(&passage.opening)
             || passage.opening.first().is_some_and(|first| first == "rejected")
         {
             return;

@@ -90,6 +90,7 @@ fn a_record_rests_on_another_that_it_builds_on() {
         ("## Decision\n\nTiles are keyed as ADR-2 lays down.", "ADR-2"),
         ("## Context\n\nADR-2 is about fonts.\n\n## Links\n\n- ADR-3", ""),
         ("## Decision\n\nUnlike ADR-2, we cache. See ADR-3.", ""),
+        ("## Decision\n\nPartially reverses the choice that was made for all the tiles in ADR-2.", ""),
         ("Depends on: ADR-2", ""),
     ] {
         assert_eq!(
