@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Exit, Global, warn};
 use crate::edit::commit_message::message_in;
+use crate::edit::fix;
 use crate::engine::{CheckRequest, CheckScope, Engine};
 use crate::forge::github::{
     Api, Change, {self},
@@ -41,6 +42,12 @@ pub struct Check {
     /// Judge every line of every tracked file, less the baseline
     #[arg(long, group = "scope")]
     all: bool,
+    /// With --all: only the findings at or below these paths
+    #[arg(value_name = "PATH", requires = "all", conflicts_with_all = ["staged", "base", "pr"])]
+    paths: Vec<String>,
+    /// List every place, and not only the first few of each kind
+    #[arg(long)]
+    verbose: bool,
     /// Fetch a GitHub pull request and judge it
     #[arg(long, value_name = "NUMBER", group = "scope")]
     pr: Option<u64>,
@@ -72,7 +79,15 @@ impl Check {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine_asking_github()?;
         let Change { request, pull_request, unfetched } = self.change(&engine, global)?;
-        let outcome = engine.check(&CheckRequest { strict: self.strict, ..request })?;
+        let lists_decisions =
+            self.comment || matches!(self.format, Format::Json | Format::Markdown | Format::Github);
+        let paths = self.paths.iter().map(|path| engine.relative(path)).collect();
+        let mut outcome =
+            engine.check(&CheckRequest { strict: self.strict, lists_decisions, paths, ..request })?;
+        if matches!(self.format, Format::Json | Format::Sarif) {
+            attach_fixes(&engine, &mut outcome)
+                .unwrap_or_else(|error| warn("the findings come without their fixes", &error));
+        }
         self.print(&outcome)?;
         if let Some(error) = unfetched.filter(|_| !outcome.passed()) {
             warn("a waiver in the pull request's body would not have been seen", &error);
@@ -118,11 +133,14 @@ impl Check {
     fn print(&self, outcome: &CheckResult) -> Result<()> {
         let verbatim = |text: String| terminal::write_stdout(|out| out.write_all(text.as_bytes()));
         match self.format {
+            Format::Human if self.verbose => terminal::print(&human::check_verbosely(outcome)),
             Format::Human => terminal::print(&human::check(outcome)),
             Format::Json => json::print(&json::check(outcome)),
             Format::Sarif => json::print(&sarif::check(outcome)),
             Format::Gitlab => json::print(&report::gitlab::check(outcome)),
-            Format::Markdown => verbatim(markdown::check(outcome, 1 << 20)),
+            Format::Markdown => {
+                verbatim(markdown::check(outcome, github::permalinks(outcome).as_deref(), 1 << 20))
+            }
             Format::Github => {
                 github::write_job_files(outcome)
                     .unwrap_or_else(|error| warn("the job's summary was not written", &error));
@@ -131,4 +149,14 @@ impl Check {
             }
         }
     }
+}
+
+/// A fix is an edit of the work tree, so a commit that is not checked out gets none.
+fn attach_fixes(engine: &Engine, outcome: &mut CheckResult) -> Result<()> {
+    let is_checked_out =
+        outcome.head.is_none() || outcome.head == engine.repo.head.map(|head| head.to_string());
+    if !is_checked_out || !outcome.findings.iter().any(fix::may_be_repaired) {
+        return Ok(());
+    }
+    fix::attach(&engine.load(&[])?, &mut outcome.findings)
 }

@@ -90,7 +90,11 @@ impl Hook {
                     format!("to go on regardless, and leave a trace: {ALLOW}='{id} <reason>'")
                 }
             });
-            terminal::eprint(&(human::check(outcome) + &escape.unwrap_or_default()));
+            let rule = outcome.findings.first().map_or("", |finding| finding.rule.name);
+            let about = format!(
+                "cavdax checks changes against this repository's decision records; for this rule, run: cavdax explain {rule}\n"
+            );
+            terminal::eprint(&(human::check(outcome) + &about + &escape.unwrap_or_default()));
         }
         Ok(Exit::unless(outcomes.iter().all(CheckResult::passed)))
     }

@@ -6,12 +6,15 @@ mod check;
 mod completions;
 mod demo;
 mod doctor;
+mod explain;
+mod fix;
 mod graph;
 mod hook;
 mod impact;
 mod ingest;
 mod init;
 mod mcp;
+mod new;
 mod revalidate;
 mod search;
 mod serve;
@@ -73,6 +76,9 @@ enum Command {
     Why(why::Why),
     Impact(impact::Impact),
     Search(search::Search),
+    Explain(explain::Explain),
+    New(new::New),
+    Fix(fix::Fix),
     Suggest(suggest::Suggest),
     Revalidate(revalidate::Revalidate),
     Baseline(baseline::Baseline),
@@ -174,6 +180,9 @@ pub fn run() -> ExitCode {
         Command::Impact(command) => command.run(&global),
         Command::Revalidate(command) => command.run(&global),
         Command::Suggest(command) => command.run(&global),
+        Command::Explain(command) => command.run(),
+        Command::New(command) => command.run(&global),
+        Command::Fix(command) => command.run(&global),
         Command::Ingest(command) => command.run(&global),
         Command::Baseline(command) => command.run(&global),
         Command::Init(command) => command.run(&global),

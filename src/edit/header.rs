@@ -56,7 +56,15 @@ impl Lines {
         self.insert(self.end_of_paragraph(index), &["", text]);
     }
 
-    fn is_underline(&self, index: usize) -> bool {
+    /// The line of the closing fence.
+    pub fn end_of_front_matter(&self) -> Option<usize> {
+        let text = self.text();
+        front_matter::split(&text)
+            .filter(|front| front.is_closed)
+            .map(|front| newlines(&text.as_bytes()[..front.keys.end]) as usize)
+    }
+
+    pub fn is_underline(&self, index: usize) -> bool {
         let line = self.get(index).trim_end();
         line.len() >= 3
             && line.starts_with(|c: char| c.is_ascii_punctuation())
@@ -73,10 +81,8 @@ impl Lines {
     }
 
     /// The last line of the record's title; `None` if it has none.
-    fn end_of_title(&self, record: &Record) -> Option<usize> {
-        let text = self.text();
-        let body = front_matter::split(&text)
-            .map_or(0, |front| newlines(&text.as_bytes()[..front.body_start]) as usize);
+    pub fn end_of_title(&self, record: &Record) -> Option<usize> {
+        let body = self.end_of_front_matter().map_or(0, |fence| fence + 1);
         let title = (body.max(record.line as usize - 1)..self.count()).find(|at| self.is_heading(*at))?;
         Some(title + usize::from(self.is_underline(title + 1)))
     }
@@ -146,6 +152,8 @@ fn field_like(model: &str, label: &str, value: &str) -> Option<String> {
         return None;
     }
     match model.matches('|').count() {
+        // The name of an attribute or a field has no spaces.
+        0 if opening == ":" => Some(format!(":{}: {value}", label.to_lowercase().replace(' ', "-"))),
         0 => marks
             .contains([':', '：'])
             .then(|| format!("{opening}{label}{} {value}", marks.replace('：', ":"))),

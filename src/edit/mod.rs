@@ -1,10 +1,15 @@
 //! Every write to a user's file. Each edit keeps the bytes that it does not mean to change.
 
+mod citations;
 pub mod commit_message;
 pub mod declare;
 pub mod directive;
 pub mod files;
+pub mod fix;
 mod header;
+pub mod new_record;
 pub mod premise_list;
 pub mod replace;
 pub mod revalidate;
+mod skeleton;
+mod status;

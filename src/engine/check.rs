@@ -7,20 +7,21 @@ use super::comparison::Comparison;
 use super::loader::{
     Loader, Prebuilt, {self},
 };
-use super::{CheckScope, Engine, breakage, drift, scanning};
+use super::{CheckScope, Engine, breakage, consequences, decisions, scanning};
 use crate::gate::{
     Change, GateResult, Limit, Message, Mode, Scanned, rules, {self},
 };
+use crate::git::Oid;
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
 use crate::model::{
-    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Drift, Finding, NodeId, Receipt, Severity, Staleness,
-    Via,
+    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Finding, NodeId, Receipt, Staleness, Via,
 };
 use crate::scan::{Scan, Scanner};
 use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
+use crate::util::text::is_within;
 
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
@@ -32,12 +33,29 @@ pub struct CheckRequest {
     pub mode: Mode,
     pub strict: bool,
     pub ignore_baseline: bool,
+    /// Whether to list the decisions that the change has to do with, which costs a second reading.
+    pub lists_decisions: bool,
+    /// If there are any, only the findings at or below these paths are wanted.
+    pub paths: Vec<String>,
 }
 
 impl CheckRequest {
     pub fn new(scope: CheckScope) -> Self {
         let mode = if matches!(scope, CheckScope::All) { Mode::WholeTree } else { Mode::Change };
-        Self { scope, messages: Vec::new(), target_branch: None, mode, strict: false, ignore_baseline: false }
+        Self {
+            scope,
+            messages: Vec::new(),
+            target_branch: None,
+            mode,
+            strict: false,
+            ignore_baseline: false,
+            lists_decisions: false,
+            paths: Vec::new(),
+        }
+    }
+
+    fn wants(&self, file: &str) -> bool {
+        self.paths.is_empty() || self.paths.iter().any(|path| is_within(file, path))
     }
 
     /// For a hook that runs before the commit message is written.
@@ -78,6 +96,20 @@ impl Engine {
         request: &'r CheckRequest,
     ) -> Result<CheckResult> {
         comparison.messages.extend(request.messages.iter().cloned());
+        if let Some(path) = request
+            .paths
+            .iter()
+            .find(|path| !comparison.changes.iter().any(|file| is_within(&file.path, path)))
+        {
+            return Err(Error::new(
+                format!("no tracked file is at or below {path}"),
+                "check the spelling, or `git add` it first",
+            ));
+        }
+        if !request.paths.is_empty() {
+            comparison.changes =
+                comparison.changes.iter().filter(|file| request.wants(&file.path)).cloned().collect();
+        }
         let prebuilt = comparison.prebuilt.take();
         let Comparison { before, after, .. } = &comparison;
         let is_same = before.files.has_same_index_as(&after.files)
@@ -125,6 +157,18 @@ impl Run<'_> {
             scans = self.scan(&graph, earlier.as_ref())?;
         }
         let mut result = self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref())?;
+        result.findings.retain(|finding| finding.file.as_ref().is_none_or(|file| self.request.wants(file)));
+        let lists_decisions = self.request.lists_decisions && self.request.mode != Mode::WholeTree;
+        let decisions = lists_decisions
+            .then(|| {
+                decisions::involved(
+                    &self.loader,
+                    &self.comparison,
+                    earlier.as_ref().unwrap_or(&graph),
+                    &graph,
+                )
+            })
+            .transpose()?;
         self.add_staleness(&graph, &mut result.findings)?;
         self.add_invalidated_code(&graph, &mut result.findings)?;
         let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
@@ -137,6 +181,14 @@ impl Run<'_> {
             },
             invalidated: graph.ids(&result.invalidated),
             checkouts: graph.checkouts.clone(),
+            decisions: decisions.unwrap_or_default(),
+            head: self
+                .comparison
+                .after
+                .tips
+                .first()
+                .filter(|_| matches!(self.request.scope, CheckScope::Range { .. }))
+                .map(Oid::to_string),
             is_whole_tree: self.request.mode == Mode::WholeTree,
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
@@ -165,7 +217,8 @@ impl Run<'_> {
             earlier.unwrap_or(graph),
             &self.loader.config,
             self.request.mode == Mode::WholeTree,
-        );
+        )
+        .with(rules::extras(&self.loader.config));
         scanning::scan(&self.loader.engine.repo, &self.comparison.changes, &scanner)
     }
 
@@ -226,7 +279,12 @@ impl Run<'_> {
             comparison.lacks_base.then_some(Limit::NoBase),
         ];
         gate::check(&Change {
-            drift: &self.drift(before, after.graph)?,
+            consequences: &match request.mode {
+                Mode::WholeTree => consequences::of_whole_tree(loader, &comparison.after, after.graph)?,
+                Mode::Change | Mode::BeforeMessage => {
+                    consequences::of_change(loader, comparison, before, local_after)?
+                }
+            },
             before,
             after,
             local_after,
@@ -241,17 +299,6 @@ impl Run<'_> {
             limits: limits.into_iter().flatten().collect(),
             strict: request.strict,
         })
-    }
-
-    fn drift(&self, before: &Graph, graph: &Graph) -> Result<Vec<(NodeId, Drift)>> {
-        let Self { loader, comparison: Comparison { after, changes, .. }, .. } = self;
-        match self.request.mode {
-            _ if loader.config.severity(&rules::drift::RULE) == Some(Severity::Off) => Ok(Vec::new()),
-            Mode::WholeTree => {
-                drift::of_history(loader, after, graph, &drift::mentions(loader, after, graph)?)
-            }
-            Mode::Change | Mode::BeforeMessage => drift::of_change(loader, after, changes, before, graph),
-        }
     }
 
     fn edited_settings(&self, grows_baseline: bool) -> Result<Vec<(&'static str, &'static str)>> {
@@ -291,7 +338,7 @@ impl Run<'_> {
         }
         let affected = by_cause.values().flat_map(|finding| &finding.affected).map(|(node, _)| node);
         let nodes: Vec<NodeId> = affected.chain(by_cause.keys()).copied().collect();
-        let tracked = self.loader.engine.repo.tracked()?;
+        let tracked = consequences::files_after(&self.loader, &self.comparison)?;
         for (node, site) in scanning::sites(&self.loader, &self.comparison.after, graph, &tracked, &nodes)? {
             if let Some(finding) = graph.stale(node).and_then(|stale| by_cause.get_mut(&stale.cause)) {
                 finding.code.push(site);

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::{Engine, LoadedRepo, Options};
 use crate::git::{Git, Oid};
+use crate::graph::Graph;
 use crate::graph::published::{Lookup, Published, PublishedRecord, PublishedStaleness};
 use crate::model::id::ForeignId;
-use crate::model::{Checkout, Hop, Staleness, ViolationPath};
+use crate::model::{Checkout, Hop, NodeId, Staleness, ViolationPath};
 use crate::sources::config::Config;
 use crate::util::error::{Error, Result};
 
@@ -54,6 +55,44 @@ impl Engine {
         let Ok(engine) = Engine::open(&options) else { return Ok(None) };
         let head = engine.repo.head.filter(|_| engine.root().canonicalize().is_ok_and(|root| root == folder));
         Ok(head.map(|head| (engine, head)))
+    }
+
+    /// The records of other repositories, published or checked out, that rest on any of these nodes.
+    pub fn dependents_elsewhere(
+        &self,
+        config: &Config,
+        graph: &Graph,
+        nodes: &[NodeId],
+    ) -> Result<Vec<String>> {
+        let Some(repo) = (self.options.server.is_some() || !config.repos.is_empty())
+            .then(|| self.name(config))
+            .transpose()?
+            .flatten()
+        else {
+            return Ok(Vec::new());
+        };
+        let ids: Vec<ForeignId> =
+            nodes.iter().map(|node| ForeignId::written_in(&repo, graph.id(*node))).collect();
+        let mut found = self
+            .options
+            .server
+            .as_ref()
+            .map_or(Ok(Vec::new()), |server| server.dependents(config.graph(), &repo, &ids))?;
+        for name in config.repos.keys() {
+            let Some((engine, head)) = self.open_checkout(config, name)? else { continue };
+            let other = engine.at(head)?.graph;
+            let affected =
+                other.stale_with(&ids.iter().filter_map(|id| other.foreign(id)).collect::<Vec<_>>());
+            let live = affected
+                .into_iter()
+                .filter(|node| other.decisions().contains(node) && !other.standing(*node).is_retired());
+            let named: Vec<String> = live
+                .map(|record| format!("{name}#{}", other.id(record)))
+                .filter(|id| !found.contains(id))
+                .collect();
+            found.extend(named);
+        }
+        Ok(found)
     }
 
     /// Answers for each of `ids` whose repository has a checkout. If a server answered too, what is stale on either side is stale.

@@ -1,17 +1,16 @@
 //! Reads what records name and what has gone, and has the two compared.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::LoadedRepo;
 use super::loader::{Loader, RepoState};
 use crate::gate::rules;
-use crate::git::{ChangedFile, Content, Memo, Oid, Repo, Step};
-use crate::graph::Graph;
+use crate::git::{ChangedFile, Content, Memo, Oid, Repo};
 use crate::graph::drift::{DriftSearch, Period};
-use crate::model::{Drift, NodeId, Severity, Site, Status};
+use crate::graph::{Graph, newly_retired};
+use crate::model::{Drift, NodeId, Site, Status};
 use crate::sources::departures::Departures;
 use crate::sources::path_index::PathIndex;
 use crate::sources::premises::Evaluator;
@@ -36,7 +35,7 @@ pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Re
             return Ok(Arc::default());
         }
         let key = record.fingerprint ^ xxhash_rust::xxh3::xxh3_128(record.place().as_bytes());
-        let end = graph.records.get(node + 1).filter(|next| next.path == record.path).map(|next| next.line);
+        let end = graph.end_of(node);
         memo.get_or(key, || {
             Ok(Arc::new(mentions::read(record, &state.text(&record.path)?.unwrap_or_default(), end)))
         })
@@ -51,25 +50,40 @@ fn read_text(repo: &Repo) -> impl Fn(&Content) -> Option<String> + Sync {
 }
 
 /// What one change takes from under the records. It reads no history.
+pub fn departures_in(repo: &Repo, changes: &[ChangedFile]) -> Departures {
+    Departures::of_change(changes, &read_text(repo))
+}
+
+/// What one change takes from under the records. It reads no history.
 pub fn of_change(
     loader: &Loader<'_>,
     state: &RepoState<'_>,
-    changes: &[ChangedFile],
+    departures: &Departures,
     before: &Graph,
     graph: &Graph,
 ) -> Result<Vec<(NodeId, Drift)>> {
-    let departures = Departures::of_change(changes, &read_text(&loader.engine.repo));
-    let retired = |graph: &Graph| {
-        graph
-            .decisions()
-            .filter(|record| graph.standing(*record).is_retired())
-            .map(|record| graph.id(record).to_owned())
-            .collect::<HashSet<_>>()
-    };
-    if departures.is_empty() && (std::ptr::eq(before, graph) || retired(graph).is_subset(&retired(before))) {
+    if departures.is_empty() && newly_retired(before, graph).is_empty() {
         return Ok(Vec::new());
     }
-    search(loader, state, graph, &mentions(loader, state, graph)?, &departures, Period::Change(before))
+    search(loader, state, graph, &mentions(loader, state, graph)?, departures, Period::Change(before))
+}
+
+/// All that has gone since the first commit, read when it is first needed.
+#[derive(Default)]
+pub struct PastDepartures(OnceLock<Result<Departures>>);
+
+impl PastDepartures {
+    pub fn get(&self, repo: &Repo, state: &RepoState<'_>) -> Result<&Departures> {
+        let read = || {
+            let Some(&tip) = state.tips.first() else { return Ok(Departures::default()) };
+            let (departures, uncommitted) =
+                concurrently(|| committed(repo, tip), || repo.worked_on_since(Some(tip)));
+            let mut departures = departures?;
+            departures.add_uncommitted(&uncommitted?, &read_text(repo));
+            Ok(departures)
+        };
+        self.0.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
 }
 
 /// What has gone from under each record since it was written.
@@ -78,18 +92,15 @@ pub fn of_history(
     state: &RepoState<'_>,
     graph: &Graph,
     mentions: &[Arc<Mentions>],
+    past: &PastDepartures,
 ) -> Result<Vec<(NodeId, Drift)>> {
-    let repo = &loader.engine.repo;
     let names_something = |mentions: &Arc<Mentions>| {
         !(mentions.paths.is_empty() && mentions.packages.is_empty() && mentions.records.is_empty())
     };
-    let Some(&tip) = state.tips.first().filter(|_| mentions.iter().any(names_something)) else {
+    if !mentions.iter().any(names_something) {
         return Ok(Vec::new());
-    };
-    let (departures, uncommitted) = concurrently(|| committed(repo, tip), || repo.edited_since(tip));
-    let mut departures = departures?;
-    departures.extend(&[Step { commit: String::new(), files: uncommitted? }], &read_text(repo));
-    search(loader, state, graph, mentions, &departures, Period::History)
+    }
+    search(loader, state, graph, mentions, past.get(&loader.engine.repo, state)?, Period::History)
 }
 
 fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
@@ -140,13 +151,17 @@ impl LoadedRepo<'_> {
             .map_err(Clone::clone)
     }
 
+    pub fn departures(&self) -> Result<&Departures> {
+        self.past.get(&self.engine().repo, &self.state)
+    }
+
     /// What has drifted, in the order of the records. A waiver beside the sentence, or turning the rule off, hides it.
     pub fn drift(&self) -> Result<&[(NodeId, Drift)]> {
         let find = || {
-            if self.config().severity(&rules::drift::RULE) == Some(Severity::Off) {
+            if !self.config().is_on(&rules::drift::RULE) {
                 return Ok(Vec::new());
             }
-            let mut found = of_history(&self.loader, &self.state, &self.graph, self.mentions()?)?;
+            let mut found = of_history(&self.loader, &self.state, &self.graph, self.mentions()?, &self.past)?;
             found.retain(|(record, drift)| !self.graph.is_waived_in_record(*record, drift.line));
             Ok(found)
         };

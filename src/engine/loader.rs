@@ -176,6 +176,7 @@ impl<'p> Loader<'p> {
         published: &Published,
     ) -> Result<Graph> {
         let mut graph = self.graph_of(state, found.records.clone(), published, &[])?;
+        graph.documents.clone_from(&found.documents);
         graph.broken.extend(found.skipped.iter().cloned().map(|(path, problem)| RecordProblem {
             path,
             record: None,

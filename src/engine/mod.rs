@@ -4,6 +4,8 @@ mod breakage;
 mod check;
 mod checkouts;
 mod comparison;
+mod consequences;
+mod decisions;
 mod drift;
 mod loader;
 mod push;
@@ -86,6 +88,7 @@ pub struct LoadedRepo<'p> {
     pub files: Arc<[ChangedFile]>,
     loader: Loader<'p>,
     state: RepoState<'p>,
+    past: drift::PastDepartures,
     mentions: OnceLock<Result<Vec<Arc<Mentions>>>>,
     drift: OnceLock<Result<Vec<(NodeId, Drift)>>>,
 }
@@ -163,6 +166,7 @@ impl Engine {
             files: Arc::default(),
             loader,
             state,
+            past: Default::default(),
             mentions: OnceLock::new(),
             drift: OnceLock::new(),
         })

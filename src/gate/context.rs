@@ -10,7 +10,7 @@ use super::waivers::Waivers;
 use super::{Change, Mode, Scanned, groundings};
 use crate::graph::{Graph, advice, match_records};
 use crate::model::id::Key;
-use crate::model::{Finding, NodeId, Rule, Severity};
+use crate::model::{Finding, NodeId, Rule, RuleKind, Severity};
 use crate::scan::Scan;
 use crate::sources::baseline::Baseline;
 use crate::sources::record::Dependency;
@@ -47,7 +47,9 @@ impl<'a> Context<'a> {
 
     /// Runs each rule, and applies the waivers, the configuration and the baseline to what it finds.
     pub fn run(&mut self, rules: impl Iterator<Item = &'static (&'static Rule, Check)>) -> Result<()> {
-        for (rule, check) in rules {
+        for (rule, check) in
+            rules.filter(|(rule, _)| rule.kind != RuleKind::Advisory || self.change.config.is_on(rule))
+        {
             let configured = self.change.config.severity(rule);
             let mut findings = Vec::new();
             for mut finding in check(self)? {

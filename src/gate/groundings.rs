@@ -28,7 +28,7 @@ pub enum GroundingPlace<'a> {
 }
 
 impl Grounding<'_> {
-    /// `None` for forbidden text.
+    /// `None` for forbidden text, and for a citation in a document.
     pub fn via(&self) -> Option<Via> {
         if let HitKind::Via(via) = self.kind { Some(via) } else { None }
     }
@@ -134,7 +134,7 @@ fn new_hits(scans: &[Scan]) -> Vec<Vec<&Hit>> {
     }
 
     let mut balance: HashMap<(usize, &Target), isize> = HashMap::new();
-    let is_citation = |ground| ground == HitKind::Via(Via::Citation);
+    let is_citation = |ground| matches!(ground, HitKind::Via(Via::Citation) | HitKind::InDocument);
     for ((target, _, _), files) in lost.iter().filter(|((_, ground, _), _)| is_citation(*ground)) {
         files
             .iter()

@@ -9,8 +9,9 @@ pub use groundings::records_to_look_up;
 pub use rules::loosened::without_loosenings;
 
 use self::context::Context;
-use crate::graph::Graph;
-use crate::model::{Drift, Finding, NodeId, Severity};
+use crate::graph::index::OutdatedIndex;
+use crate::graph::{EmptyScope, Graph};
+use crate::model::{Drift, Finding, NodeId, Severity, Site};
 use crate::scan::Scan;
 use crate::sources::baseline::Baseline;
 use crate::sources::config::Config;
@@ -48,6 +49,23 @@ pub struct Scanned<'a> {
     pub scans: &'a [Scan],
 }
 
+/// What a change does beyond its own lines. For the whole tree, what any commit has done.
+#[derive(Default)]
+pub struct Consequences {
+    pub drift: Vec<(NodeId, Drift)>,
+    pub stranded: Vec<Stranded>,
+    pub empty_scopes: Vec<EmptyScope>,
+    pub outdated_indexes: Vec<OutdatedIndex>,
+}
+
+/// A record that the change retires, and what still relies on it.
+pub struct Stranded {
+    pub record: NodeId,
+    pub code: Vec<Site>,
+    /// Other repositories' records, as `owner/name#ID`.
+    pub elsewhere: Vec<String>,
+}
+
 /// All that the gate knows of one change.
 pub struct Change<'a> {
     /// Without what a server adds, which may be this very change.
@@ -57,8 +75,7 @@ pub struct Change<'a> {
     pub local_after: &'a Graph,
     /// What `after` would be if the change did not weaken any record; `None` if it weakens none.
     pub without_loosenings: Option<Scanned<'a>>,
-    /// What the change, or in the whole tree any commit, took from under each record.
-    pub drift: &'a [(NodeId, Drift)],
+    pub consequences: &'a Consequences,
     pub messages: &'a [Message],
     pub config: &'a Config,
     pub baseline: &'a Baseline,

@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use crate::edit::premise_list::{PremiseSwap, swap_premises};
 use crate::graph::tests::{graph_of, seeded};
 use crate::model::{Premise, id};
-use crate::scan::annotations;
 use crate::scan::citation::Finder;
+use crate::scan::{annotations, comments};
 use crate::sources::baseline::Baseline;
 use crate::sources::codeowners::Codeowners;
 use crate::sources::commits;
@@ -43,6 +43,7 @@ pub fn read_every_way(text: &str) {
     let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();
     for citation in (Finder {
         resolve: &resolve,
+        could_be_own: &|reference| graph.could_be_own(reference),
         other_prefixes: &graph.other_prefixes(),
         other_projects: &[],
         path: "a.test.js",
@@ -69,6 +70,7 @@ pub fn read_every_way(text: &str) {
             kept: &[],
         },
     ));
+    ["a.py", "a.rs", "a.sql"].iter().for_each(|path| drop(comments::find(path, text)));
     let spec = serde_json::Value::from(text);
     let (npm, cargo) =
         (format!("{{\"dependencies\": {{\"a\": {spec}}}}}"), format!("[dependencies]\na = {spec}"));

@@ -56,22 +56,6 @@ impl Repo {
         self.changes(self.git.spawn(&[&["diff-tree"], &DIFF_OPTIONS[..], &[&base, &head, "--"]].concat())?)
     }
 
-    /// The tracked files that differ in the work tree.
-    pub fn edited_since(&self, base: Oid) -> Result<Vec<ChangedFile>> {
-        let arguments = [
-            "diff-index",
-            "--raw",
-            "-z",
-            "-r",
-            "--no-abbrev",
-            "--no-renames",
-            "--ignore-submodules=all",
-            &base.to_string(),
-            "--",
-        ];
-        self.changes(self.git.spawn(&arguments)?)
-    }
-
     /// Untracked files included.
     pub fn worked_on_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
         let listing = self.list_untracked()?;

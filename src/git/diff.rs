@@ -76,6 +76,20 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
     Ok((removed, added))
 }
 
+/// As `git diff` would show it.
+pub fn unified_diff(path: &str, old: &str, new: &str) -> Result<String> {
+    let path = Some(std::path::Path::new(path));
+    let patch = Patch::from_buffers(old.as_bytes(), path, new.as_bytes(), path, None)
+        .and_then(|mut patch| patch.to_buf());
+    let text = patch.map_err(|error| {
+        Error::new(
+            format!("cannot compare two versions of a file: {}", error.message()),
+            "run it without --diff",
+        )
+    })?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
 fn line_hashes(text: &[u8]) -> impl Iterator<Item = u64> {
     text.lines().map(|line| xxh3_64(line.trim_ascii_end()))
 }

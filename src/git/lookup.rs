@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError};
 
 use git2::Oid;
 
+use super::snapshot::Snapshot;
 use super::tree::{FOLDER_MODE, TreeEntry};
 use super::{ChangedFile, Content, Files, Repo};
 use crate::util::error::Result;
@@ -55,6 +56,13 @@ impl Files<'_> {
             return Ok(changed.clone());
         }
         Ok(if let Some(Object::File(content)) = self.object(path)? { Some(content) } else { None })
+    }
+
+    /// Every file, as if just added.
+    pub fn all_files(&self) -> Result<Vec<ChangedFile>> {
+        let with_content =
+            |path: String| Ok(self.content(&path)?.map(|content| ChangedFile::added(path, content)));
+        self.all_paths()?.into_iter().filter_map(|path| with_content(path).transpose()).collect()
     }
 
     fn object(&self, path: &str) -> Result<Option<Object>> {

@@ -20,7 +20,7 @@ mod worktree;
 pub use cache::Memo;
 pub use changes::ChangedFile;
 pub use command::Git;
-pub use diff::{Lines, changed_lines};
+pub use diff::{Lines, changed_lines, unified_diff};
 pub use git2::Oid;
 pub use history::{Commit, History, short};
 pub use repo::Repo;

@@ -187,7 +187,7 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
 
-        let moved_to = self.new_place(path)?;
+        let moved_to = self.input.departures.new_place(path, self.input.evaluator.snapshot)?;
         let what = moved_to
             .as_ref()
             .map_or_else(|| "was deleted".to_owned(), |place| format!("was moved to {place}"));
@@ -203,26 +203,6 @@ impl<'a> Search<'a> {
             whole: whole.to_owned(),
             ..self.drift(mention, format!("path:{path}"), &what, file.step)
         }))
-    }
-
-    /// Where a file or folder is now, if it was moved as a whole and is still there.
-    fn new_place(&self, path: &str) -> Result<Option<String>> {
-        const MOST_MOVES: usize = 8;
-        let mut place = path.to_owned();
-        for _ in 0..MOST_MOVES {
-            let Some(next) = self
-                .last
-                .get(place.as_str())
-                .and_then(|last| self.input.departures.destination(&place, last.step))
-            else {
-                break;
-            };
-            if self.exists(&next)? {
-                return Ok(Some(next));
-            }
-            place = next;
-        }
-        Ok(None)
     }
 
     fn package(&self, mention: &Mention<PackageName>, written: usize) -> Result<Option<Drift>> {

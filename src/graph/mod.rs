@@ -5,6 +5,7 @@ mod build;
 mod cascade;
 mod doubts;
 pub mod drift;
+pub mod index;
 mod names;
 mod pairing;
 pub mod published;
@@ -18,8 +19,8 @@ use std::sync::{Arc, OnceLock};
 pub use build::Inputs;
 pub use cascade::Stale;
 pub use doubts::DoubtfulStatus;
-pub use pairing::match_records;
-pub use scopes::Scope;
+pub use pairing::{match_records, newly_retired};
+pub use scopes::{EmptyScope, Scope};
 
 use crate::git::Commit;
 use crate::model::id::ForeignId;
@@ -98,6 +99,8 @@ pub struct Graph {
     /// A server that was not asked, or did not know this repository: the news, and the advice.
     pub skipped_server: Option<(String, String)>,
     pub checkouts: Vec<Checkout>,
+    /// The files beside the records that are not records themselves.
+    pub documents: Vec<String>,
     names: names::Names,
     stale: Vec<Option<Stale>>,
     /// For each node, another repository's record that it rests on and that could not be looked up.
@@ -152,6 +155,14 @@ impl Graph {
 
     pub fn record(&self, node: NodeId) -> Option<&Record> {
         self.record_of(node).map(|record| &*self.records[record])
+    }
+
+    /// The line on which the next record of a log starts.
+    pub fn end_of(&self, record: NodeId) -> Option<u32> {
+        self.records
+            .get(record + 1)
+            .filter(|next| next.path == self.records[record].path)
+            .map(|next| next.line)
     }
 
     pub fn standing(&self, node: NodeId) -> Standing {
@@ -211,6 +222,11 @@ impl Graph {
     /// Names that, just before an id, make it another project's.
     pub fn other_projects(&self) -> Vec<String> {
         names::other_projects(&self.records)
+    }
+
+    /// Whether a citation that resolves to nothing is written like one of this repository's records.
+    pub fn could_be_own(&self, reference: &Reference) -> bool {
+        self.names.could_be_own(self, reference)
     }
 
     /// The nodes, and everything that would be stale if they were.

@@ -1,13 +1,13 @@
 //! Resolves ids, stems and paths to nodes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::Graph;
-use crate::model::id::{Key, is_fact, numbered_id, own_prefix, prefixed_id, starts_with_digit};
+use crate::model::id::{Key, is_digits, is_fact, numbered_id, own_prefix, prefixed_id, starts_with_digit};
 use crate::model::{NodeId, Reference};
 use crate::sources::record::{Record, is_record_folder, number_space, stem};
-use crate::util::text::{ancestors, file_name, has_word, is_within, join, parent};
+use crate::util::text::{ancestors, file_name, has_word, is_markup, is_within, join, parent};
 
 /// Folders that hold documentation for the folder above them.
 const DOCUMENTATION_FOLDERS: &[&str] =
@@ -28,11 +28,18 @@ struct Files {
     stems: HashMap<Key, Vec<NodeId>>,
     /// The plain number of a record whose id says more, or something else.
     numbers: HashMap<Key, Vec<NodeId>>,
+    /// The folders that hold records, and the prefixes of the plain numbered ids.
+    folders: HashSet<String>,
+    prefixes: HashSet<String>,
 }
 
 impl Files {
     fn of(records: &[Arc<Record>]) -> Self {
         let mut files = Self::default();
+        files.folders.extend(records.iter().map(|record| parent(&record.path).to_owned()));
+        files.prefixes.extend(
+            records.iter().filter_map(|record| prefix_of(record.number.as_ref().unwrap_or(&record.id))),
+        );
         for (node, record) in records.iter().enumerate().filter(|(_, record)| record.heading.is_none()) {
             let stem = stem(&record.path);
             files.paths.entry(record.path.clone()).or_default().push(node);
@@ -118,6 +125,34 @@ impl Names {
         }
         candidates
     }
+
+    pub fn could_be_own(&self, graph: &Graph, reference: &Reference) -> bool {
+        let files = self.files.get_or_init(|| Files::of(&graph.records));
+        match (&reference.target, &reference.name) {
+            (Some(path), _) => {
+                let path = join("", path);
+                let is_document =
+                    graph.documents.iter().any(|document| *document == path || stem(document) == stem(&path));
+                files.folders.contains(parent(&path))
+                    && is_markup(&path)
+                    && numbered_id(stem(&path)).is_some()
+                    && !is_document
+            }
+            (None, Some(id)) => {
+                // `ADR-0000` and `ADR-9999` stand for any record.
+                let number = id.rsplit('-').next().unwrap_or_default();
+                let is_placeholder = number.bytes().all(|digit| digit == b'0')
+                    || (number.len() > 2 && number.bytes().all(|digit| digit == b'9'));
+                let is_document = graph.documents.iter().any(|document| {
+                    numbered_id(stem(document)).is_some_and(|own| Key::of(&own) == Key::of(id))
+                });
+                prefix_of(id).is_some_and(|prefix| prefix != "rfc" && files.prefixes.contains(&prefix))
+                    && !is_placeholder
+                    && !is_document
+            }
+            (None, None) => false,
+        }
+    }
 }
 
 /// Greater is nearer: first the deepest package that holds both, then the fewest steps between them.
@@ -135,6 +170,11 @@ fn nearness(file: &str, records: &str) -> (Option<usize>, std::cmp::Reverse<usiz
         is_within(file, package).then(|| folders(package)),
         std::cmp::Reverse(folders(parent(file)) + folders(records) - 2 * shared),
     )
+}
+
+/// `adr` from `ADR-0012`.
+fn prefix_of(id: &str) -> Option<String> {
+    id.split_once('-').filter(|(_, number)| is_digits(number)).map(|(prefix, _)| prefix.to_lowercase())
 }
 
 pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::graph::Graph;
-use crate::model::NodeId;
+use crate::model::{NodeId, Standing};
 use crate::sources::record::Record;
 
 /// For each record of `after`, the same one in `before`: by its place, else its id, else its title.
@@ -29,4 +29,19 @@ pub fn match_records(before: &Graph, after: &Graph) -> Vec<Option<NodeId>> {
         }
     }
     earlier
+}
+
+/// The records that were not retired before the change, and are superseded or deprecated after it.
+pub fn newly_retired(before: &Graph, after: &Graph) -> Vec<NodeId> {
+    if std::ptr::eq(before, after) {
+        return Vec::new();
+    }
+    let earlier = match_records(before, after);
+    let is_retired =
+        |record: &NodeId| matches!(after.standing(*record), Standing::Superseded | Standing::Deprecated);
+    after
+        .decisions()
+        .filter(is_retired)
+        .filter(|record| earlier[*record].is_some_and(|old| !before.standing(old).is_retired()))
+        .collect()
 }

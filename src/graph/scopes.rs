@@ -6,16 +6,21 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 
 use super::Graph;
+use crate::git::Snapshot;
 use crate::model::{NodeId, Standing};
+use crate::sources::departures::Departures;
+use crate::sources::patterns;
 use crate::sources::patterns::Patterns;
 use crate::sources::record::{Located, Record};
 use crate::util::error::{Error, Result};
-use crate::util::text::ancestors;
+use crate::util::text::{ancestors, join};
 
 pub struct Scope {
     pub record: NodeId,
     /// Its own or inherited. With none, it governs nothing and forbids everywhere.
     pub governs: Patterns,
+    /// Each of those patterns, with the record that has it.
+    written: Vec<(NodeId, Located<String>)>,
     pub forbids: Vec<Forbidden>,
 }
 
@@ -25,6 +30,16 @@ pub struct Forbidden {
     pub file: String,
     pub line: u32,
     compiled: OnceLock<Result<Regex>>,
+}
+
+/// A pattern under `governs` that matches no file.
+pub struct EmptyScope {
+    pub record: NodeId,
+    pub pattern: Located<String>,
+    /// Whether it matched a file that is gone.
+    pub has_lapsed: bool,
+    /// The pattern for the place that its files moved to.
+    pub moved_to: Option<String>,
 }
 
 #[derive(Default)]
@@ -65,6 +80,51 @@ impl Graph {
             .collect()
     }
 
+    /// The patterns that match no file. If `only_lapsed`, only those that match one of the departures are tried.
+    pub fn empty_scopes(
+        &self,
+        snapshot: &dyn Snapshot,
+        departures: &Departures,
+        only_lapsed: bool,
+    ) -> Result<Vec<EmptyScope>> {
+        let mut found = Vec::new();
+        for scope in &self.indexed_scopes().scopes {
+            // An inherited pattern is reported where it is written.
+            for &(record, ref pattern) in
+                scope.written.iter().filter(|(_, pattern)| !pattern.value.starts_with('!'))
+            {
+                let (alone, folder) = (
+                    Patterns::new([pattern.value.as_str()]),
+                    patterns::fixed_folder(pattern.value.trim_start_matches("./")),
+                );
+                let has_lapsed = || departures.files.iter().any(|file| alone.matches(&file.path));
+                if (only_lapsed && !has_lapsed())
+                    || snapshot.find_file(folder, &mut |file| alone.matches(file))?.is_some()
+                {
+                    continue;
+                }
+                let fixed = join(
+                    "",
+                    if pattern.value.contains(['*', '?', '[', '{']) { folder } else { &pattern.value },
+                );
+                let moved_to = departures
+                    .new_place(&fixed, snapshot)?
+                    .map(|place| pattern.value.replacen(&fixed, &place, 1));
+                found.push(EmptyScope {
+                    record,
+                    pattern: pattern.clone(),
+                    has_lapsed: has_lapsed(),
+                    moved_to,
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn has_scopes(&self) -> bool {
+        self.records.iter().any(|record| !record.governs.is_empty())
+    }
+
     fn indexed_scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| {
             let mut predecessors: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
@@ -86,19 +146,21 @@ impl Graph {
                 if governs.is_empty() && forbids.is_empty() {
                     continue;
                 }
+                let written = governs.iter().map(|(record, pattern)| (*record, (*pattern).clone())).collect();
                 let governs = Patterns::new(governs.iter().map(|(_, pattern)| pattern.value.as_str()));
                 for folder in governs.folders().chain(governs.is_empty().then_some("")) {
                     all.by_folder.entry(folder.to_owned()).or_default().push(all.scopes.len());
                 }
-                let forbidden = |(file, pattern): (&str, &Located<String>)| Forbidden {
+                let forbidden = |(record, pattern): (NodeId, &Located<String>)| Forbidden {
                     pattern: pattern.value.clone(),
-                    file: file.to_owned(),
+                    file: self.records[record].path.clone(),
                     line: pattern.line,
                     compiled: OnceLock::new(),
                 };
                 all.scopes.push(Scope {
                     record,
                     governs,
+                    written,
                     forbids: forbids.into_iter().map(forbidden).collect(),
                 });
             }
@@ -106,17 +168,17 @@ impl Graph {
         })
     }
 
-    /// A record's own values, else those of the nearest predecessors that have some; each with its file.
+    /// A record's own values, else those of the nearest predecessors that have some; each with its record.
     fn inherited(
         &self,
         record: NodeId,
         field: Field,
         predecessors: &HashMap<NodeId, Vec<NodeId>>,
-    ) -> Vec<(&str, &Located<String>)> {
+    ) -> Vec<(NodeId, &Located<String>)> {
         let (mut values, mut pending, mut seen) = (Vec::new(), vec![record], HashSet::new());
         while let Some(next) = pending.pop() {
             let data = &self.records[next];
-            values.extend(field(data).iter().map(|value| (data.path.as_str(), value)));
+            values.extend(field(data).iter().map(|value| (next, value)));
             if field(data).is_empty() {
                 pending.extend(
                     predecessors.get(&next).into_iter().flatten().filter(|earlier| seen.insert(**earlier)),

@@ -20,6 +20,10 @@ pub struct CheckResult {
     pub invalidated: Vec<String>,
     pub receipt: Receipt,
     pub checkouts: Vec<Checkout>,
+    /// Empty unless they were asked for.
+    pub decisions: Vec<InvolvedDecision>,
+    /// The commit that was checked, if the change is all committed.
+    pub head: Option<String>,
     /// Whether every line was checked, and not one change.
     pub is_whole_tree: bool,
     /// The stale decision behind the first error, if there is one.
@@ -34,6 +38,31 @@ pub struct Receipt {
     pub commits: usize,
     /// Errors that the baseline accepts.
     pub baselined: usize,
+}
+
+/// A decision that a change has to do with.
+#[derive(Clone, Debug, Serialize)]
+pub struct InvolvedDecision {
+    pub id: String,
+    pub record: String,
+    pub title: String,
+    pub standing: Standing,
+    pub verdict: Verdict,
+    /// The changed files that cite it, that it governs, or that it names.
+    pub files: BTreeSet<String>,
+    pub how: BTreeSet<Involvement>,
+}
+
+/// The earlier ones matter more to a reviewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Involvement {
+    Added,
+    Retired,
+    Edited,
+    Governs,
+    Cited,
+    Named,
 }
 
 /// The commit of another repository's checkout that was read.

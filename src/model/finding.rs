@@ -65,6 +65,21 @@ pub struct Finding {
     /// For `invalidates`: the records that go stale, and the code grounded in them.
     pub affected: Vec<(NodeId, String)>,
     pub code: Vec<Site>,
+    /// For `stranded`: other repositories' records that go stale.
+    pub elsewhere: Vec<String>,
+    /// What `cavdax fix` would do about it.
+    pub fix: Option<LineEdit>,
+}
+
+/// Whole lines of a file, and the text that takes their place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct LineEdit {
+    pub file: String,
+    pub line: u32,
+    /// 0 for an insertion above `line`.
+    pub removed: u32,
+    /// With its line ends.
+    pub text: String,
 }
 
 /// Why a decision is stale.
@@ -141,6 +156,8 @@ impl Finding {
             repeats: 0,
             affected: Vec::new(),
             code: Vec::new(),
+            elsewhere: Vec::new(),
+            fix: None,
         }
     }
 

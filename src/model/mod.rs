@@ -13,11 +13,11 @@ mod violation_path;
 
 pub use action::{Action, ActionVerdict};
 pub use answers::{
-    Attention, CheckResult, Checkout, CodeLocation, Impact, Match, Matches, Origin, ReachReceipt, Receipt,
-    Status, SuggestedKey, Suggestion, Unchecked, Why, WhyRecord,
+    Attention, CheckResult, Checkout, CodeLocation, Impact, InvolvedDecision, Involvement, Match, Matches,
+    Origin, ReachReceipt, Receipt, Status, SuggestedKey, Suggestion, Unchecked, Why, WhyRecord,
 };
 pub use drift::Drift;
-pub use finding::{Excerpt, Excuse, Finding, Site, Staleness, Via};
+pub use finding::{Excerpt, Excuse, Finding, LineEdit, Site, Staleness, Via};
 pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};
 pub use rule::{Grouping, Rule, RuleKind, Severity};
 pub use standing::Standing;

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use crate::engine::LoadedRepo;
-use crate::model::id::ForeignId;
 use crate::model::{CodeLocation, Impact, NodeId, Premise, PremiseState};
 use crate::sources::premises::packages::Package;
 use crate::sources::record::mentions::{Mention, PackageName, STRONG};
@@ -15,14 +14,6 @@ fn holds(loaded: &LoadedRepo<'_>, premise: &str) -> bool {
     let evaluator = loaded.evaluator(&commits);
     let status = Premise::parse(premise).condition().and_then(|condition| evaluator.evaluate(condition).ok());
     status.is_some_and(|status| status.state != PremiseState::Broken)
-}
-
-fn elsewhere(loaded: &LoadedRepo<'_>, affected: &[NodeId]) -> Result<Vec<String>> {
-    let (Some(remote), Some(repo)) = (&loaded.engine().options.server, &loaded.graph.repo) else {
-        return Ok(Vec::new());
-    };
-    let id = |node: &NodeId| ForeignId::written_in(repo, loaded.graph.id(*node));
-    remote.dependents(loaded.config().graph(), repo, &affected.iter().map(id).collect::<Vec<_>>())
 }
 
 /// The code is only what is grounded there.
@@ -49,7 +40,7 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
         decisions: graph.ids(&decisions),
         titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
         code: sites.into_iter().map(|(_, site)| CodeLocation::from(site)).collect(),
-        elsewhere: elsewhere(loaded, &affected)?,
+        elsewhere: loaded.engine().dependents_elsewhere(loaded.config(), graph, &affected)?,
         receipt: Default::default(),
     })
 }

@@ -10,7 +10,8 @@ use serde::{Serialize, Serializer};
 
 use super::terminal;
 use crate::model::{
-    CheckResult, Checkout, Evidence, Excuse, Finding, Hop, Receipt, Severity, Site, Status, Verdict, Via,
+    CheckResult, Checkout, Evidence, Excuse, Finding, Hop, InvolvedDecision, LineEdit, Receipt, Severity,
+    Site, Status, Verdict, Via,
 };
 use crate::util::error::Result;
 
@@ -83,6 +84,7 @@ pub fn check(outcome: &CheckResult) -> impl Serialize {
         invalidated: &'a [String],
         receipt: Receipt,
         checkouts: &'a [Checkout],
+        decisions: &'a [InvolvedDecision],
     }
     let findings = streamed(outcome.findings.iter().map(FindingJson::new));
     versioned(Check {
@@ -91,6 +93,7 @@ pub fn check(outcome: &CheckResult) -> impl Serialize {
         invalidated: &outcome.invalidated,
         receipt: outcome.receipt,
         checkouts: &outcome.checkouts,
+        decisions: &outcome.decisions,
     })
 }
 
@@ -121,6 +124,8 @@ struct FindingJson<'a> {
     repeats: usize,
     affected: Vec<&'a str>,
     code: &'a [Site],
+    elsewhere: &'a [String],
+    fix: Option<&'a LineEdit>,
 }
 
 impl<'a> FindingJson<'a> {
@@ -153,6 +158,8 @@ impl<'a> FindingJson<'a> {
             repeats: finding.repeats,
             affected: finding.affected.iter().map(|(_, id)| id.as_str()).collect(),
             code: &finding.code,
+            elsewhere: &finding.elsewhere,
+            fix: finding.fix.as_ref(),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::model::{CheckResult, Finding, Hop, Rule, Severity, Staleness, ViolationPath};
+use crate::model::{CheckResult, Finding, Hop, LineEdit, Rule, Severity, Staleness, ViolationPath};
 
 /// GitHub keeps no more of one run.
 const MOST_RESULTS: usize = 5000;
@@ -36,6 +36,12 @@ fn result(finding: &Finding, fingerprint: &str) -> Value {
         "partialFingerprints": {"cavdax/v1": fingerprint},
         "properties": {"verdict": finding.verdict, "decision": finding.decision},
     });
+    if let Some(LineEdit { file, line, removed, text }) = &finding.fix {
+        let region = json!({"startLine": line, "startColumn": 1, "endLine": line + removed, "endColumn": 1});
+        let change = json!({"artifactLocation": physical(file, None, None)["artifactLocation"], "replacements": [{"deletedRegion": region, "insertedContent": {"text": text}}]});
+        result["fixes"] =
+            json!([{"description": message("What `cavdax fix` would write"), "artifactChanges": [change]}]);
+    }
     if let Some(Staleness { path: ViolationPath { hops, .. }, cause, .. }) = finding.staleness.as_deref() {
         let step = |(at, hop): (usize, &Arc<Hop>)| {
             let remark = if at + 1 == hops.len() { &cause.reason } else { &hop.title };
@@ -55,8 +61,10 @@ fn result(finding: &Finding, fingerprint: &str) -> Value {
 
 pub fn check(outcome: &CheckResult) -> Value {
     let rule = |rule: &Rule| {
-        let (summary, help) =
-            (json!({"text": rule.summary}), format!("See `{}` in docs/rules.md of cavdax.", rule.name));
+        let (summary, help) = (
+            json!({"text": rule.summary}),
+            format!("For what this means and how to fix it, run `cavdax explain {}`.", rule.name),
+        );
         json!({"id": rule.name, "shortDescription": summary, "fullDescription": summary, "help": {"text": help}})
     };
     let rules: BTreeMap<&str, &Rule> =

@@ -2,7 +2,8 @@
 
 pub mod annotations;
 pub mod citation;
+pub mod comments;
 mod excerpt;
 mod scanner;
 
-pub use scanner::{FileVersions, Hit, HitKind, Scan, Scanner, Target};
+pub use scanner::{Extras, FileVersions, Hit, HitKind, Scan, Scanner, Target};

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::git::{Lines, changed_lines};
 use crate::graph::{Graph, Scope, advice};
 use crate::model::id::{ForeignId, Key};
-use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Via};
+use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Standing, Via};
 use crate::scan::annotations::{
     Annotations, Marker, {self},
 };
@@ -33,6 +33,8 @@ pub enum HitKind {
     Via(Via),
     /// Matches the pattern at this position among the record's.
     Forbidden(usize),
+    /// A citation in prose, which grounds nothing.
+    InDocument,
 }
 
 #[derive(Debug)]
@@ -68,7 +70,16 @@ pub struct FileVersions<'a> {
     pub new: &'a str,
 }
 
+/// What only some rules need.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    pub documents: bool,
+    pub proposals: bool,
+    pub unknown_ids: bool,
+}
+
 pub struct Scanner<'a> {
+    extras: Extras,
     graph: &'a Graph,
     config: &'a Config,
     wanted: Box<dyn Fn(NodeId) -> bool + Sync + 'a>,
@@ -96,6 +107,7 @@ impl<'a> Scanner<'a> {
     ) -> Self {
         let record_paths = graph.records.iter().map(|record| record.path.as_str()).collect();
         Self {
+            extras: Extras::default(),
             graph,
             config,
             wanted: Box::new(wanted),
@@ -104,6 +116,22 @@ impl<'a> Scanner<'a> {
             other_prefixes: graph.other_prefixes(),
             other_projects: graph.other_projects(),
         }
+    }
+
+    pub fn with(self, extras: Extras) -> Self {
+        Self { extras, ..self }
+    }
+
+    fn is_wanted(&self, node: NodeId) -> bool {
+        (self.wanted)(node) || (self.extras.proposals && self.graph.standing(node) == Standing::Proposed)
+    }
+
+    /// Prose about the system as it is. A changelog, and the files beside the records, tell its history.
+    fn is_document(&self, path: &str) -> bool {
+        self.extras.documents
+            && files::is_document(path)
+            && self.is_code(path)
+            && !self.graph.documents.iter().any(|other| other == path)
     }
 
     fn is_code(&self, path: &str) -> bool {
@@ -122,6 +150,7 @@ impl<'a> Scanner<'a> {
                 || self.graph.scopes_of(path).iter().any(|scope| !scope.governs.is_empty())
         };
         self.reads(path)
+            || self.is_document(path)
             || self.record_paths.contains(path)
             || (self.by_place && self.is_code(path) && is_placed())
     }
@@ -130,11 +159,17 @@ impl<'a> Scanner<'a> {
         let reads_new = self.reads(file.path);
         let reads_old = if file.old_path == file.path { reads_new } else { self.reads(file.old_path) };
         let old = if reads_new && !reads_old { "" } else { file.old };
+        let is_document = self.is_document(file.path);
         let side = |path, text, is_read: bool| FileVersion {
             text,
             path,
             annotations: annotations::in_file(text),
-            citations: if is_read && !text.is_empty() { self.citations(path, text) } else { Vec::new() },
+            is_document,
+            citations: if (is_read || is_document) && !text.is_empty() {
+                self.citations(path, text)
+            } else {
+                Vec::new()
+            },
             scopes: if !text.is_empty() && self.is_code(path) {
                 self.graph.scopes_of(path)
             } else {
@@ -167,17 +202,21 @@ impl<'a> Scanner<'a> {
         self.line_hits(&old, &removed, &mut scan.lost, &mut Vec::new())?;
         self.line_hits(&new, &added, &mut scan.gained, &mut scan.existing)?;
         if let Some(first) = added.first() {
-            let cites = new.citations.iter().any(|citation| is_in(citation, &added));
+            let cites = new.citations.iter().any(|citation| {
+                is_in(citation, &added) && !is_document && !matches!(citation.cited, Cited::Unknown(_))
+            });
             let is_grounded = self.file_hits(&old, &new, &added, first, &mut scan.gained) || cites;
             scan.ungrounded = (must_be_grounded && !is_grounded).then_some(first);
         }
         Ok(scan)
     }
 
-    fn citations(&self, path: &str, text: &str) -> Vec<Citation<NodeId>> {
+    pub fn citations(&self, path: &str, text: &str) -> Vec<Citation<NodeId>> {
         let resolve = |reference: &_| self.graph.representative(&self.graph.resolve(reference, path));
+        let could_be_own = |reference: &_| self.extras.unknown_ids && self.graph.could_be_own(reference);
         Finder {
             resolve: &resolve,
+            could_be_own: &could_be_own,
             other_prefixes: &self.other_prefixes,
             other_projects: &self.other_projects,
             path,
@@ -187,7 +226,7 @@ impl<'a> Scanner<'a> {
 
     /// Most files give no reason to work out which of their lines changed.
     fn may_matter(&self, side: &FileVersion<'_>) -> bool {
-        let is_wanted = |citation: &Citation<NodeId>| !matches!(citation.cited, Cited::Local(node) if !(self.wanted)(node));
+        let is_wanted = |citation: &Citation<NodeId>| !matches!(citation.cited, Cited::Local(node) if !self.is_wanted(node));
         !side.annotations.markers.is_empty()
             || !side.annotations.waivers.is_empty()
             || side.citations.iter().any(is_wanted)
@@ -200,7 +239,7 @@ impl<'a> Scanner<'a> {
     /// `None` for a node that the scanner was not asked for.
     pub fn target(&self, id: &str, from: &str) -> Option<Target> {
         match (self.graph.representative(&self.graph.resolve_id(id, from)), ForeignId::parse(id)) {
-            (Some(node), _) => (self.wanted)(node).then_some(Target::Node(node)),
+            (Some(node), _) => self.is_wanted(node).then_some(Target::Node(node)),
             (None, Some(foreign)) if !self.graph.is_own(&foreign) => Some(Target::Foreign(foreign)),
             (None, _) => Some(Target::Unknown(id.to_owned())),
         }
@@ -215,12 +254,14 @@ impl<'a> Scanner<'a> {
         elsewhere: &mut Vec<NodeId>,
     ) -> Result<()> {
         let mut successors: HashMap<NodeId, Vec<Key>> = HashMap::new();
-        let is_prose = files::is_agent_instructions(side.path);
+        let is_prose = side.is_document || files::is_agent_instructions(side.path);
+        let kind = if side.is_document { HitKind::InDocument } else { HitKind::Via(Via::Citation) };
         let mut on_line: HashSet<Target> = HashSet::new();
         let mut line = 0;
         for citation in side.citations.iter().filter(|citation| !side.annotations.covers(&citation.place)) {
             let target = match &citation.cited {
-                Cited::Local(node) => (self.wanted)(*node).then_some(Target::Node(*node)),
+                Cited::Local(node) => self.is_wanted(*node).then_some(Target::Node(*node)),
+                Cited::Unknown(written) => Some(Target::Unknown(written.clone())),
                 Cited::Foreign(id) => self
                     .target(&id.to_string(), side.path)
                     .filter(|target| !matches!(target, Target::Unknown(_))),
@@ -236,10 +277,12 @@ impl<'a> Scanner<'a> {
                 citation.place.is_history(side.text, successors, is_prose)
             });
             if is_in(citation, lines) {
-                let hit = side.hit(target, HitKind::Via(Via::Citation), &citation.place, hits);
+                let hit = side.hit(target, kind, &citation.place, hits);
                 hits.push(Hit { is_history, ..hit });
             } else {
-                elsewhere.extend(node.filter(|node| !is_history && self.graph.stale(*node).is_some()));
+                elsewhere.extend(
+                    node.filter(|node| !is_history && !side.is_document && self.graph.stale(*node).is_some()),
+                );
             }
         }
         for scope in side.scopes.iter().filter(|_| side.is_read && lines.first().is_some()) {
@@ -308,6 +351,7 @@ struct FileVersion<'a> {
     path: &'a str,
     text: &'a str,
     is_read: bool,
+    is_document: bool,
     annotations: Annotations,
     citations: Vec<Citation<NodeId>>,
     scopes: Vec<&'a Scope>,

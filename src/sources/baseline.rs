@@ -24,7 +24,7 @@ fn entry(finding: &Finding) -> BaselineKey {
     )
 }
 
-fn quoted(field: &str) -> String {
+pub fn quoted(field: &str) -> String {
     let is_plain =
         !field.is_empty() && !field.contains(|c: char| c.is_whitespace() || c.is_control() || c == '"');
     if is_plain { field.to_owned() } else { serde_json::Value::from(field).to_string() }
@@ -43,6 +43,15 @@ fn fields(mut line: &str) -> Option<Vec<String>> {
         line = line[length..].trim_start();
     }
     Some(fields)
+}
+
+/// The file that a line of the baseline is about.
+pub fn file_on_line(line: &str) -> Option<String> {
+    fields(line.trim())
+        .filter(|fields| fields.len() == 4 && !line.trim_start().starts_with('#'))?
+        .into_iter()
+        .nth(1)
+        .filter(|file| !file.is_empty())
 }
 
 pub fn require_known_format(text: &str) -> Result<()> {

@@ -129,6 +129,10 @@ impl Config {
         self.graph.as_deref().unwrap_or(DEFAULT_GRAPH)
     }
 
+    pub fn is_on(&self, rule: &Rule) -> bool {
+        self.severity(rule).unwrap_or(rule.severity) != Severity::Off
+    }
+
     /// What `[rules]` sets, if it names the rule.
     pub fn severity(&self, rule: &Rule) -> Option<Severity> {
         self.rules.get(rule.name).copied()

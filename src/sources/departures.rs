@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::premises::packages::Package;
 use super::record::{may_hold_records, stem};
-use crate::git::{ChangedFile, Content, Oid, Step};
+use crate::git::{ChangedFile, Content, Oid, Snapshot, Step};
+use crate::util::error::Result;
 use crate::util::text::{file_name, has_word, is_within, parent};
 
 /// Events are in order, and each has the position of its commit in `commits`.
@@ -59,8 +60,38 @@ impl Departures {
         self.files.is_empty() && self.packages.is_empty()
     }
 
+    /// Where a file or folder is now, if it was moved as a whole and is still there.
+    pub fn new_place(&self, path: &str, snapshot: &dyn Snapshot) -> Result<Option<String>> {
+        const MOST_MOVES: usize = 8;
+        let mut place = path.to_owned();
+        for _ in 0..MOST_MOVES {
+            let last = self.files.iter().rfind(|file| !place.is_empty() && is_within(&file.path, &place));
+            let Some(next) = last.and_then(|last| self.destination(&place, last.step)) else { break };
+            if snapshot.find_file(&next, &mut |_| true)?.is_some() {
+                return Ok(Some(next));
+            }
+            place = next;
+        }
+        Ok(None)
+    }
+
+    /// Adds the work that is not committed yet.
+    pub fn add_uncommitted(&mut self, files: &[ChangedFile], read: &ReadText<'_>) {
+        let (step, change) = (self.commits.len(), Self::of_change(files, read));
+        self.commits.push(String::new());
+        self.files.extend(change.files.into_iter().map(|file| GoneFile { step, ..file }));
+        self.packages.extend(change.packages.into_iter().map(|(package, _)| (package, step)));
+        self.note_records(files, step);
+    }
+
+    fn note_records(&mut self, files: &[ChangedFile], step: usize) {
+        for file in files.iter().filter(|file| file.new.is_some() && may_hold_records(&file.path)) {
+            self.written.entry(stem(&file.path).to_owned()).or_insert((step, step)).1 = step;
+        }
+    }
+
     /// Where a file, or most of a folder, was moved to at one step.
-    pub fn destination(&self, path: &str, step: usize) -> Option<String> {
+    fn destination(&self, path: &str, step: usize) -> Option<String> {
         let of_step = &self.files[self.files.partition_point(|file| file.step < step)
             ..self.files.partition_point(|file| file.step <= step)];
         let mut places: HashMap<Option<&str>, usize> = HashMap::new();
@@ -90,9 +121,7 @@ impl Departures {
                 moved_to: moves.destination(file),
                 step,
             }));
-            for file in files.iter().filter(|file| file.new.is_some() && may_hold_records(&file.path)) {
-                self.written.entry(stem(&file.path).to_owned()).or_insert((step, step)).1 = step;
-            }
+            self.note_records(files, step);
         }
     }
 }

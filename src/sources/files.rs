@@ -1,7 +1,7 @@
 //! Which files are read for citations, markers and forbidden text.
 
 use crate::model::id::starts_with_date;
-use crate::util::text::{extension, file_name, has_word, parent};
+use crate::util::text::{extension, file_name, has_word, is_markup, parent};
 
 const PROSE_EXTENSIONS: &[&str] = &[
     "md", "markdown", "mdx", "mdc", "adoc", "asciidoc", "rst", "txt", "org", "textile", "tex", "puml", "mmd",
@@ -97,6 +97,28 @@ pub fn is_read(path: &str) -> bool {
     !is_generated
         && !is_fixture(path)
         && (!is_prose || CODE_NAMES.contains(&name) || is_agent_instructions(path))
+}
+
+/// Prose that describes the system, as a changelog does not.
+pub fn is_document(path: &str) -> bool {
+    let is_log = words(path).any(|word| {
+        has_word(
+            &["changelog", "changelogs", "changes", "changeset", "history", "news", "releases", "archive"],
+            word,
+        )
+    });
+    is_markup(path)
+        && !is_read(path)
+        && !is_fixture(path)
+        && !is_log
+        && !path.to_lowercase().contains("release-notes")
+}
+
+/// Its checksum may be on record in every database that ran it.
+pub fn is_migration(path: &str) -> bool {
+    parent(path)
+        .split('/')
+        .any(|folder| has_word(&["migrations", "migration", "migrate", "changelog", "alembic"], folder))
 }
 
 /// Whether the file opens with the notice that generators leave.

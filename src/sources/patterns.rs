@@ -27,7 +27,7 @@ pub fn pattern_error(pattern: &str) -> Option<String> {
 }
 
 /// The folder that every match lies in; empty if a match may be anywhere.
-fn fixed_folder(pattern: &str) -> &str {
+pub fn fixed_folder(pattern: &str) -> &str {
     if !pattern.trim_end_matches('/').contains('/') {
         return "";
     }

@@ -113,3 +113,31 @@ pub fn is_markup(path: &str) -> bool {
 pub fn is_markdown(path: &str) -> bool {
     !has_word(&["adoc", "asciidoc", "rst"], extension(path))
 }
+
+/// The way from the file `from` to the file `to`, as a link writes it.
+pub fn link_target(from: &str, to: &str) -> String {
+    const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS
+        .add(b' ')
+        .add(b'(')
+        .add(b')')
+        .add(b'<')
+        .add(b'>')
+        .add(b'[')
+        .add(b']')
+        .add(b'#')
+        .add(b'?')
+        .add(b'%')
+        .add(b'`')
+        .add(b'|')
+        .add(b'\\');
+    let (steps, shared) =
+        ancestors(from).enumerate().find(|(_, folder)| is_within(to, folder)).unwrap_or_default();
+    "../".repeat(steps)
+        + &percent_encoding::utf8_percent_encode(to[shared.len()..].trim_start_matches('/'), UNSAFE)
+            .to_string()
+}
+
+/// Text for a Markdown file that people also read as it is.
+pub fn escape_markdown(text: &str) -> String {
+    text.chars().flat_map(|c| "\\`*_[]<>|".contains(c).then_some('\\').into_iter().chain([c])).collect()
+}

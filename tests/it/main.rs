@@ -1,12 +1,12 @@
 //! The binary, run on real git repositories.
 
-mod drift;
-mod suggest;
 mod action;
 mod advisory;
 mod agents;
 mod browser;
+mod drift;
 mod falkor;
+mod fix;
 mod gate;
 mod github;
 mod hardening;
@@ -17,7 +17,9 @@ mod queries;
 mod reach;
 mod reports;
 mod revalidate;
+mod review;
 mod scenarios;
 mod sources;
+mod suggest;
 mod support;
 mod web;

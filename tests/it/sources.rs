@@ -125,7 +125,7 @@ fn a_change_is_judged_by_the_settings_that_it_started_from() {
     repo.write("cavdax.toml", "require_grounding = [\"api/**\"]\n[rules]\ninvalidates = \"error\"\n")
         .commit("Configure");
     let report = repo.write("cavdax.toml", "").supersede().write("api/a.js", "let a;\n").staged(1);
-    assert_eq!(report.rules(), json!(["ungrounded", "invalidates", "loosened"]));
+    assert_eq!(report.rules(), json!(["ungrounded", "invalidates", "loosened", "outdated-status"]));
     report.has(json!({"rule": "invalidates", "severity": "error"}));
 }
 

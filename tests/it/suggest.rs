@@ -7,22 +7,54 @@ const WORDS: &str = "This builds on ADR-1, and lives in ``pay_api/``.";
 
 /// A record's file, and its head before and after.
 const DIALECTS: &[(&str, &str, &str)] = &[
-    ("2-b.md", "# 2. B\n\nDate: 2031-04-02\n\n## Status\n\nAccepted\n", "# 2. B\n\nDate: 2031-04-02\n\n<!-- cavdax:governs pay_api/** -->\n\nDepends on: ADR-1, `path:pay_api`\n\n## Status\n\nAccepted\n"),
-    ("2-b.md", "# B\n\n- **Status:** Accepted\n- **Date:** today\n", "# B\n\n- **Status:** Accepted\n- **Date:** today\n- **Depends on:** ADR-1, `path:pay_api`\n\n<!-- cavdax:governs pay_api/** -->\n"),
-    ("2-b.md", "# B\n\nDepends on: ADR-0.\n", "# B\n\nDepends on: ADR-0, ADR-1, `path:pay_api`.\n\n<!-- cavdax:governs pay_api/** -->\n"),
-    ("2-b.md", "---\ndepends_on:\n  - ADR-0 # why\n---\n# B\n", "---\ndepends_on:\n  - ADR-0 # why\n  - ADR-1\n  - path:pay_api\ngoverns: [\"pay_api/**\"]\n---\n# B\n"),
-    ("2-b.adoc", "= B\n:status: accepted\n", "= B\n:status: accepted\n:depends-on: ADR-1, path:pay_api\n:governs: pay_api/**\n"),
-    ("2-b.rst", "Bbb\n===\n\n:Status: Accepted\n", "Bbb\n===\n\n:Status: Accepted\n:depends-on: ADR-1, path:pay_api\n:governs: ``pay_api/**``\n"),
+    (
+        "2-b.md",
+        "# 2. B\n\nDate: 2031-04-02\n\n## Status\n\nAccepted\n",
+        "# 2. B\n\nDate: 2031-04-02\n\n<!-- cavdax:governs pay_api/** -->\n\nDepends on: ADR-1, `path:pay_api`\n\n## Status\n\nAccepted\n",
+    ),
+    (
+        "2-b.md",
+        "# B\n\n- **Status:** Accepted\n- **Date:** today\n",
+        "# B\n\n- **Status:** Accepted\n- **Date:** today\n- **Depends on:** ADR-1, `path:pay_api`\n\n<!-- cavdax:governs pay_api/** -->\n",
+    ),
+    (
+        "2-b.md",
+        "# B\n\nDepends on: ADR-0.\n",
+        "# B\n\nDepends on: ADR-0, ADR-1, `path:pay_api`.\n\n<!-- cavdax:governs pay_api/** -->\n",
+    ),
+    (
+        "2-b.md",
+        "---\ndepends_on:\n  - ADR-0 # why\n---\n# B\n",
+        "---\ndepends_on:\n  - ADR-0 # why\n  - ADR-1\n  - path:pay_api\ngoverns: [\"pay_api/**\"]\n---\n# B\n",
+    ),
+    (
+        "2-b.adoc",
+        "= B\n:status: accepted\n",
+        "= B\n:status: accepted\n:depends-on: ADR-1, path:pay_api\n:governs: pay_api/**\n",
+    ),
+    (
+        "2-b.rst",
+        "Bbb\n===\n\n:Status: Accepted\n",
+        "Bbb\n===\n\n:Status: Accepted\n:depends-on: ADR-1, path:pay_api\n:governs: ``pay_api/**``\n",
+    ),
 ];
 
 #[test]
 fn links_are_written_in_the_records_own_dialect_and_only_once() {
     for (name, before, after) in DIALECTS {
         for newline in ["\n", "\r\n"] {
-            let heading = match name.rsplit('.').next() { Some("adoc") => "== Decision", Some("rst") => "Decision\n--------", _ => "## Decision" };
+            let heading = match name.rsplit('.').next() {
+                Some("adoc") => "== Decision",
+                Some("rst") => "Decision\n--------",
+                _ => "## Decision",
+            };
             let saved = |head: &str| format!("\u{FEFF}{head}\n{heading}\n\n{WORDS}\n").replace('\n', newline);
             let (repo, path) = (Repo::new(), format!("adr/{name}"));
-            repo.write("adr/0-z.md", "").write("adr/1-a.md", "").write(&path, saved(before)).write("pay_api/a.js", "// ADR-2\n").commit("Decide");
+            repo.write("adr/0-z.md", "")
+                .write("adr/1-a.md", "")
+                .write(&path, saved(before))
+                .write("pay_api/a.js", "// ADR-2\n")
+                .commit("Decide");
             repo.run(0, &["suggest", "--write"]);
             assert_eq!(repo.read(&path), saved(after));
             assert_eq!(repo.json(0, &["suggest"])["suggestions"], json!([]));
@@ -34,9 +66,13 @@ fn links_are_written_in_the_records_own_dialect_and_only_once() {
 #[test]
 fn written_links_carry_a_supersession_two_hops() {
     let repo = Repo::new();
-    repo.write("adr/1-a.md", deciding("We poll. ADR-3 builds on this.")).write("adr/2-b.md", deciding("This extends ADR-1."));
+    repo.write("adr/1-a.md", deciding("We poll. ADR-3 builds on this."))
+        .write("adr/2-b.md", deciding("This extends ADR-1."));
     repo.write("adr/3-c.md", deciding("Retries rely on ADR-2.")).commit("Decide");
-    assert_has(&repo.run(0, &["suggest", "ADR-3"]).stdout, &["depends_on: ADR-2", "line 9: “Retries rely on ADR-2.”", "1 link"]);
+    assert_has(
+        &repo.run(0, &["suggest", "ADR-3"]).stdout,
+        &["depends_on: ADR-2", "line 9: “Retries rely on ADR-2.”", "1 link"],
+    );
     repo.run(0, &["suggest", "--write"]);
     repo.write("adr/4-d.md", "Supersedes ADR-1").commit("Queue");
     repo.write("a.js", "// ADR-3\n").staged(1).has(json!({"verdict": SUPERSEDED, "cause": "ADR-1"}));

@@ -1,3 +1,4 @@
+// ADR-001: services prove who they are with one shared secret.
 export const TokenAuth = {
   v1: {
     /** @param {import("express").Request} request */

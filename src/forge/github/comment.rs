@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Api;
-use crate::model::{CheckResult, Severity};
+use crate::model::{CheckResult, Involvement, Severity};
 use crate::report::markdown;
 use crate::util::error::Result;
 
@@ -27,7 +27,7 @@ struct User {
 }
 
 impl Api {
-    /// A pull request that never had anything to report gets no comment.
+    /// A pull request that has nothing to act on, and touches no decision, gets no comment.
     pub fn comment(&self, pull_request: u64, outcome: &CheckResult) -> Result<()> {
         let path = self.in_repo(&format!("/issues/{pull_request}/comments"));
         let comments: Vec<Comment> = self.get_all(&path)?;
@@ -42,11 +42,16 @@ impl Api {
         let earlier =
             comments.iter().filter(is_marked).find(|comment| comment.user.as_ref().is_some_and(is_mine));
 
-        let body = MARKER.to_owned() + &markdown::check(outcome, COMMENT_LIMIT - MARKER.len());
+        let body = MARKER.to_owned()
+            + &markdown::check(outcome, super::permalinks(outcome).as_deref(), COMMENT_LIMIT - MARKER.len());
         let is_news = outcome
             .findings
             .iter()
             .any(|finding| finding.severity != Severity::Note || finding.is_waived() || finding.is_advice());
+        let matters = |how: &Involvement| {
+            matches!(how, Involvement::Added | Involvement::Retired | Involvement::Governs)
+        };
+        let is_news = is_news || outcome.decisions.iter().flat_map(|decision| &decision.how).any(matters);
         match earlier {
             Some(earlier) if earlier.body.as_ref() == Some(&body) => Ok(()),
             Some(earlier) => {

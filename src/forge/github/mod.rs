@@ -28,5 +28,18 @@ pub fn write_job_files(outcome: &CheckResult) -> Result<()> {
             .map_err(|error| Error::write(&path, &error))
     };
     append("GITHUB_OUTPUT", &|| report::github::outputs(outcome))?;
-    append("GITHUB_STEP_SUMMARY", &|| report::markdown::check(outcome, SUMMARY_LIMIT))
+    append("GITHUB_STEP_SUMMARY", &|| {
+        report::markdown::check(outcome, permalinks(outcome).as_deref(), SUMMARY_LIMIT)
+    })
+}
+
+/// The address below which each file of the checked commit can be seen, in a job on GitHub.
+pub fn permalinks(outcome: &CheckResult) -> Option<String> {
+    let address = format!(
+        "{}/{}/blob/{}",
+        variable("GITHUB_SERVER_URL")?,
+        variable("GITHUB_REPOSITORY")?,
+        outcome.head.as_ref()?
+    );
+    address.chars().all(|c| c.is_ascii_alphanumeric() || ":/._-".contains(c)).then_some(address)
 }

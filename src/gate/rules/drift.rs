@@ -26,5 +26,5 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
                 .in_record(graph, *record, drift.line)
         }
     };
-    Ok(context.change.drift.iter().map(finding).collect())
+    Ok(context.change.consequences.drift.iter().map(finding).collect())
 }

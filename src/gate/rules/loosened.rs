@@ -45,6 +45,8 @@ struct Loosening {
     after: Option<NodeId>,
     /// "deletes ADR-002".
     act: String,
+    /// A pattern that is swapped for another is most often a plain correction, and is reported only if it hides an error.
+    is_swap: bool,
 }
 
 /// An error that only a loosening keeps away.
@@ -79,7 +81,14 @@ fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
         old.into_iter().for_each(|old| later[old] = Some(new));
     }
     let loosening = |old: NodeId| {
-        Some(Loosening { before: old, after: later[old], act: act(before, old, after, later[old])? })
+        let plain = act(before, old, after, later[old]);
+        let is_swap = plain.is_none();
+        Some(Loosening {
+            before: old,
+            after: later[old],
+            act: plain.or_else(|| swap(before, old, after, later[old]?))?,
+            is_swap,
+        })
     };
     let mut found: Vec<Loosening> = before.decisions().filter_map(loosening).collect();
     // A record revived by what the change does to its successor is the same loosening.
@@ -150,6 +159,18 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     })
 }
 
+fn swap(before: &Graph, old: NodeId, after: &Graph, new: NodeId) -> Option<String> {
+    let (earlier, record) = (&before.records[old], &after.records[new]);
+    let lists =
+        [("governs", &earlier.governs, &record.governs), ("forbids", &earlier.forbids, &record.forbids)];
+    lists.into_iter().filter(|_| before.standing(old).in_force() && after.standing(new).in_force()).find_map(
+        |(key, had, has)| {
+            let dropped = had.iter().find(|pattern| !has.iter().any(|kept| kept.value == pattern.value))?;
+            Some(format!("swaps {} under `{key}` of {} for another pattern", dropped.value, earlier.id))
+        },
+    )
+}
+
 /// The records as they would be without the loosenings, and those put back in place; `None` if there are none.
 pub fn without_loosenings(before: &Graph, after: &Graph) -> Option<(Vec<Arc<Record>>, Vec<NodeId>)> {
     let loosenings = find(before, after);
@@ -190,18 +211,19 @@ fn findings(change: &Change<'_>, loosenings: &[Loosening], averted: &[Averted]) 
                     ),
                 )
             },
+            None if loosening.is_swap => return None,
             None => Finding::new(&RULE, format!("this change {}", loosening.act), REVIEW),
         };
-        match loosening.after.map(|new| (new, &after.records[new])) {
+        Some(match loosening.after.map(|new| (new, &after.records[new])) {
             Some((new, record)) => {
                 finding.about(after, new).at(&record.path, record.status_line.or(Some(record.line)))
             }
             None => finding.about(before, loosening.before).at(&before.records[loosening.before].path, None),
-        }
+        })
     };
     let setting = |(file, act): &(&str, &str)| Finding {
         decision: Some((*file).to_owned()),
         ..Finding::new(&RULE, format!("this change {act} {file}"), REVIEW).at(file, None)
     };
-    loosenings.iter().map(finding).chain(change.edited_settings.iter().map(setting)).collect()
+    loosenings.iter().filter_map(finding).chain(change.edited_settings.iter().map(setting)).collect()
 }

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     kind: RuleKind::Change,
 };
 
-pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     let in_code = context.groundings.iter().filter_map(|grounding| in_code(context, grounding));
     Ok(in_code.chain(in_records(context)).collect())
 }

@@ -20,7 +20,7 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
 
 fn finding(graph: &Graph, grounding: &Grounding<'_>) -> Option<Finding> {
     let id = match &grounding.target {
-        _ if grounding.via() == Some(Via::Citation) => return None,
+        _ if grounding.via().is_none_or(|via| via == Via::Citation) => return None,
         Target::Unknown(id) => id,
         Target::Node(node) if matches!(graph.lookup(*node), Some(Lookup::Missing)) => graph.id(*node),
         Target::Node(_) | Target::Foreign(_) => return None,

@@ -5,7 +5,7 @@ use crate::util::error::Result;
 
 pub static RULE: Rule = Rule {
     name: "unused",
-    summary: "A waiver or baseline entry matches nothing",
+    summary: "A waiver, a baseline entry or a scope matches nothing",
     severity: Severity::Note,
     grouping: Grouping::Together,
     kind: RuleKind::Change,
@@ -19,6 +19,17 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
         ..Finding::new(&RULE, format!("the waiver for {} matches nothing", placed.waiver.id), "remove it")
     };
     let mut findings: Vec<Finding> = context.waivers.unused().map(waiver).collect();
+    for scope in context.change.consequences.empty_scopes.iter().filter(|scope| !scope.has_lapsed) {
+        let message = format!(
+            "`{}`, which {} governs, matches no file",
+            scope.pattern.value,
+            context.graph.id(scope.record)
+        );
+        findings.push(
+            Finding::new(&RULE, message, "correct the pattern; it is written from the repository's root")
+                .in_record(context.graph, scope.record, scope.pattern.line),
+        );
+    }
     let unspent = context.change.baseline.unspent(&context.baseline_left);
     for (file, decision, _) in unspent.filter(|(.., rule)| context.is_whole_tree() && rule != RULE.name) {
         let message = format!("the baseline entry for {decision} in {file} matches nothing");

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{evidence, help, place, rows, snippet, tree};
+use super::{evidence, help, place, rows, snippet, summary, tree};
 use crate::model::{CheckResult, Finding, Severity, Site, Via};
 use crate::report::groups::{
     Group, {self},
@@ -10,28 +10,45 @@ use crate::report::groups::{
 use crate::report::terminal::{BAD, FAINT, GOOD, HINT, WARNING, paint, safe};
 use crate::util::text::count;
 
-const MOST_GROUPS: usize = 50;
-const MOST_ROWS: usize = 10;
-const MOST_NOTES: usize = 3;
 const MOST_FIXES: usize = 3;
 
+/// How much of a long report is shown.
+#[derive(Clone, Copy)]
+struct Limits {
+    groups: usize,
+    rows: usize,
+    notes: usize,
+}
+
+const USUAL: Limits = Limits { groups: 50, rows: 10, notes: 3 };
+
 pub fn check(outcome: &CheckResult) -> String {
-    let groups = groups::of(outcome);
-    let mut text = String::new();
-    for group in groups.iter().take(MOST_GROUPS) {
-        text += &if group.first.is_advice() && group.first.severity == Severity::Note {
-            advisory(group)
-        } else if group.first.severity == Severity::Note {
-            notes(group)
-        } else {
-            problem(group) + "\n"
+    report(outcome, USUAL, outcome.is_whole_tree)
+}
+
+pub fn check_verbosely(outcome: &CheckResult) -> String {
+    report(outcome, Limits { groups: usize::MAX, rows: usize::MAX, notes: usize::MAX }, false)
+}
+
+fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String {
+    let mut groups = groups::of(outcome);
+    let is_advisory_note =
+        |group: &Group<'_>| group.first.is_advice() && group.first.severity == Severity::Note;
+    groups.retain(|group| !(sums_up_notes && is_advisory_note(group)));
+    let mut text = summary::of_errors(outcome);
+    for group in groups.iter().take(limits.groups) {
+        text += &match group.first.severity {
+            Severity::Note if is_advisory_note(group) => advisory(group, limits),
+            Severity::Note => notes(group, limits),
+            _ => problem(outcome, group, limits) + "\n",
         };
     }
-    if groups.len() > MOST_GROUPS {
-        text += &format!(
-            "  and {}; --format json lists all\n\n",
-            count(groups.len() - MOST_GROUPS, "more cause")
-        );
+    if groups.len() > limits.groups {
+        text +=
+            &format!("  and {}; --verbose lists all\n\n", count(groups.len() - limits.groups, "more cause"));
+    }
+    if sums_up_notes {
+        text += &summary::of_advisory_notes(outcome);
     }
     let declares_stale_links =
         |finding: &Finding| finding.is_error() && finding.via == Some(Via::Record) && !outcome.is_whole_tree;
@@ -48,7 +65,7 @@ pub fn check(outcome: &CheckResult) -> String {
     )
 }
 
-fn problem(group: &Group<'_>) -> String {
+fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
     let first = group.first;
     let mut text = String::new();
     let has_place = snippet::draw(first, &mut text);
@@ -62,16 +79,19 @@ fn problem(group: &Group<'_>) -> String {
         text += &evidence(staleness.cause.evidence.as_ref());
     }
     text += &quote(first);
-    if !first.code.is_empty() {
+    // The citations of a record that the change retires are listed once, under `stranded`.
+    let is_listed_later = |site: &&Site| {
+        !first.affected.is_empty()
+            && outcome.findings.iter().any(|other| {
+                other.affected.is_empty()
+                    && !other.code.is_empty()
+                    && other.decision.as_ref() == Some(&site.decision)
+            })
+    };
+    let code: Vec<&Site> = first.code.iter().filter(|site| !is_listed_later(site)).collect();
+    if !code.is_empty() {
         text += "  code that is grounded there:\n";
-        let row = |site: &Site| {
-            format!(
-                "{}  {}",
-                safe(&place(&site.file, site.line)),
-                paint(FAINT, [std::slice::from_ref(&site.decision), &site.owners].concat().join(" "))
-            )
-        };
-        text += &rows(first.code.iter().map(row), MOST_ROWS, first.code.len());
+        text += &rows(code.iter().map(|site| site_row(site)), limits.rows, code.len());
     }
     if group.more() > 0 {
         text += "  also:\n";
@@ -89,7 +109,7 @@ fn problem(group: &Group<'_>) -> String {
                 .trim_start()
                 .to_owned()
         };
-        text += &rows(group.others.iter().map(row), MOST_ROWS, group.more());
+        text += &rows(group.others.iter().map(row), limits.rows, group.more());
     }
     if let Some(excuse) = &first.excuse {
         text += &format!("  {} {}\n", paint(HINT, "note:"), safe(&excuse.to_string()));
@@ -103,14 +123,14 @@ fn problem(group: &Group<'_>) -> String {
     text + &fixes.take(MOST_FIXES).map(help).collect::<String>()
 }
 
-fn notes(group: &Group<'_>) -> String {
+fn notes(group: &Group<'_>, limits: Limits) -> String {
     let note = |finding: &&Finding| {
         let location = finding.location().map(|location| format!("{location}: ")).unwrap_or_default();
         let detail = finding.advice();
         format!("  {} {}\n", paint(HINT, "note:"), safe(&format!("{location}{} ({detail})", finding.message)))
     };
-    let text: String = [&group.first].into_iter().chain(&group.others).take(MOST_NOTES).map(note).collect();
-    text + &rows(std::iter::empty(), 0, (1 + group.others.len()).saturating_sub(MOST_NOTES))
+    let text: String = [&group.first].into_iter().chain(&group.others).take(limits.notes).map(note).collect();
+    text + &rows(std::iter::empty(), 0, (1 + group.others.len()).saturating_sub(limits.notes))
 }
 
 fn quote(finding: &Finding) -> String {
@@ -121,8 +141,16 @@ fn quote(finding: &Finding) -> String {
         .unwrap_or_default()
 }
 
+fn site_row(site: &Site) -> String {
+    format!(
+        "{}  {}",
+        safe(&place(&site.file, site.line)),
+        paint(FAINT, [std::slice::from_ref(&site.decision), &site.owners].concat().join(" "))
+    )
+}
+
 /// A finding that does not block, in a few lines.
-fn advisory(group: &Group<'_>) -> String {
+fn advisory(group: &Group<'_>, limits: Limits) -> String {
     let first = group.first;
     let label = paint(
         if first.severity == Severity::Warning { WARNING } else { HINT },
@@ -130,10 +158,14 @@ fn advisory(group: &Group<'_>) -> String {
     );
     let mut text =
         format!("  {label} {}  {}\n", safe(&first.message), paint(FAINT, format!("[{}]", first.rule.name)));
-    text.extend(first.location().map(|location| format!("    in {}\n", safe(&location))));
+    text.extend(
+        first
+            .location()
+            .filter(|_| first.code.is_empty())
+            .map(|location| format!("    in {}\n", safe(&location))),
+    );
     text += &quote(first);
-    let code = first.code.iter().map(|site| safe(&place(&site.file, site.line)));
-    text += &rows(code, MOST_NOTES, first.code.len());
+    text += &rows(first.code.iter().map(site_row), limits.notes, first.code.len());
     let other = |other: &&Finding| {
         format!(
             "also {}  {}",
@@ -141,7 +173,7 @@ fn advisory(group: &Group<'_>) -> String {
             paint(FAINT, other.decision.as_deref().unwrap_or_default())
         )
     };
-    text += &rows(group.others.iter().map(other), MOST_NOTES, group.more());
+    text += &rows(group.others.iter().map(other), limits.notes, group.more());
     text + "  " + &help(&first.help)
 }
 
@@ -153,7 +185,7 @@ pub fn advice(outcome: &CheckResult, is_shown: impl Fn(&Finding) -> bool) -> Str
     if groups.is_empty() {
         return String::new();
     }
-    let shown: String = groups.iter().take(MOST_SHOWN).map(advisory).collect();
+    let shown: String = groups.iter().take(MOST_SHOWN).map(|group| advisory(group, USUAL)).collect();
     let more = groups
         .len()
         .checked_sub(MOST_SHOWN)

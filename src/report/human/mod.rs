@@ -4,9 +4,10 @@ mod check;
 mod queries;
 mod snippet;
 mod status;
+mod summary;
 mod tree;
 
-pub use check::{advice, check};
+pub use check::{advice, check, check_verbosely};
 pub use queries::{impact, search, suggestions, why};
 pub use status::{attention, limits, overview, status};
 pub use tree::tree;

@@ -1,7 +1,9 @@
 //! Records with their standings and verdicts.
 
+use std::collections::HashMap;
+
 use super::{evidence, help, place, tree};
-use crate::model::id::sort_key;
+use crate::model::id::{Key, sort_key};
 use crate::model::{Attention, Checkout, Standing, Status, Unchecked};
 use crate::report::terminal::{BAD, FAINT, GOOD, STRONG, WARNING, paint, safe};
 use crate::util::text::{clip, count, list, shell_word};
@@ -80,7 +82,9 @@ pub fn overview(statuses: impl Iterator<Item = Status>) -> String {
     let width = listed.iter().map(|record| record.id.chars().count()).max().unwrap_or(0).min(WIDEST_ID);
     let drifted = listed.iter().filter(|record| !record.drift.is_empty()).count();
     let mut text = next_step(stale, drifted);
-    text.extend(listed.iter().map(|record| row(record, width)));
+    let mut uses: HashMap<Key, usize> = HashMap::new();
+    listed.iter().for_each(|record| *uses.entry(Key::of(&record.id)).or_default() += 1);
+    text.extend(listed.iter().map(|record| row(record, width, uses[&Key::of(&record.id)] > 1)));
     let total: usize = standings.iter().map(|(_, n)| n).sum();
     if total > listed.len() {
         text += &format!("and {} more; --format json lists all\n", total - listed.len());
@@ -144,7 +148,7 @@ pub fn attention(records: &[Attention]) -> String {
     )
 }
 
-fn row(record: &Status, width: usize) -> String {
+fn row(record: &Status, width: usize, shares_its_id: bool) -> String {
     let standing = record.standing.unwrap_or_default();
     let (style, word) = match standing {
         _ if record.is_stale() => (BAD, "stale"),
@@ -164,6 +168,11 @@ fn row(record: &Status, width: usize) -> String {
             .map(|reason| format!("({reason})"))
             .unwrap_or_default(),
     };
+    let remark = record
+        .record
+        .as_ref()
+        .filter(|_| shares_its_id)
+        .map_or(remark.clone(), |path| format!("{path} {remark}"));
     let title = safe(&clip(record.title.as_deref().unwrap_or_default(), LONGEST_TITLE));
     format!(
         "{}  {}  {title}  {}\n",

@@ -1,49 +1,20 @@
 //! Markdown for a pull request's comment and a job's summary.
 
+mod decisions;
+mod escape;
+
+pub use escape::mermaid_label;
+use escape::{code, fenced, text};
+
 use super::groups::{
     Group, {self},
 };
 use super::human;
-use super::terminal::{defused, plain, safe};
-use crate::model::{
-    CheckResult, Evidence, Excuse, Finding, HopKind, Severity, Site, Staleness, ViolationPath,
-};
-use crate::util::text::{clip, count, place};
+use super::terminal::{plain, safe};
+use crate::model::{CheckResult, Evidence, Finding, HopKind, Severity, Site, Staleness, ViolationPath};
+use crate::util::text::count;
 
 const MOST_ROWS: usize = 15;
-const LONGEST_TEXT: usize = 400;
-
-/// Text that renders as itself: no markup, link, mention or issue reference.
-fn text(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in safe(&clip(text, LONGEST_TEXT)).chars() {
-        match c {
-            // GitHub looks for these in the rendered text, where an escape no longer shows.
-            '@' | '#' | ':' => escaped += &format!("&#{};&#8203;", u32::from(c)),
-            '<' | '>' | '&' | '[' | ']' | '`' | '*' | '_' | '~' | '|' | '\\' | '$' | '!' => {
-                escaped += &format!("&#{};", u32::from(c));
-            }
-            c => escaped.push(c),
-        }
-    }
-    escaped
-}
-
-/// A block that its contents cannot close.
-fn fenced(language: &str, contents: &str) -> String {
-    let longest = contents.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    let lines: Vec<String> = contents.lines().map(|line| defused(&clip(line, LONGEST_TEXT))).collect();
-    format!("{fence}{language}\n{}\n{fence}\n\n", lines.join("\n"))
-}
-
-/// A label in a Mermaid diagram, in which only letters and a few marks mean themselves.
-pub fn mermaid_label(label: &str) -> String {
-    let escaped = |c: char| {
-        if c.is_alphanumeric() || " -.,/".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }
-    };
-    safe(&clip(label, 60)).chars().map(escaped).collect()
-}
 
 fn picture(finding: &Finding, violation_path: &ViolationPath, reason: &str) -> String {
     let mut steps: Vec<(&str, String)> = finding
@@ -73,18 +44,25 @@ fn picture(finding: &Finding, violation_path: &ViolationPath, reason: &str) -> S
     format!("```mermaid\n{}\n```\n\n", lines.join("\n"))
 }
 
-fn section(group: &Group<'_>) -> String {
+fn section(group: &Group<'_>, permalinks: Option<&str>) -> String {
     let first = group.first;
     let tag = first.tag();
     let mut section = format!("### {}: {}\n\n`{tag}`\n\n", first.severity.name(), text(&first.message));
     let row = |finding: &Finding| {
         let message = Some(&finding.message).filter(|message| **message != first.message);
-        let parts =
-            [finding.location().as_ref(), message, finding.excuse.as_ref().map(Excuse::to_string).as_ref()]
-                .into_iter()
-                .flatten()
-                .map(|part| text(part))
-                .collect::<Vec<_>>();
+        let location = finding
+            .file
+            .as_ref()
+            .map(|file| escape::file(permalinks, file, finding.line))
+            .or_else(|| finding.origin.as_deref().map(text));
+        let parts: Vec<String> = [
+            location,
+            message.map(|message| text(message)),
+            finding.excuse.as_ref().map(|excuse| text(&excuse.to_string())),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         (!parts.is_empty()).then(|| parts.join(" — "))
     };
     section +=
@@ -97,7 +75,8 @@ fn section(group: &Group<'_>) -> String {
             &plain(&human::tree(&violation_path.hops, violation_path.length, Some(&cause.reason))),
         );
         if let Some(Evidence { file, line, text: quoted }) = &cause.evidence {
-            section += &format!("Retired by {}: {}\n\n", text(&place(file, Some(*line))), text(quoted));
+            section +=
+                &format!("Retired by {}: {}\n\n", escape::file(permalinks, file, Some(*line)), text(quoted));
         }
         section += &picture(first, violation_path, &cause.reason);
     }
@@ -106,9 +85,9 @@ fn section(group: &Group<'_>) -> String {
             let owners = if site.owners.is_empty() {
                 String::new()
             } else {
-                format!(", owned by {}", site.owners.join(" "))
+                format!(", owned by {}", code(&site.owners.join(" ")))
             };
-            text(&format!("{} ({}){owners}", place(&site.file, site.line), site.decision))
+            format!("{} ({}){owners}", escape::file(permalinks, &site.file, site.line), text(&site.decision))
         };
         section += &format!(
             "Code that is grounded there:\n\n{}",
@@ -134,12 +113,14 @@ fn bullets(rows: impl Iterator<Item = String>, total: usize) -> String {
 }
 
 /// At most `limit` bytes: whole sections are left out, from the least severe.
-pub fn check(outcome: &CheckResult, limit: usize) -> String {
+/// `permalinks` is the address below which the checked files can be seen.
+pub fn check(outcome: &CheckResult, permalinks: Option<&str>, limit: usize) -> String {
     const FOOTER_ROOM: usize = 300;
     let mut page = format!("## cavdax {}\n\n", groups::tally(outcome));
+    page += &decisions::table(&outcome.decisions, permalinks);
     let groups = groups::of(outcome);
     for (shown, group) in groups.iter().enumerate() {
-        let section = section(group);
+        let section = section(group, permalinks);
         if page.len() + section.len() + FOOTER_ROOM > limit {
             page += &format!(
                 "{} did not fit here; `cavdax check --format json` lists all.\n\n",
@@ -150,24 +131,4 @@ pub fn check(outcome: &CheckResult, limit: usize) -> String {
         page += &section;
     }
     page + &format!("<sub>{}</sub>\n", groups::receipt(outcome))
-}
-
-#[cfg(test)]
-mod tests {
-    use pulldown_cmark::{Event, Parser};
-
-    use super::*;
-
-    #[test]
-    fn hostile_text_renders_as_text() {
-        let hostile = "<img src=x> [a](https://b.example) @acme/all #1 `x` **y** ``` \n# z";
-        let rendered: Vec<Event<'_>> = Parser::new(&text(hostile)).map(Event::into_static).collect();
-        let shown: String = rendered[1..rendered.len() - 1]
-            .iter()
-            .map(|event| if let Event::Text(text) = event { &**text } else { panic!("{event:?}") })
-            .collect();
-        assert!(!shown.contains("@acme") && !shown.contains("#1") && !shown.contains("://"));
-        assert_eq!(shown.replace('\u{200B}', ""), hostile.replace('\n', " "));
-        assert!(fenced("text", "a\n```\n<b>").starts_with("````text\n"));
-    }
 }

@@ -29,6 +29,8 @@ const REMARKS: &[&str] = &["todo", "fixme", "note", "see", "per", "pre", "post"]
 pub enum Cited<T> {
     Local(T),
     Foreign(ForeignId),
+    /// An id or a path like those of the repository's records, which none of them has.
+    Unknown(String),
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +43,7 @@ pub struct Citation<T> {
 
 pub struct Finder<'a, T> {
     pub resolve: &'a dyn Fn(&Reference) -> Option<T>,
+    pub could_be_own: &'a dyn Fn(&Reference) -> bool,
     /// The first words of ids that say neither ADR nor DEC, such as `ARCH`.
     pub other_prefixes: &'a [String],
     /// In order.
@@ -177,6 +180,9 @@ impl<T> Search<'_, T> {
         match resolved {
             Some(record) => self.push(Cited::Local(record), span, None, false),
             None if is_url && among_records => self.other_projects.extend(context::project_words(path)),
+            None if !is_url && (self.finder.could_be_own)(&reference) => {
+                self.push(Cited::Unknown(path.to_owned()), span, None, false)
+            }
             None => return is_url || is_markup(path),
         }
         true
@@ -242,8 +248,10 @@ impl<T> Search<'_, T> {
     }
 
     fn id(&mut self, id: &str, span: Range<usize>, wrapped: bool) {
-        if let Some(record) = (self.finder.resolve)(&Reference::named(id)) {
-            self.push(Cited::Local(record), span, Some(Key::of(id)), wrapped);
+        let reference = Reference::named(id);
+        let unknown = || (self.finder.could_be_own)(&reference).then(|| Cited::Unknown(id.to_owned()));
+        if let Some(cited) = (self.finder.resolve)(&reference).map(Cited::Local).or_else(unknown) {
+            self.push(cited, span, Some(Key::of(id)), wrapped);
         }
     }
 

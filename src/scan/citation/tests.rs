@@ -15,6 +15,7 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
     let resolve = |reference: &Reference| graph.resolve(reference, path).first().copied();
     let found = Finder {
         resolve: &resolve,
+        could_be_own: &|_| false,
         other_prefixes: &graph.other_prefixes(),
         other_projects: &["tile-server".to_owned()],
         path,
@@ -24,6 +25,7 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
         let id = match citation.cited {
             Cited::Local(node) => graph.id(node).to_owned(),
             Cited::Foreign(id) => id.to_string(),
+            Cited::Unknown(id) => id,
         };
         (id, citation.place.is_history(text, &[Key::of("ADR-31")], false))
     };

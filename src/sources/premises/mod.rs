@@ -62,6 +62,11 @@ pub trait PremiseKind: Sync {
         false
     }
 
+    /// The file or folder that the premise is tied to; empty for the whole repository.
+    fn path<'t>(&self, terms: &'t Terms) -> &'t str {
+        &terms.folder
+    }
+
     /// Git pathspecs for the files that decide the premise, to search history with.
     fn pathspecs(&self, _terms: &Terms) -> Vec<String> {
         Vec::new()

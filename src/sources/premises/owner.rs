@@ -40,6 +40,10 @@ impl PremiseKind for OwnerKind {
         codeowners::LOCATIONS.contains(&path)
     }
 
+    fn path<'t>(&self, terms: &'t Terms) -> &'t str {
+        terms.subject.trim_matches(['/', '*'])
+    }
+
     fn pathspecs(&self, _: &Terms) -> Vec<String> {
         codeowners::LOCATIONS.map(str::to_owned).into()
     }

@@ -70,6 +70,10 @@ impl PremiseKind for PathKind {
             && [&file.path, file.old_path()].iter().any(|path| is_within(path, fixed_folder(&terms.subject)))
     }
 
+    fn path<'t>(&self, terms: &'t Terms) -> &'t str {
+        fixed_folder(&terms.subject)
+    }
+
     fn pathspecs(&self, terms: &Terms) -> Vec<String> {
         let folder = fixed_folder(&terms.subject);
         vec![if folder.is_empty() {

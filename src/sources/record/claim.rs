@@ -307,7 +307,7 @@ pub fn objects(after_verb: &[Token]) -> (Vec<(Reference, Extent)>, &[Token]) {
 }
 
 /// "The caching parts of ADR-12".
-fn described_objects(after_verb: &[Token]) -> Option<(Vec<(Reference, Extent)>, &[Token])> {
+fn described_objects(after_verb: &[Token]) -> Option<(Objects, &[Token])> {
     const LONGEST_DESCRIPTION: usize = 16;
     if skip(after_verb, Token::is_mark).first()?.is_in(EMPTY_VALUES)
         || after_verb.iter().take(2).any(|token| *token == Token::Mark('-'))
@@ -436,3 +436,6 @@ pub fn stated_standing(sentence: &[Token]) -> Option<(Standing, &[Token])> {
             .find_map(|(standing, words)| Some((*standing, after_phrase(&sentence[start..], words)?)))
     })
 }
+
+/// The records that a verb applies to, and how much of each.
+type Objects = Vec<(Reference, Extent)>;

@@ -68,7 +68,7 @@ pub fn number_space(path: &str) -> &str {
     }
 }
 
-fn is_template(stem: &str) -> bool {
+pub fn is_template(stem: &str) -> bool {
     if stem.contains("{{") {
         return true;
     }

@@ -1,6 +1,6 @@
 //! Finds and reads every record in a snapshot.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -41,6 +41,8 @@ pub struct FoundRecords {
     pub skipped: Vec<(String, Problem)>,
     /// Files that could not be read. The graph may lack what they say.
     pub unreadable: Vec<Error>,
+    /// The other documents in record folders: indexes, templates, translations and notes.
+    pub documents: Vec<String>,
 }
 
 pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<ParsedFile>) -> FoundRecords {
@@ -86,6 +88,13 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
     drop_task_notes(&mut found.records);
     drop_companions(&mut found.records);
     drop_unshared_prefixes(&mut found.records);
+    let taken: HashSet<&str> = found.records.iter().map(|record| record.path.as_str()).collect();
+    let folders: HashSet<&str> = taken.iter().map(|path| parent(path)).collect();
+    found.documents = paths
+        .iter()
+        .filter(|path| folders.contains(parent(path)) && !taken.contains(*path))
+        .map(|path| (*path).to_owned())
+        .collect();
     found
 }
 

@@ -23,7 +23,7 @@ mod tokens;
 mod translations;
 pub mod vocabulary;
 
-pub use discover::{is_record_folder, may_hold_records, number_space, stem};
+pub use discover::{is_record_folder, is_template, may_hold_records, number_space, stem};
 pub use document::SCOPE_COMMENT;
 pub use load::{FoundRecords, ParsedFile, SearchArea, find};
 use serde::{Deserialize, Serialize};

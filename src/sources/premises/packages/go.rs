@@ -35,7 +35,7 @@ fn split_major(module: &str) -> (&str, Option<&str>) {
 fn read(manifest: &Manifest) -> ParsedManifest {
     let file: GoMod = format!("{}\n", manifest.text)
         .parse()
-        .map_err(|error| (1, format!("not a valid go.mod: {}", clip(&format!("{error}"), 200))))?;
+        .map_err(|error: String| (1, format!("not a valid go.mod: {}", clip(&error, 200))))?;
     let direct: HashSet<&str> = file
         .require
         .iter()
@@ -54,11 +54,11 @@ fn read(manifest: &Manifest) -> ParsedManifest {
             replace.module_path == *path
                 && replace.version.as_ref().is_none_or(|only| *only == required.module.version)
         });
-        let pinned = replacements.filter_map(|replace| match &replace.replacement {
+        let mut pinned = replacements.filter_map(|replace| match &replace.replacement {
             Replacement::Module(module) if module.module_path == *path => Some(&module.version),
             _ => None,
         });
-        let version = pinned.last().unwrap_or(&required.module.version);
+        let version = pinned.next_back().unwrap_or(&required.module.version);
         declarations.push(manifest.declares(name, version, line_of_key(&manifest.text, "require", path)));
     }
     declarations.extend(file.go.map(|version| {

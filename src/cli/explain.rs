@@ -1,0 +1,54 @@
+use clap::Args;
+
+use super::Exit;
+use crate::gate::rules;
+use crate::report::terminal;
+use crate::util::error::{Error, Result};
+
+/// The manual's page, so that the two never disagree.
+const RULES: &str = include_str!("../../docs/rules.md");
+
+/// Explain a rule: what it means, why it is there, and how to fix or silence it
+#[derive(Args)]
+#[command(after_help = "Example:\n  cavdax explain stale-grounding")]
+pub struct Explain {
+    /// Leave it out to list them all
+    rule: Option<String>,
+}
+
+impl Explain {
+    pub(super) fn run(self) -> Result<Exit> {
+        let text = match self.rule {
+            None => rules::all()
+                .map(|rule| format!("{:18} {:8} {}\n", rule.name, rule.severity.name(), rule.summary))
+                .collect(),
+            Some(name) => section(&name).ok_or_else(|| {
+                Error::new(format!("no rule is called {name}"), "to list them: cavdax explain")
+            })?,
+        };
+        terminal::print(&text)?;
+        Ok(Exit::Passed)
+    }
+}
+
+fn section(rule: &str) -> Option<String> {
+    let lines = RULES
+        .lines()
+        .skip_while(|line| line.strip_prefix("### ") != Some(rule))
+        .skip(1)
+        .take_while(|line| !line.starts_with("##"));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    (!text.is_empty()).then(|| format!("{rule}\n{}", text.trim_end()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_has_a_section_for_every_rule() {
+        for rule in rules::all() {
+            assert!(section(rule.name).is_some_and(|text| text.contains("Fix:")), "{}", rule.name);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+use clap::Args;
+use serde_json::json;
+
+use super::{Exit, Global, Output};
+use crate::edit::fix;
+use crate::edit::revalidate::one_record;
+use crate::engine::LoadedRepo;
+use crate::git::unified_diff;
+use crate::graph::advice;
+use crate::model::NodeId;
+use crate::report::terminal::{FAINT, paint, safe};
+use crate::util::error::{Error, Result};
+use crate::util::text::{count, place};
+
+const EXAMPLES: &str = "Examples:
+  cavdax fix --diff  Show the repairs: outdated statuses, paths that moved, the index
+  cavdax fix ADR-7   Make them, and swap the plain citations of ADR-7 for its successor";
+
+/// Make the repairs that need no judgement
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Fix {
+    /// Also swap citations of these records, in comments; exit 1 if some need a person
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Show the edits, and write nothing
+    #[arg(long)]
+    diff: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Fix {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let engine = global.engine()?;
+        let loaded = engine.load(&[])?;
+        let records =
+            self.ids.iter().map(|id| retired_records(&loaded, id)).collect::<Result<Vec<_>>>()?.concat();
+        let (edits, repairs, left) = fix::plan(&loaded, &records)?;
+        let written = if self.diff { Vec::new() } else { edits.write()? };
+
+        let mut text = String::new();
+        for (path, old, new) in edits.changed().filter(|_| self.diff) {
+            text.extend(
+                unified_diff(path, old, new)?
+                    .lines()
+                    .map(|line| line.split('\t').map(safe).collect::<Vec<_>>().join("\t") + "\n"),
+            );
+        }
+        text.extend(
+            repairs
+                .iter()
+                .filter(|_| !self.diff)
+                .map(|repair| safe(&format!("{}: {}", repair.edit.file, repair.description)) + "\n"),
+        );
+        if repairs.is_empty() {
+            text += "nothing to repair\n";
+        } else if !records.is_empty() && !self.diff {
+            text +=
+                "\nonly the comments have changed: make sure that the code really follows the successor\n";
+        }
+        if !left.is_empty() {
+            text += &format!("\n{} left for a person:\n", count(left.len(), "citation"));
+            text.extend(left.iter().map(|left| {
+                format!(
+                    "  {}  {}\n",
+                    safe(&place(&left.file, Some(left.line))),
+                    paint(FAINT, format!("{}: {}", left.decision, left.reason))
+                )
+            }));
+        }
+        self.output.print(&json!({"written": written, "repairs": repairs, "left": left}), |_| text)?;
+        Ok(Exit::unless(left.is_empty()))
+    }
+}
+
+/// Several, where records share a number.
+fn retired_records(loaded: &LoadedRepo<'_>, id: &str) -> Result<Vec<NodeId>> {
+    let graph = &loaded.graph;
+    let mut retired = loaded.subject(id)?;
+    retired.retain(|node| graph.decisions().contains(node) && graph.standing(*node).is_retired());
+    if !retired.is_empty() {
+        return Ok(retired);
+    }
+    let record = one_record(loaded, id)?;
+    match graph.stale(record) {
+        Some(_) => Err(Error::new(
+            format!("{}; it is not retired itself, so its citations stay", advice::summary(graph, record)),
+            advice::remedy(graph, record),
+        )),
+        None => Err(Error::new(
+            format!("{id} is not retired, so its citations stay"),
+            "to see the records that are retired and still cited: cavdax status --attention",
+        )),
+    }
+}

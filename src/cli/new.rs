@@ -1,0 +1,75 @@
+use std::collections::BTreeSet;
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Exit, Global, Output};
+use crate::edit::new_record::{
+    Created, NewRecord, {self},
+};
+use crate::edit::revalidate::{one_record, premises_in};
+use crate::model::NodeId;
+use crate::report::terminal::{BAD, paint, safe};
+use crate::util::error::{Error, Result};
+
+const EXAMPLES: &str = "Examples:
+  cavdax new 'Take orders from a queue' --supersedes ADR-7
+  cavdax new 'Validate with zod' --on npm:zod@4 --proposed";
+
+/// Write the next record, named and laid out like the others
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct New {
+    title: String,
+    /// A record that it replaces, which is marked so unless this one is only proposed
+    #[arg(long, value_name = "ID")]
+    supersedes: Vec<String>,
+    /// What it rests on; exit 1 if that is stale
+    #[arg(long, value_name = "PREMISE")]
+    on: Vec<String>,
+    /// Give it the status Proposed, and not Accepted
+    #[arg(long)]
+    proposed: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl New {
+    pub(super) fn run(self, global: &Global) -> Result<Exit> {
+        let title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
+        if !title.contains(char::is_alphanumeric) || title.contains(char::is_control) {
+            return Err(Error::new(
+                "the title has no words, or has a control character",
+                "give one such as 'Take orders from a queue'",
+            ));
+        }
+        let engine = global.engine()?;
+        let loaded = engine.load(&self.on)?;
+        let supersedes: BTreeSet<NodeId> =
+            self.supersedes.iter().map(|id| one_record(&loaded, id)).collect::<Result<_>>()?;
+        let new = NewRecord {
+            title: &title,
+            supersedes: &Vec::from_iter(supersedes),
+            premises: &if self.on.is_empty() { Vec::new() } else { premises_in(&self.on)? },
+            is_proposed: self.proposed,
+            date: &jiff::ZonedDateTime::now().date().to_string(),
+        };
+        let (status, written, refused) = match new_record::create(&loaded, &new)? {
+            Created::Ready(edits, status) => (Some(*status), edits.write()?, None),
+            Created::Exists(record) => (Some(loaded.graph.status(record)), Vec::new(), None),
+            Created::Refused(reason) => (None, Vec::new(), Some(reason)),
+        };
+        let text = match (&status, &refused) {
+            (Some(status), _) if written.is_empty() => {
+                safe(&format!("{} has that title already, so nothing was written", status.id))
+            }
+            (_, Some(reason)) => format!("{} {}; nothing was written", paint(BAD, "refused:"), safe(reason)),
+            _ => written.iter().map(|file| safe(&format!("wrote {file}")) + "\n").collect(),
+        };
+        self.output
+            .print(&json!({"written": written, "records": status.as_slice(), "refused": refused}), |_| {
+                text
+            })?;
+        Ok(Exit::unless(refused.is_none()))
+    }
+}

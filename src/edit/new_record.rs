@@ -1,0 +1,274 @@
+//! Writes the next record, named and laid out as its folder's records are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::files::FileEdits;
+use super::header::Lines;
+use super::skeleton::Skeleton;
+use super::{declare, fix, status};
+use crate::engine::LoadedRepo;
+use crate::graph::advice;
+use crate::model::id::{is_digits, short_id, sort_key, starts_with_date};
+use crate::model::{NodeId, Standing, Status};
+use crate::sources::record::{Record, is_template, number_space, stem};
+use crate::util::error::{Error, Result};
+use crate::util::text::{extension, file_name, is_within, join, parent};
+
+const DEFAULT_FOLDER: &str = "docs/adr";
+const DEFAULT_TEMPLATE: &str =
+    "# NUMBER. TITLE\n\nDate: DATE\n\n## Status\n\nSTATUS\n\n## Context\n\n## Decision\n\n## Consequences\n";
+const LONGEST_SLUG: usize = 80;
+/// How many of the latest records say which sections are usual.
+const MODELS: usize = 5;
+
+pub struct NewRecord<'a> {
+    pub title: &'a str,
+    pub supersedes: &'a [NodeId],
+    pub premises: &'a [String],
+    pub is_proposed: bool,
+    /// As `2031-04-02`.
+    pub date: &'a str,
+}
+
+pub enum Created<'a> {
+    /// With the status that it will have.
+    Ready(FileEdits<'a>, Box<Status>),
+    /// A record of that title is there already.
+    Exists(NodeId),
+    Refused(String),
+}
+
+pub fn create<'a>(loaded: &'a LoadedRepo<'a>, new: &NewRecord<'_>) -> Result<Created<'a>> {
+    let before = &*loaded.graph;
+    let neighbours = neighbours(loaded, new.supersedes);
+    let has_the_title = |record: &&NodeId| {
+        before.records[**record].title == new.title
+            && !before.standing(**record).is_retired()
+            && !new.supersedes.contains(record)
+    };
+    if let Some(record) = neighbours.iter().find(has_the_title) {
+        return Ok(Created::Exists(*record));
+    }
+
+    let mut edits = FileEdits::new(loaded);
+    let path = write_skeleton(loaded, &mut edits, new, &neighbours)?;
+    // Each step moves lines, so the record is read again before the next.
+    let read = |edits: &FileEdits<'_>| {
+        let graph = edits.graph()?;
+        let node = graph
+            .decisions()
+            .rfind(|record| graph.records[*record].path == path)
+            .filter(|_| graph.records.len() == before.records.len() + 1);
+        let unread = || {
+            Error::new(
+                format!("{path} would not be read as one new record"),
+                "reword the title, or check `records` and `exclude` in cavdax.toml; nothing was written",
+            )
+        };
+        Ok::<_, Error>((node.ok_or_else(unread)?, graph))
+    };
+    if !new.supersedes.is_empty() {
+        let (node, graph) = read(&edits)?;
+        let text = edits.text(&path)?;
+        *text = status::add_predecessors(
+            text,
+            &graph.records[node],
+            &new.supersedes.iter().map(|old| &*before.records[*old]).collect::<Vec<_>>(),
+        );
+    }
+    if !new.premises.is_empty() {
+        let (node, graph) = read(&edits)?;
+        let text = edits.text(&path)?;
+        *text = declare::with_premises(&graph.records[node], text, new.premises);
+    }
+    let (node, graph) = read(&edits)?;
+    // From the end, so that the lines of a log's earlier records keep their numbers.
+    for old in new
+        .supersedes
+        .iter()
+        .filter(|old| !new.is_proposed && !before.records[**old].standing.is_retired())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .rev()
+    {
+        let record = &before.records[*old];
+        let end = before.end_of(*old).or((record.path == path).then(|| graph.records[node].line));
+        let text = edits.text(&record.path)?;
+        *text = status::mark_superseded(text, record, end, &[&graph.records[node]]);
+    }
+
+    let (node, graph) = read(&edits)?;
+    if let Some(link) = graph.nodes[node].links.iter().find(|link| graph.stale(link.to).is_some()) {
+        return Ok(Created::Refused(format!(
+            "the record cannot rest on that: {}",
+            advice::summary(&graph, link.to)
+        )));
+    }
+    let record = &graph.records[node];
+    let standing = if new.is_proposed { Standing::Proposed } else { Standing::Active };
+    if (record.standing, record.supersedes.len(), graph.nodes[node].links.len())
+        != (standing, new.supersedes.len(), new.premises.len())
+    {
+        return Err(Error::new(
+            format!("{path} would not read as it was asked for"),
+            "reword the title, or leave out a premise and add it by hand; nothing was written",
+        ));
+    }
+    advice::require_verified(&graph, node)?;
+    for index in graph.outdated_indexes(loaded.snapshot())? {
+        let text = edits.text(&index.file)?;
+        *text = fix::with_index(text, &index);
+    }
+    Ok(Created::Ready(edits, Box::new(graph.status(node))))
+}
+
+/// The records of the folder that the new one joins, in order: that of what it supersedes, else the nearest, else the largest.
+fn neighbours(loaded: &LoadedRepo<'_>, supersedes: &[NodeId]) -> Vec<NodeId> {
+    let graph = &*loaded.graph;
+    let mut folders: BTreeMap<&str, Vec<NodeId>> = BTreeMap::new();
+    for (node, record) in graph.records.iter().enumerate().filter(|(_, record)| !record.is_directive()) {
+        folders
+            .entry(if record.heading.is_some() { &record.path } else { number_space(&record.path) })
+            .or_default()
+            .push(node);
+    }
+    let here = &loaded.engine().repo.prefix;
+    let fit = |(folder, records): &(&str, Vec<NodeId>)| {
+        (supersedes.iter().any(|old| records.contains(old)), is_within(folder, here), records.len())
+    };
+    let mut records = folders.into_iter().max_by_key(fit).map(|(_, records)| records).unwrap_or_default();
+    records.sort_by_cached_key(|record| {
+        (
+            number_of(&graph.records[*record]).is_some() || starts_with_date(graph.id(*record)),
+            sort_key(graph.id(*record)),
+        )
+    });
+    records
+}
+
+/// The digits of `ADR-0007` or `DR-0007-tiles`.
+fn number_of(record: &Record) -> Option<&str> {
+    let id = short_id(&record.id).unwrap_or(&record.id);
+    id.rsplit(['-', '_']).next().filter(|number| is_digits(number) && !starts_with_date(id))
+}
+
+/// Returns the path of its file.
+fn write_skeleton(
+    loaded: &LoadedRepo<'_>,
+    edits: &mut FileEdits<'_>,
+    new: &NewRecord<'_>,
+    neighbours: &[NodeId],
+) -> Result<String> {
+    let graph = &*loaded.graph;
+    let folder = loaded.config().records.first().map_or(DEFAULT_FOLDER, String::as_str);
+    let first = Record {
+        id: "ADR-0000".to_owned(),
+        path: join(folder, "0000-first.md"),
+        line: 1,
+        ..Record::default()
+    };
+    let latest = neighbours.last().map_or(&first, |record| &graph.records[*record]);
+    let number = number_of(latest).map(|digits| {
+        format!("{:0width$}", digits.parse::<u64>().unwrap_or(0).saturating_add(1), width = digits.len())
+    });
+    let path =
+        if latest.heading.is_some() { latest.path.clone() } else { file_for(latest, number.as_deref(), new) };
+    let like = Record { path: path.clone(), ..latest.clone() };
+    let skeleton = Skeleton {
+        like: &like,
+        title: new.title,
+        number: number.as_deref(),
+        status: if new.is_proposed { "Proposed" } else { "Accepted" },
+        date: new.date,
+    };
+
+    let mut models = Vec::new();
+    for record in neighbours.iter().rev().take(MODELS) {
+        let data = &graph.records[*record];
+        let lines: Vec<&str> = edits.text(&data.path)?.split_inclusive('\n').collect();
+        let end = graph.end_of(*record).map_or(lines.len(), |end| end as usize - 1);
+        models.push(lines.get(data.line as usize - 1..end).unwrap_or_default().concat());
+    }
+    let is_usual = |heading: &str| {
+        2 * models.iter().filter(|model| model.lines().any(|line| line == heading)).count() > models.len()
+    };
+    let text = match (template(loaded, edits, latest)?, models.first()) {
+        (Some(template), _) => skeleton.filling(&template),
+        (None, Some(model)) if Lines::of(model).end_of_title(&first).is_some() => {
+            skeleton.emptying(model, &is_usual)
+        }
+        (None, _) => skeleton.filling(DEFAULT_TEMPLATE),
+    };
+    if latest.heading.is_none() && loaded.engine().root().join(&path).symlink_metadata().is_ok() {
+        return Err(Error::new(format!("{path} already exists"), "choose another title"));
+    }
+    let file = edits.text(&path)?;
+    let newline = if file.contains("\r\n") { "\r\n" } else { "\n" };
+    let gap = if file.is_empty() {
+        0
+    } else {
+        2_usize.saturating_sub(file[file.trim_end().len()..].matches('\n').count())
+    };
+    file.extend([newline.repeat(gap), text]);
+    Ok(path)
+}
+
+/// The folder's own template, if it is one that can be filled in.
+fn template(loaded: &LoadedRepo<'_>, edits: &mut FileEdits<'_>, latest: &Record) -> Result<Option<String>> {
+    let folder = number_space(&latest.path);
+    let is_it = |path: &&str| {
+        let is_here = parent(path) == folder || parent(path) == join(folder, "templates");
+        is_here && extension(path) == extension(&latest.path) && is_template(stem(path))
+    };
+    let found = loaded
+        .snapshot()
+        .indexed_paths()
+        .into_iter()
+        .filter(is_it)
+        .min_by_key(|path| path.len())
+        .filter(|_| latest.heading.is_none());
+    Ok(found
+        .map(|path| edits.text(path).cloned())
+        .transpose()?
+        .filter(|text| !text.contains("{{") && !text.contains("{%")))
+}
+
+/// The latest record's path, with the next number or today's date, and the new title.
+fn file_for(latest: &Record, number: Option<&str>, new: &NewRecord<'_>) -> String {
+    let old = stem(&latest.path);
+    let opening = match (number, number_of(latest)) {
+        (Some(next), Some(digits)) => {
+            old.split_once(digits).map_or_else(|| next.to_owned(), |(prefix, _)| format!("{prefix}{next}"))
+        }
+        _ if starts_with_date(old) => {
+            if old.as_bytes().get(4) == Some(&b'-') {
+                new.date.to_owned()
+            } else {
+                new.date.replace('-', "")
+            }
+        }
+        _ => String::new(),
+    };
+    let separator = if old.matches('_').count() > old.matches('-').count() { "_" } else { "-" };
+    let title = new.title.to_lowercase().replace(['\'', '’'], "");
+    // `ADR-007.md` has no words in its name.
+    let has_words = number.is_none() || !old.ends_with(number_of(latest).unwrap_or_default());
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| has_words && !word.is_empty());
+    let name = Some(opening.as_str())
+        .filter(|opening| !opening.is_empty())
+        .into_iter()
+        .chain(words)
+        .collect::<Vec<_>>()
+        .join(separator);
+    let name = name[..name.floor_char_boundary(LONGEST_SLUG)].trim_end_matches(separator);
+    let folder = number_space(&latest.path);
+    let has_own_folder = file_name(parent(&latest.path)) == old;
+    join(
+        folder,
+        &if has_own_folder {
+            format!("{name}/{}", file_name(&latest.path))
+        } else {
+            format!("{name}.{}", extension(&latest.path))
+        },
+    )
+}

@@ -1,0 +1,120 @@
+//! Reads what a change does beyond its own lines. Each part is read only if the change could bring it.
+
+use super::comparison::Comparison;
+use super::loader::{Loader, RepoState};
+use super::{drift, scanning};
+use crate::gate::{Consequences, Stranded, rules};
+use crate::git::ChangedFile;
+use crate::graph::{Graph, match_records, newly_retired};
+use crate::model::{NodeId, Site, Via};
+use crate::sources::codeowners::Codeowners;
+use crate::sources::departures::Departures;
+use crate::util::error::Result;
+use crate::util::text::is_markup;
+
+pub fn of_change(
+    loader: &Loader<'_>,
+    comparison: &Comparison<'_>,
+    before: &Graph,
+    graph: &Graph,
+) -> Result<Consequences> {
+    let Comparison { after, changes, .. } = comparison;
+    let departures = drift::departures_in(&loader.engine.repo, changes);
+    let mut consequences = Consequences::default();
+    if loader.config.is_on(&rules::drift::RULE) {
+        consequences.drift = drift::of_change(loader, after, &departures, before, graph)?;
+    }
+    if loader.config.is_on(&rules::stranded::RULE) {
+        consequences.stranded = stranded(loader, comparison, before, graph)?;
+    }
+    if !departures.files.is_empty() && graph.has_scopes() {
+        consequences.empty_scopes = graph.empty_scopes(&after.files, &departures, true)?;
+    }
+    if changes.iter().any(|file| is_markup(&file.path)) || !std::ptr::eq(before, graph) {
+        consequences.outdated_indexes = graph.outdated_indexes(&after.files)?;
+    }
+    if !consequences.outdated_indexes.is_empty() {
+        // A list that was as far behind already is not this change's doing.
+        let earlier = before.outdated_indexes(&comparison.before.files)?;
+        consequences.outdated_indexes.retain(|index| {
+            !earlier.iter().any(|old| (&old.file, &old.expected) == (&index.file, &index.expected))
+        });
+    }
+    Ok(consequences)
+}
+
+pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Consequences> {
+    let past = drift::PastDepartures::default();
+    let mut consequences =
+        Consequences { outdated_indexes: graph.outdated_indexes(&state.files)?, ..Consequences::default() };
+    if loader.config.is_on(&rules::drift::RULE) {
+        consequences.drift =
+            drift::of_history(loader, state, graph, &drift::mentions(loader, state, graph)?, &past)?;
+    }
+    if graph.has_scopes() && !graph.empty_scopes(&state.files, &Departures::default(), false)?.is_empty() {
+        consequences.empty_scopes =
+            graph.empty_scopes(&state.files, past.get(&loader.engine.repo, state)?, false)?;
+    }
+    Ok(consequences)
+}
+
+/// Every file after the change. The work tree stands in for a change that ends there, since it is read faster.
+pub fn files_after(loader: &Loader<'_>, comparison: &Comparison<'_>) -> Result<Vec<ChangedFile>> {
+    let repo = &loader.engine.repo;
+    if comparison.after.tips.first() == repo.head.as_ref() {
+        repo.tracked()
+    } else {
+        comparison.after.files.all_files()
+    }
+}
+
+fn stranded(
+    loader: &Loader<'_>,
+    comparison: &Comparison<'_>,
+    before: &Graph,
+    graph: &Graph,
+) -> Result<Vec<Stranded>> {
+    let retired = newly_retired(before, graph);
+    if retired.is_empty() {
+        return Ok(Vec::new());
+    }
+    let files = files_after(loader, comparison)?;
+    let with_facts: Vec<NodeId> = (0..graph.nodes.len())
+        .filter(|node| graph.record_of(*node).is_some_and(|record| retired.contains(&record)))
+        .collect();
+    let sites = scanning::sites(loader, &comparison.after, graph, &files, &with_facts)?;
+    let (earlier, codeowners) = (match_records(before, graph), Codeowners::read(&comparison.after.files)?);
+    let mut found = Vec::new();
+    for record in retired {
+        let mut code: Vec<Site> = sites
+            .iter()
+            .filter(|(node, _)| graph.record_of(*node) == Some(record))
+            .map(|(_, site)| site.clone())
+            .collect();
+        let has_heir = graph.live_successors(record).iter().any(|next| graph.standing(*next).in_force());
+        if !has_heir && before.has_scopes() {
+            let was_governed = |file: &&ChangedFile| {
+                before
+                    .scopes_of(&file.path)
+                    .iter()
+                    .any(|scope| Some(scope.record) == earlier[record] && !scope.governs.is_empty())
+            };
+            let site = |file: &ChangedFile| Site {
+                file: file.path.clone(),
+                line: None,
+                decision: graph.id(record).to_owned(),
+                via: Via::Governs,
+                owners: codeowners.owners(&file.path),
+            };
+            code.extend(files.iter().filter(was_governed).map(site));
+        }
+        let elsewhere =
+            loader.engine.dependents_elsewhere(&loader.config, graph, &graph.stale_with(&[record]))?;
+        found.extend((!code.is_empty() || !elsewhere.is_empty()).then_some(Stranded {
+            record,
+            code,
+            elsewhere,
+        }));
+    }
+    Ok(found)
+}

@@ -1,0 +1,105 @@
+//! The decisions that a change adds, edits, retires, cites or works under.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::comparison::Comparison;
+use super::loader::Loader;
+use super::{drift, scanning};
+use crate::graph::{Graph, match_records, newly_retired};
+use crate::model::{InvolvedDecision, Involvement, NodeId, Via};
+use crate::scan::{HitKind, Scanner, Target, annotations};
+use crate::sources::path_index::PathIndex;
+use crate::sources::record::mentions::LIKELY;
+use crate::util::error::Result;
+use crate::util::text::{is_within, join};
+
+pub fn involved(
+    loader: &Loader<'_>,
+    comparison: &Comparison<'_>,
+    before: &Graph,
+    graph: &Graph,
+) -> Result<Vec<InvolvedDecision>> {
+    let mut found: BTreeMap<NodeId, InvolvedDecision> = BTreeMap::new();
+    let mut note = |record: NodeId, how: Involvement, file: Option<&str>| {
+        let data = &graph.records[record];
+        let entry = found.entry(record).or_insert_with(|| InvolvedDecision {
+            id: data.id.clone(),
+            record: data.path.clone(),
+            title: data.title.clone(),
+            standing: graph.standing(record),
+            verdict: graph.verdict(record),
+            files: BTreeSet::new(),
+            how: BTreeSet::new(),
+        });
+        entry.how.insert(how);
+        entry.files.extend(file.map(str::to_owned));
+    };
+
+    let changed: HashSet<&str> = comparison.changes.iter().map(|file| file.path.as_str()).collect();
+    let retired = newly_retired(before, graph);
+    retired.iter().for_each(|record| note(*record, Involvement::Retired, None));
+    for (record, earlier) in match_records(before, graph)
+        .into_iter()
+        .enumerate()
+        .filter(|(record, _)| changed.contains(&*graph.records[*record].path))
+    {
+        match earlier.map(|old| (&before.records[old], &graph.records[record])) {
+            None => note(record, Involvement::Added, None),
+            // A log's file changes with any one of its records, so there only what was read can tell.
+            Some((old, new))
+                if new.heading.is_some()
+                    && (&old.title, old.standing, old.depends_on.len())
+                        == (&new.title, new.standing, new.depends_on.len()) => {}
+            Some((old, new)) if old.fingerprint != new.fingerprint && !retired.contains(&record) => {
+                note(record, Involvement::Edited, None)
+            }
+            Some(_) => {}
+        }
+    }
+
+    for scan in scanning::scan(
+        &loader.engine.repo,
+        &comparison.changes,
+        &Scanner::for_nodes(graph, &loader.config, |_| true),
+    )? {
+        for hit in scan.gained.iter().filter(|hit| !hit.is_history) {
+            let (Target::Node(node), HitKind::Via(via)) = (&hit.target, hit.kind) else { continue };
+            let how = if via == Via::Governs { Involvement::Governs } else { Involvement::Cited };
+            graph.record_of(*node).into_iter().for_each(|record| note(record, how, Some(&scan.path)));
+        }
+    }
+    let grounds = comparison.messages.iter().flat_map(|message| annotations::in_message(&message.text).0);
+    grounds
+        .filter_map(|id| graph.record_of(graph.representative(&graph.resolve_id(&id, ""))?))
+        .for_each(|record| note(record, Involvement::Cited, None));
+
+    let touched: BTreeSet<&str> =
+        comparison.changes.iter().flat_map(|file| [&file.path, file.old_path()]).collect();
+    let index = PathIndex::new(touched.iter().copied());
+    for (record, mentions) in drift::mentions(loader, &comparison.after, graph)?.iter().enumerate() {
+        // A name alone, or a folder at the top, would bring its record into almost every change.
+        let named = mentions
+            .paths
+            .iter()
+            .filter(|mention| mention.strength >= LIKELY)
+            .map(|mention| mention.named.as_str());
+        let named = named
+            .filter(|path| path.contains('/') || touched.contains(path))
+            .filter_map(|path| index.only(path).map(str::to_owned));
+        let declared = graph.records[record]
+            .depends_on
+            .iter()
+            .filter_map(|dependency| dependency.text.strip_prefix("path:"))
+            .map(|path| join("", path));
+        for path in named.chain(declared.filter(|_| graph.standing(record).in_force())) {
+            let below = touched
+                .range(path.as_str()..)
+                .take_while(|file| file.starts_with(&path))
+                .filter(|file| is_within(file, &path));
+            below.for_each(|file| note(record, Involvement::Named, Some(file)));
+        }
+    }
+    let mut decisions: Vec<InvolvedDecision> = found.into_values().collect();
+    decisions.sort_by_key(|decision| decision.how.first().copied());
+    Ok(decisions)
+}

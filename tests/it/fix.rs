@@ -1,0 +1,134 @@
+//! `fix` and `new`, which edit records in their own dialect.
+
+use crate::support::{Repo, assert_has, json};
+
+/// A file name, and a record with `{n}` for its number and `{status}` for its status.
+const DIALECTS: [(&str, &str); 6] = [
+    ("md", "# {n}. Ship\n\nDate: 2030-01-02\n\n## Status\n\n{status}\n\n## Decision\n\nWe ship.\n"),
+    (
+        "md",
+        "# Ship\r\n\r\n* Status: {status}\r\n* Date: 2030-01-02\r\n\r\n## Decision Outcome\r\n\r\nWe ship.\r\n",
+    ),
+    ("md", "---\nstatus: {status}\ndate: 2030-01-02\n---\n# Ship\n\n## Decision\n\nWe ship.\n"),
+    ("md", "\u{feff}# Ship\n\n| | |\n| --- | --- |\n| Status | {status} |\n\n## Decision\n\nWe ship.\n"),
+    ("adoc", "= {n}. Ship\n\n== Status\n\n{status}\n\n== Decision\n\nWe ship.\n"),
+    ("rst", "{n}. Ship\n=======\n\nStatus\n------\n\n{status}\n\nDecision\n--------\n\nWe ship.\n"),
+];
+
+fn first_record(dialect: &str) -> String {
+    dialect.replace("{n}", "1").replace("{status}", "Accepted")
+}
+
+#[test]
+fn a_new_record_follows_each_dialect_and_marks_the_one_that_it_supersedes() {
+    for (extension, dialect) in DIALECTS {
+        let (repo, old) = (Repo::new(), format!("docs/adr/0001-ship.{extension}"));
+        repo.write(&old, first_record(dialect)).commit("Decide");
+        repo.run(0, &["new", "Send by post", "--supersedes", "ADR-1"]);
+
+        let new = format!("docs/adr/0002-send-by-post.{extension}");
+        assert_has(&repo.read(&new), &["Send by post", "Decision"]);
+        assert!(!repo.read(&new).contains("We ship"), "{dialect}");
+        assert_eq!(repo.read(&new).contains('\r'), dialect.contains('\r'));
+        let (before, after) =
+            first_record(dialect).split_once("Accepted").map(|(a, b)| (a.to_owned(), b.to_owned())).unwrap();
+        let marked = repo.read(&old);
+        assert!(marked.starts_with(&before) && marked.ends_with(&after), "{marked}");
+        assert_eq!(repo.stage().check(0, &["--all"]).rules(), json!([]), "{marked}");
+
+        // The old record says so itself, and does not need the new one for that.
+        repo.write(&new, first_record(dialect).replace("1. ", "2. "));
+        assert_eq!(repo.json(0, &["status"])["records"][0]["standing"], "superseded", "{marked}");
+    }
+}
+
+#[test]
+fn a_new_record_is_refused_on_a_stale_ground_and_a_proposal_marks_nothing() {
+    let repo = Repo::with_stale_decision();
+    repo.run(1, &["new", "Poll faster", "--on", "ADR-1"]);
+    repo.run(2, &["new", "Poll faster", "--supersedes", "ADR-77"]);
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    repo.run(0, &["new", "Stream: \"orders\"", "--supersedes", "ADR-2", "--proposed"]);
+    assert!(repo.git(&["status", "--porcelain"]).starts_with("??"));
+    assert_eq!(repo.verdict("ADR-2"), "APPROVED");
+}
+
+#[test]
+fn fix_marks_a_superseded_record_and_keeps_its_encoding() {
+    let repo = Repo::new();
+    let utf16 =
+        |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    repo.write("adr/0001-ship.md", utf16("# Café\n\n## Status\n\nAccepted\n"));
+    repo.write("adr/0002-post.md", "# Post\n\n## Status\n\nAccepted\n\nSupersedes ADR-1\n").commit("Decide");
+    repo.check(0, &["--all", "--strict"]).has(json!({"rule": "outdated-status", "file": "adr/0001-ship.md"}));
+    let sarif = repo.run(0, &["check", "--all", "--format", "sarif"]).stdout;
+    assert_has(&sarif, &["artifactChanges", "Superseded by"]);
+
+    assert_has(&repo.run(0, &["fix", "--diff"]).stdout, &["-Accepted", "+Superseded by"]);
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    repo.run(0, &["fix"]);
+    let written = std::fs::read(repo.dir.join("adr/0001-ship.md")).unwrap();
+    assert!(written.starts_with(&utf16("# Café\n\n## Status\n\nSuperseded by")));
+    assert_eq!(repo.run(0, &["fix"]).stdout, "nothing to repair\n");
+}
+
+#[test]
+fn fix_swaps_plain_citations_in_comments_and_lists_the_rest() {
+    let repo = Repo::with_stale_decision();
+    let left =
+        "\n// ADR-1 §3 sets the interval,\n// and ADR-1 the order.\n\nthrow new Error(\"see ADR-1\");\n";
+    repo.write("a.js", format!("poll(); // ADR-001, ADR 1\n{left}"));
+    repo.write("b.py", "def poll():\n    \"\"\"Follows ADR-1.\"\"\"\n");
+    repo.write("db/migrations/001_orders.sql", "-- ADR-1\n").commit("Poll");
+
+    let said = repo.run(1, &["fix", "ADR-1"]).stdout;
+    assert_has(&said, &["a.js:3", "a.js:6", "001_orders.sql:1", "really follows the successor"]);
+    assert_eq!(repo.read("a.js"), format!("poll(); // ADR-002, ADR 2\n{left}"));
+    assert_has(&repo.read("b.py"), &["Follows ADR-2."]);
+    assert_eq!(repo.read("db/migrations/001_orders.sql"), "-- ADR-1\n");
+
+    repo.commit("Fix");
+    repo.run(1, &["fix", "ADR-1"]);
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn fix_moves_a_scope_and_a_premise_after_their_folder() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "governs: [pay/**]  # money\ndepends_on: [path:pay/card.js]");
+    repo.write("pay/card.js", "charge();\n".repeat(9)).commit("Decide");
+    repo.git(&["mv", "pay", "billing"]);
+    repo.staged(0).has(json!({"rule": "lapsed-rule", "decision": "ADR-1"}));
+    repo.run(0, &["fix"]);
+    assert_has(&repo.read("adr/ADR-1.md"), &["governs: [billing/**]  # money", "path:billing/card.js"]);
+    assert_eq!(repo.verdict("ADR-1"), "APPROVED");
+}
+
+#[test]
+fn fix_keeps_the_index_and_the_text_around_it() {
+    let repo = Repo::with_decisions();
+    repo.write("adr/README.md", "# Log\n\n<!-- cavdax:index -->\n<!-- /cavdax:index -->\n\nAsk first.\n");
+    repo.run(0, &["fix"]);
+    assert_has(
+        &repo.read("adr/README.md"),
+        &["# Log\n", "Poll for orders", "(ADR-1.md)", "-->\n\nAsk first.\n"],
+    );
+    repo.commit("List the records");
+    repo.record("ADR-3", "title: Cache").staged(0).has(json!({"rule": "outdated-index"}));
+    repo.commit("Cache");
+    assert_eq!(repo.write("a.js", "go();\n").staged(0).rules(), json!([]));
+}
+
+#[test]
+fn fix_swaps_an_id_with_its_path_and_leaves_a_part_a_quotation_and_a_shared_number() {
+    let repo = Repo::new();
+    let by = |id: &str| format!("# Ship\n\nStatus: Superseded by {id}\n");
+    repo.write("adr/0001-ship.md", by("ADR-3"))
+        .write("adr/0002-a.md", by("ADR-3"))
+        .write("adr/0002-b.md", by("ADR-4"));
+    repo.write("adr/0003-post.md", "# Post\n").write("adr/0004-fly.md", "# Fly\n");
+    let left = "a(); // ADR-1 Deviation 2\nb(); // ADR-1's \"ship daily\"\nc(); // ADR-2\n";
+    repo.write("a.js", format!("{left}d(); // ADR-1 (adr/0001-ship.md)\n")).commit("Ship");
+    assert_has(&repo.run(1, &["fix", "ADR-1", "ADR-2"]).stdout, &["3 citations left", "several records"]);
+    assert_eq!(repo.read("a.js"), format!("{left}d(); // ADR-3 (adr/0003-post.md)\n"));
+}
