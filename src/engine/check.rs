@@ -4,13 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
-use super::loader::{
-    Loader, Prebuilt, {self},
-};
+use super::loader::{self, Loader, Prebuilt};
 use super::{CheckScope, Engine, breakage, consequences, decisions, scanning};
-use crate::gate::{
-    Change, GateResult, Limit, Message, Mode, Scanned, rules, {self},
-};
+use crate::gate::{self, Change, GateResult, Limit, Message, Mode, Scanned, rules};
 use crate::git::Oid;
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
@@ -22,6 +18,7 @@ use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
 use crate::util::error::{Error, Result};
 use crate::util::text::is_within;
+use crate::util::threads::concurrently;
 
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
@@ -76,6 +73,16 @@ struct Run<'r> {
 
 impl Engine {
     pub fn check(&self, request: &CheckRequest) -> Result<CheckResult> {
+        let needs_past = matches!(request.scope, CheckScope::All)
+            && self.config().is_ok_and(|config| config.is_on(&rules::drift::RULE));
+        if !needs_past {
+            return self.check_comparisons(request);
+        }
+        // With no cache, git takes as long to list the history as all the rest does, so it starts first.
+        concurrently(|| self.past.get(&self.repo, self.repo.head), || self.check_comparisons(request)).1
+    }
+
+    fn check_comparisons(&self, request: &CheckRequest) -> Result<CheckResult> {
         let mut comparisons = self.comparisons(&request.scope)?.into_iter();
         let mut result =
             comparisons.next().map(|first| self.check_one(first, request)).transpose()?.unwrap_or_default();

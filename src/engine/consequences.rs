@@ -44,16 +44,15 @@ pub fn of_change(
 }
 
 pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Consequences> {
-    let past = drift::PastDepartures::default();
+    let (repo, past) = (&loader.engine.repo, &loader.engine.past);
     let mut consequences =
         Consequences { outdated_indexes: graph.outdated_indexes(&state.files)?, ..Consequences::default() };
     if loader.config.is_on(&rules::drift::RULE) {
         consequences.drift =
-            drift::of_history(loader, state, graph, &drift::mentions(loader, state, graph)?, &past)?;
+            drift::of_history(loader, state, graph, &drift::mentions(loader, state, graph)?, past)?;
     }
     if graph.has_scopes() && !graph.empty_scopes(&state.files, &Departures::default(), false)?.is_empty() {
-        consequences.empty_scopes =
-            graph.empty_scopes(&state.files, past.get(&loader.engine.repo, state)?, false)?;
+        consequences.empty_scopes = graph.empty_scopes(&state.files, past.get(repo, repo.head)?, false)?;
     }
     Ok(consequences)
 }

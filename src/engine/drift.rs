@@ -15,9 +15,7 @@ use crate::sources::departures::Departures;
 use crate::sources::path_index::PathIndex;
 use crate::sources::premises::Evaluator;
 use crate::sources::record::Record;
-use crate::sources::record::mentions::{
-    Mentions, {self},
-};
+use crate::sources::record::mentions::{self, Mentions};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 use crate::util::threads::concurrently;
@@ -73,9 +71,9 @@ pub fn of_change(
 pub struct PastDepartures(OnceLock<Result<Departures>>);
 
 impl PastDepartures {
-    pub fn get(&self, repo: &Repo, state: &RepoState<'_>) -> Result<&Departures> {
+    pub fn get(&self, repo: &Repo, tip: Option<Oid>) -> Result<&Departures> {
         let read = || {
-            let Some(&tip) = state.tips.first() else { return Ok(Departures::default()) };
+            let Some(tip) = tip else { return Ok(Departures::default()) };
             let (departures, uncommitted) =
                 concurrently(|| committed(repo, tip), || repo.worked_on_since(Some(tip)));
             let mut departures = departures?;
@@ -100,7 +98,14 @@ pub fn of_history(
     if !mentions.iter().any(names_something) {
         return Ok(Vec::new());
     }
-    search(loader, state, graph, mentions, past.get(&loader.engine.repo, state)?, Period::History)
+    search(
+        loader,
+        state,
+        graph,
+        mentions,
+        past.get(&loader.engine.repo, state.tips.first().copied())?,
+        Period::History,
+    )
 }
 
 fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
@@ -152,7 +157,7 @@ impl LoadedRepo<'_> {
     }
 
     pub fn departures(&self) -> Result<&Departures> {
-        self.past.get(&self.engine().repo, &self.state)
+        self.past.get(&self.engine().repo, self.state.tips.first().copied())
     }
 
     /// What has drifted, in the order of the records. A waiver beside the sentence, or turning the rule off, hides it.

@@ -29,9 +29,7 @@ use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
 use crate::sources::record::ParsedFile;
 use crate::sources::record::mentions::Mentions;
-use crate::sources::{
-    commits, {self},
-};
+use crate::sources::{self, commits};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;
 use crate::util::threads::concurrently;
@@ -79,6 +77,8 @@ impl Options {
 pub struct Engine {
     pub repo: Repo,
     pub options: Options,
+    /// What has gone from the repository up to HEAD.
+    past: drift::PastDepartures,
 }
 
 /// The repository as it is now, and its graph.
@@ -95,7 +95,11 @@ pub struct LoadedRepo<'p> {
 
 impl Engine {
     pub fn open(options: &Options) -> Result<Self> {
-        Ok(Self { repo: Repo::open(&options.git, sources::is_source)?, options: options.clone() })
+        Ok(Self {
+            repo: Repo::open(&options.git, sources::is_source)?,
+            options: options.clone(),
+            past: Default::default(),
+        })
     }
 
     /// A path from where the user stands, or an absolute one, as a path from the root.
