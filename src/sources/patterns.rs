@@ -26,6 +26,37 @@ pub fn pattern_error(pattern: &str) -> Option<String> {
         .map(|error| error.kind().to_string())
 }
 
+/// Splits `a/**, *.{js,ts}` at the commas that are not inside braces or brackets, or escaped.
+pub fn split(list: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut is_escaped) = (0_usize, false);
+    let separates = move |c: char| {
+        let was_escaped = std::mem::take(&mut is_escaped);
+        match c {
+            _ if was_escaped => {}
+            '\\' => is_escaped = true,
+            '{' | '[' => depth += 1,
+            '}' | ']' => depth = depth.saturating_sub(1),
+            _ => return c == ',' && depth == 0,
+        }
+        false
+    };
+    list.split(separates).map(str::trim).filter(|pattern| !pattern.is_empty())
+}
+
+/// Why a valid pattern cannot be what its author meant.
+pub fn slip(pattern: &str) -> Option<&'static str> {
+    let is_separator = |after: &str| after.starts_with(char::is_alphanumeric) || after.starts_with("**");
+    if pattern.contains('`') {
+        Some("the backticks are read as part of the name")
+    } else {
+        pattern
+            .split('\\')
+            .skip(1)
+            .any(is_separator)
+            .then_some("folders are separated by `/`, on Windows too")
+    }
+}
+
 /// The folder that every match lies in; empty if a match may be anywhere.
 pub fn fixed_folder(pattern: &str) -> &str {
     if !pattern.trim_end_matches('/').contains('/') {
@@ -51,6 +82,13 @@ impl Patterns {
 
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
+    }
+
+    /// Whether a pattern itself names a vendor or fixture folder, which the gate otherwise passes over.
+    pub fn names_a_fixture(&self) -> bool {
+        self.patterns
+            .iter()
+            .any(|pattern| !pattern.starts_with('!') && super::files::is_fixture(&format!("{pattern}/")))
     }
 
     /// Every match lies below one of these.

@@ -6,7 +6,7 @@ use crate::graph::RecordProblem;
 use crate::model::{
     Condition, Finding, Grouping, NodeId, Rule, RuleKind, Severity, SourceType, Verdict, Via,
 };
-use crate::sources::record::Dependency;
+use crate::sources::record::{Dependency, ProblemKind};
 use crate::util::error::Result;
 use crate::util::text::file_name;
 
@@ -29,7 +29,9 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
         !context.is_whole_tree() && own.contains(message) && !known.contains(&without_paths(message))
     };
     let is_reported = |broken: &&RecordProblem| {
-        !broken.problem.is_note || context.is_whole_tree() || is_new(&broken.problem.message)
+        broken.problem.kind == ProblemKind::Fault
+            || context.is_whole_tree()
+            || is_new(&broken.problem.message)
     };
     let problems = context
         .graph
@@ -42,10 +44,10 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
 
 fn finding(context: &Context<'_>, broken: &RecordProblem, is_new: bool) -> Finding {
     let (graph, problem) = (context.graph, &broken.problem);
-    let severity = match (problem.is_note, is_new) {
-        (true, _) => Severity::Note,
-        (false, true) => Severity::Error,
-        (false, false) => Severity::Warning,
+    let severity = match (problem.kind, is_new) {
+        (ProblemKind::Note, _) | (ProblemKind::Slip, false) => Severity::Note,
+        (ProblemKind::Fault | ProblemKind::Slip, true) => Severity::Error,
+        (ProblemKind::Fault, false) => Severity::Warning,
     };
     let finding = Finding {
         severity,

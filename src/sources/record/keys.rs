@@ -5,7 +5,7 @@ use super::claim::{Position, Verb};
 use super::front_matter::{FrontMatter, KeyValue, Value, key_name};
 use super::statements::Statements;
 use super::vocabulary::{EMPTY_VALUES, WORDS};
-use super::{Dependency, Direction, Fact, Located, Problem, Record, loose_yaml, other_tools};
+use super::{Dependency, Direction, Fact, Located, Problem, ProblemKind, Record, loose_yaml, other_tools};
 use crate::model::id::{is_dash, is_number, own_prefix, prefixed_id};
 use crate::model::{Premise, Reference};
 use crate::sources::patterns;
@@ -62,7 +62,7 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
                 }));
             }
             "governs" if matches!(entry.value, Value::Map(_)) => record.problems.push(Problem {
-                is_note: true,
+                kind: ProblemKind::Note,
                 ..Problem::new(
                     entry.line,
                     format!(
@@ -72,19 +72,14 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
                     "to have the gate use it, make it a list of patterns",
                 )
             }),
-            "governs" => record.governs.extend(checked(
-                entry,
-                patterns::pattern_error,
-                "a gitignore-style pattern, such as src/pay/**",
-                &mut record.problems,
-            )),
+            "governs" => scopes(entry, record),
             "forbids" => record.forbids.extend(checked(
                 entry,
                 regex_error,
                 r"a regular expression in single quotes, such as 'Token\.v1'",
                 &mut record.problems,
             )),
-            _ => {}
+            _ => record.problems.extend(misspelt(entry)),
         }
     }
     declared.any = status.has_standing()
@@ -101,6 +96,34 @@ pub fn apply(front: &FrontMatter<'_>, record: &mut Record) -> Declared {
 
 fn is_status_key(key: &str) -> bool {
     WORDS.status_labels.iter().any(|label| label.bytes().filter(|byte| *byte != b' ').eq(key.bytes()))
+}
+
+/// A key that is one slip away from one of ours would otherwise turn a rule off in silence.
+fn misspelt(entry: &KeyValue<'_>) -> Option<Problem> {
+    const OURS: [&str; 5] = ["depends_on", "forbids", "governs", "supersedes", "superseded_by"];
+    let is_near = |ours: &&str| strsim::osa_distance(&key_name(ours), &entry.key) == 1;
+    // `superseded: false` is a key of its own in some templates.
+    let meant =
+        OURS.into_iter().find(is_near).filter(|_| entry.key != "superseded" && !values(entry).is_empty())?;
+    let written =
+        entry.rest.split([':', '=']).find(|part| !part.trim().is_empty()).unwrap_or_default().trim();
+    Some(Problem::slip(
+        entry.line,
+        format!("the key `{written}` is not read"),
+        format!("if you meant `{meant}`, spell it so"),
+    ))
+}
+
+fn scopes(entry: &KeyValue<'_>, record: &mut Record) {
+    let form = "a gitignore-style pattern, such as src/pay/**";
+    for Located { value, line } in checked(entry, patterns::pattern_error, form, &mut record.problems) {
+        for pattern in patterns::split(&value) {
+            let slip = patterns::slip(pattern)
+                .map(|why| format!("`{pattern}` under `governs` matches nothing: {why}"));
+            record.problems.extend(slip.map(|message| Problem::slip(line, message, format!("write {form}"))));
+            record.governs.push(Located { value: pattern.to_owned(), line });
+        }
+    }
 }
 
 /// Without the curly quotes that an editor may have put around it.

@@ -30,9 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use tokens::is_ideographic;
 
 use super::waiver::Waiver;
-use crate::model::id::{
-    Key, {self},
-};
+use crate::model::id::{self, Key};
 use crate::model::{Premise, Reference, Standing};
 
 /// What one record says of itself, before any other is consulted.
@@ -107,13 +105,26 @@ pub struct Problem {
     pub line: u32,
     pub message: String,
     pub help: String,
-    /// Whether the record may well be as its writer meant it, so that this is only a note.
-    pub is_note: bool,
+    pub kind: ProblemKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ProblemKind {
+    /// An error for the change that brings it, and a warning after that.
+    Fault,
+    /// A likely typing mistake: an error for the change that brings it, and a note after that.
+    Slip,
+    /// The record may well be as its writer meant it, so this is only ever a note.
+    Note,
 }
 
 impl Problem {
     pub fn new(line: u32, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { line, message: message.into(), help: help.into(), is_note: false }
+        Self { line, message: message.into(), help: help.into(), kind: ProblemKind::Fault }
+    }
+
+    pub fn slip(line: u32, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { kind: ProblemKind::Slip, ..Self::new(line, message, help) }
     }
 }
 
