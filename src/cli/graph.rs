@@ -67,7 +67,7 @@ impl Graph {
             ),
         };
         match self.output {
-            Some(file) => atomic::write(&global.dir.join(file), text.as_bytes())?,
+            Some(file) => atomic::write_through(&global.dir.join(file), text.as_bytes())?,
             None => terminal::write_stdout(|out| out.write_all(text.as_bytes()))?,
         }
         Ok(Exit::Passed)

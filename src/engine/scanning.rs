@@ -8,6 +8,7 @@ use crate::graph::Graph;
 use crate::model::{NodeId, Site, Via};
 use crate::scan::{FileVersions, HitKind, Scan, Scanner, Target};
 use crate::sources::codeowners::Codeowners;
+use crate::sources::files::is_lfs_pointer;
 use crate::util::error::Result;
 
 /// Fewer files than this are not worth waking another thread for.
@@ -19,7 +20,7 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             return Ok(None);
         }
         let (old, new) = (repo.text(file.old.as_ref())?, repo.text(file.new.as_ref())?);
-        (old != new)
+        (old != new && !is_lfs_pointer(&new))
             .then(|| {
                 scanner.scan(&FileVersions {
                     path: &file.path,

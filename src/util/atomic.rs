@@ -1,14 +1,22 @@
 //! Writes that leave either the old file or the new one, never a part.
 
 use std::fs;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
 use crate::util::error::{Error, Result};
+
+const PREFIX: &str = ".cavdax-";
+const RANDOM_LETTERS: usize = 6;
+
+/// Whether a write that was killed could have left a file of this name.
+pub fn is_temporary(name: &str) -> bool {
+    name.strip_prefix(PREFIX).is_some_and(|rest| {
+        rest.len() == RANDOM_LETTERS && rest.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
 
 /// New contents, on disk beside their target but not yet in its place.
 pub struct Prepared {
@@ -21,6 +29,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     prepare(path, bytes)?.commit()
 }
 
+/// For a path that the user named, which may be a link, a pipe or a device that must stay one.
+pub fn write_through(path: &Path, bytes: &[u8]) -> Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(existing) if !existing.is_file() => {
+            fs::write(path, bytes).map_err(|error| Error::write(path.display(), &error))
+        }
+        _ => write(path, bytes),
+    }
+}
+
 pub fn prepare(path: &Path, bytes: &[u8]) -> Result<Prepared> {
     let write_beside = || -> io::Result<NamedTempFile> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -28,7 +46,7 @@ pub fn prepare(path: &Path, bytes: &[u8]) -> Result<Prepared> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.prefix(".cavdax-").tempfile_in(folder)?;
+        let mut file = builder.prefix(PREFIX).rand_bytes(RANDOM_LETTERS).tempfile_in(folder)?;
         file.write_all(bytes)?;
         if let Ok(existing) = fs::metadata(path) {
             file.as_file().set_permissions(existing.permissions())?;
