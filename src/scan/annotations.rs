@@ -80,8 +80,34 @@ fn opens_comment(before: &str) -> bool {
     !before[code.len()..].trim().is_empty() || ["", "(", "'", "\"\"\"", "'''", "REM"].contains(&code.trim())
 }
 
-/// The ids that a value starts with. A remark may follow them.
+/// The ids in `ADR-2 (retries), ADR-1 for the cache, DEC-5`. Those inside a remark are not among them.
 fn ids(value: &str) -> Vec<String> {
+    let mut depth = 0_usize;
+    let outside_brackets = |c: &char| {
+        depth += usize::from(*c == '(');
+        let is_outside = depth == 0;
+        depth = depth.saturating_sub(usize::from(*c == ')'));
+        is_outside
+    };
+    let value: String = value.chars().filter(outside_brackets).collect();
+    let mut found = leading_ids(&value);
+    let Some(first) = found.first().cloned() else { return found };
+    // After a remark, `UTF-8` or `3 times` may follow a comma too.
+    let is_surely_id = |id: &String| {
+        let prefix = id.split('-').next();
+        is_fact(id)
+            || ForeignId::parse(id).is_some()
+            || (id.contains('-') && [Some("ADR"), Some("DEC"), first.split('-').next()].contains(&prefix))
+    };
+    for id in value.split(',').skip(1).flat_map(leading_ids).filter(is_surely_id) {
+        if !found.contains(&id) {
+            found.push(id);
+        }
+    }
+    found
+}
+
+fn leading_ids(value: &str) -> Vec<String> {
     let is_id = |word: &String| {
         let is_word =
             word.chars().all(|c| c.is_alphanumeric() || crate::model::id::is_dash(c) || "_.".contains(c))
@@ -128,6 +154,11 @@ mod tests {
             ("/* grounded-in: DEC-1, ADR 7 (see the notes) */", &["DEC-1", "ADR-7"]),
             ("x = 1  # Grounded-in: acme/platform#ADR-12", &["acme/platform#ADR-12"]),
             ("<!-- Grounded-in: F-a -->", &["F-a"]),
+            (
+                "// Grounded-in: ADR-2 (not ADR-9, ADR-8), ADR-1 for names, UTF-8, DEC-5",
+                &["ADR-2", "ADR-1", "DEC-5"],
+            ),
+            ("// Grounded-in: ADR-2, which replaced ADR-1", &["ADR-2"]),
             ("write(\"// Grounded-in: DEC-1\")", &[]),
             ("write('// Grounded-in: DEC-1')", &[]),
             ("write('Grounded-in: DEC-1')", &[]),
