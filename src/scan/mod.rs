@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod citation;
 pub mod comments;
 mod excerpt;
+mod formatting;
 mod scanner;
 
 pub use scanner::{Extras, FileVersions, Hit, HitKind, Scan, Scanner, Target};

@@ -8,9 +8,7 @@ use crate::git::{Lines, changed_lines};
 use crate::graph::{Graph, Scope, advice};
 use crate::model::id::{ForeignId, Key};
 use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Standing, Via};
-use crate::scan::annotations::{
-    Annotations, Marker, {self},
-};
+use crate::scan::annotations::{self, Annotations, Marker};
 use crate::scan::citation::{Citation, Cited, Cursor, Finder, Place};
 use crate::sources::config::Config;
 use crate::sources::files;
@@ -42,7 +40,7 @@ pub struct Hit {
     pub target: Target,
     pub kind: HitKind,
     pub line: u32,
-    /// Of the line without its white space.
+    /// Of the line without its white space, the style of its quotes, and a trailing `,` or `;`.
     pub fingerprint: u64,
     pub is_history: bool,
     pub excerpt: Option<Box<Excerpt>>,
@@ -152,6 +150,8 @@ impl<'a> Scanner<'a> {
         self.reads(path)
             || self.is_document(path)
             || self.record_paths.contains(path)
+            || (files::is_fixture(path)
+                && self.graph.scopes_of(path).iter().any(|scope| reaches_fixture(scope, path)))
             || (self.by_place && self.is_code(path) && is_placed())
     }
 
@@ -192,6 +192,9 @@ impl<'a> Scanner<'a> {
             }
         }
 
+        if file.old_path == file.path && super::formatting::is_reformatted(file.path, old.text, new.text) {
+            return Ok(scan);
+        }
         let (removed, added) = changed_lines(old.text, new.text)?;
         scan.waivers = new
             .annotations
@@ -202,9 +205,12 @@ impl<'a> Scanner<'a> {
         self.line_hits(&old, &removed, &mut scan.lost, &mut Vec::new())?;
         self.line_hits(&new, &added, &mut scan.gained, &mut scan.existing)?;
         if let Some(first) = added.first() {
-            let cites = new.citations.iter().any(|citation| {
-                is_in(citation, &added) && !is_document && !matches!(citation.cited, Cited::Unknown(_))
-            });
+            let cites = must_be_grounded
+                && !is_document
+                && new
+                    .citations
+                    .iter()
+                    .any(|citation| is_in(citation, &added) && self.is_a_grounding(citation, &new));
             let is_grounded = self.file_hits(&old, &new, &added, first, &mut scan.gained) || cites;
             scan.ungrounded = (must_be_grounded && !is_grounded).then_some(first);
         }
@@ -222,6 +228,26 @@ impl<'a> Scanner<'a> {
             path,
         }
         .find(text)
+    }
+
+    /// A mention as history, and an id in a waiver that gives no reason, say nothing of why the code is there.
+    fn is_a_grounding(&self, citation: &Citation<NodeId>, side: &FileVersion<'_>) -> bool {
+        let place = &citation.place;
+        if side.annotations.covers(place) {
+            return side
+                .annotations
+                .waivers
+                .iter()
+                .any(|waiver| waiver.line == place.line && !waiver.reason.is_empty());
+        }
+        match citation.cited {
+            Cited::Local(node) => {
+                self.graph.stale(node).is_none()
+                    || !place.is_history(side.text, &advice::successor_keys(self.graph, node), false)
+            }
+            Cited::Foreign(_) => true,
+            Cited::Unknown(_) => false,
+        }
     }
 
     /// Most files give no reason to work out which of their lines changed.
@@ -285,7 +311,11 @@ impl<'a> Scanner<'a> {
                 );
             }
         }
-        for scope in side.scopes.iter().filter(|_| side.is_read && lines.first().is_some()) {
+        for scope in side
+            .scopes
+            .iter()
+            .filter(|scope| (side.is_read || reaches_fixture(scope, side.path)) && lines.first().is_some())
+        {
             side.forbidden(scope, lines, hits)?;
         }
         Ok(())
@@ -342,6 +372,13 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// Code in a vendor or fixture folder is passed over, unless the scope itself names such a folder.
+fn reaches_fixture(scope: &Scope, path: &str) -> bool {
+    scope.governs.names_a_fixture()
+        && files::is_fixture(path)
+        && files::is_read(crate::util::text::file_name(path))
+}
+
 fn is_in(citation: &Citation<NodeId>, lines: &Lines) -> bool {
     lines.contains(citation.place.line) || (citation.wrapped && lines.contains(citation.place.line - 1))
 }
@@ -367,6 +404,9 @@ impl FileVersion<'_> {
             || {
                 let mut hasher = Xxh3::new();
                 self.text[place.line_span.clone()]
+                    .trim_end()
+                    .trim_end_matches([',', ';'])
+                    .replace('\'', "\"")
                     .split_whitespace()
                     .for_each(|word| hasher.update(word.as_bytes()));
                 hasher.digest()
