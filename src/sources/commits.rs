@@ -62,6 +62,14 @@ fn reverted_ids(message: &str) -> impl Iterator<Item = &str> {
     ids.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next()).filter(|id| id.len() >= 7)
 }
 
+/// The subject of the commit that a revert undoes, going by the revert's own.
+fn reverted_subject(subject: &str) -> Option<String> {
+    let quoted = |verb: &str| subject.strip_prefix(verb)?.strip_prefix(" \"")?.strip_suffix('"');
+    quoted("Revert")
+        .map(str::to_owned)
+        .or_else(|| quoted("Reapply").map(|first| format!("Revert \"{first}\"")))
+}
+
 /// Either id may be abbreviated.
 fn same_commit(a: &str, b: &str) -> bool {
     a.starts_with(b) || b.starts_with(a)
@@ -89,8 +97,25 @@ impl<'a> Commits<'a> {
         let find = |id: &'a str| {
             by_id.range(id..).next().filter(|(full, _)| full.starts_with(id)).map(|(_, index)| *index)
         };
-        let targets: Vec<Vec<usize>> =
-            commits.iter().map(|commit| reverted_ids(&commit.message).filter_map(find).collect()).collect();
+        // A rebase gives the reverted commit a new id, and then only its subject tells which one was meant.
+        let mut by_subject: HashMap<&str, Vec<usize>> = HashMap::new();
+        commits
+            .iter()
+            .enumerate()
+            .for_each(|(index, commit)| by_subject.entry(commit.subject()).or_default().push(index));
+        let rebased =
+            |revert: &Commit, id: &str| match by_subject.get(&*reverted_subject(revert.subject())?)?[..] {
+                [only] if !shallow && !history.contains(id) => Some(only),
+                _ => None,
+            };
+        let targets: Vec<Vec<usize>> = commits
+            .iter()
+            .map(|commit| {
+                reverted_ids(&commit.message)
+                    .filter_map(|id| find(id).or_else(|| rebased(commit, id)))
+                    .collect()
+            })
+            .collect();
 
         // A commit is settled once all of its reverts are. Dates may lie, so they give no order.
         let mut unsettled_reverts = vec![0_usize; commits.len()];
