@@ -1,23 +1,20 @@
 //! The four tools, apart from the protocol. Each call opens the repository afresh.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::answer::{Answer, QueryAnswer, RecordSummary};
-use super::audit::{self};
+use super::audit;
 use super::target;
 use crate::edit::directive;
 use crate::edit::directive::Directive;
+use crate::edit::lock::WriteLock;
 use crate::edit::replace::Document;
 use crate::edit::revalidate::Revalidation;
 use crate::engine::{CheckRequest, CheckScope, Engine, Options};
 use crate::gate::Message;
 use crate::model::{Action, Match, Why};
-use crate::util::atomic::{
-    Prepared, {self},
-};
+use crate::util::atomic::{self, Prepared};
 use crate::util::error::{Error, Result};
 use crate::{query, reach};
 
@@ -26,8 +23,6 @@ const SEARCH_RESULTS: usize = 8;
 #[derive(Clone)]
 pub struct Agent {
     options: Options,
-    /// No write may come between another's verdict and its bytes.
-    writing: Arc<Mutex<()>>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -105,7 +100,7 @@ type Plan = (Answer, Vec<Prepared>);
 
 impl Agent {
     pub fn new(options: Options) -> Self {
-        Self { options, writing: Arc::default() }
+        Self { options }
     }
 
     fn engine(&self) -> Result<Engine> {
@@ -242,8 +237,9 @@ impl Agent {
         decision: Option<&str>,
         plan: impl FnOnce(&Engine) -> Result<Plan>,
     ) -> Result<Answer> {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
         let engine = self.engine()?;
+        // No write may come between another's verdict and its bytes.
+        let _lock = WriteLock::acquire(&engine)?;
         let (answer, files) = plan(&engine).unwrap_or_else(|error| (error.into(), Vec::new()));
         let decision = answer.decision.as_deref().filter(|_| answer.is_approved()).or(decision);
         let refusal = (!answer.is_approved()).then(|| answer.message.clone());

@@ -2,9 +2,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Global, Output};
+use crate::edit::lock::WriteLock;
 use crate::engine::{CheckRequest, CheckScope};
 use crate::model::BASELINE_FILE;
-use crate::sources::baseline::{self};
+use crate::sources::baseline;
 use crate::util::atomic;
 use crate::util::error::Result;
 use crate::util::text::count;
@@ -20,6 +21,7 @@ pub struct Baseline {
 impl Baseline {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine()?;
+        let _lock = WriteLock::acquire(&engine)?;
         let path = engine.root().join(BASELINE_FILE);
         // A damaged file is replaced, but a newer version's is not ours to overwrite.
         baseline::require_known_format(&std::fs::read_to_string(&path).unwrap_or_default())?;

@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::{Exit, Global, Output};
 use crate::edit::fix;
+use crate::edit::lock::WriteLock;
 use crate::edit::revalidate::one_record;
 use crate::engine::LoadedRepo;
 use crate::git::unified_diff;
@@ -33,6 +34,7 @@ pub struct Fix {
 impl Fix {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine()?;
+        let _lock = (!self.diff).then(|| WriteLock::acquire(&engine)).transpose()?;
         let loaded = engine.load(&[])?;
         let records =
             self.ids.iter().map(|id| retired_records(&loaded, id)).collect::<Result<Vec<_>>>()?.concat();

@@ -4,9 +4,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Global, Output};
-use crate::edit::new_record::{
-    Created, NewRecord, {self},
-};
+use crate::edit::lock::WriteLock;
+use crate::edit::new_record::{self, Created, NewRecord};
 use crate::edit::revalidate::{one_record, premises_in};
 use crate::model::NodeId;
 use crate::report::terminal::{BAD, paint, safe};
@@ -44,6 +43,7 @@ impl New {
             ));
         }
         let engine = global.engine()?;
+        let _lock = WriteLock::acquire(&engine)?;
         let loaded = engine.load(&self.on)?;
         let supersedes: BTreeSet<NodeId> =
             self.supersedes.iter().map(|id| one_record(&loaded, id)).collect::<Result<_>>()?;

@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::{Exit, Global, Output};
 use crate::edit::directive::{Directive, directive};
+use crate::edit::lock::WriteLock;
 use crate::edit::revalidate::{Revalidation, revalidate, revalidate_from};
 use crate::report::human;
 use crate::report::terminal::{BAD, paint, safe};
@@ -43,6 +44,7 @@ pub struct Revalidate {
 impl Revalidate {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine()?;
+        let _lock = WriteLock::acquire(&engine)?;
         let loaded = engine.load(&self.on)?;
         let id = self.id.unwrap_or_default();
         let revalidation = match (self.from, self.new_id) {

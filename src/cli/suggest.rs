@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::{Exit, Global, Output};
 use crate::edit::declare;
+use crate::edit::lock::WriteLock;
 use crate::edit::revalidate::one_record;
 use crate::query;
 use crate::report::human;
@@ -30,6 +31,7 @@ pub struct Suggest {
 impl Suggest {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine()?;
+        let _lock = self.write.then(|| WriteLock::acquire(&engine)).transpose()?;
         let loaded = engine.load(&[])?;
         let only = self.ids.iter().map(|id| one_record(&loaded, id)).collect::<Result<Vec<_>>>()?;
         let suggestions = query::suggest(&loaded, &only)?;

@@ -7,6 +7,7 @@ pub mod directive;
 pub mod files;
 pub mod fix;
 mod header;
+pub mod lock;
 pub mod new_record;
 pub mod premise_list;
 pub mod replace;
