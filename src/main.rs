@@ -27,5 +27,11 @@ mod web;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::run()
+    // Rust's own exit code for a panic, 101, would let an agent's edit through: only 2 blocks it.
+    std::panic::catch_unwind(cli::run).unwrap_or_else(|_| {
+        report::terminal::eprint(
+            "cavdax stopped on a bug of its own, so nothing was checked. Please report the message above.",
+        );
+        std::process::ExitCode::from(2)
+    })
 }

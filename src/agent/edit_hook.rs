@@ -59,7 +59,7 @@ fn misread(error: serde_json::Error) -> Error {
 }
 
 pub fn check_edit(options: &Options, event: &str) -> Result<Reply> {
-    let event: Event = serde_json::from_str(event).map_err(misread)?;
+    let event: Event = serde_json::from_str(event.trim_start_matches('\u{feff}')).map_err(misread)?;
     if !["Write", "Edit", "MultiEdit"].contains(&event.tool_name.as_str()) {
         return Ok(Reply::NoObjection);
     }

@@ -1,5 +1,6 @@
 //! The bytes that a file would have after a replacement.
 
+use std::ops::Range;
 use std::path::Path;
 
 use crate::util::encoding::{Encoding, decode_any};
@@ -22,11 +23,9 @@ impl Document {
     }
 
     pub fn replace(&mut self, old: &str, new: &str, everywhere: bool) -> Result<()> {
-        // Models write `\n` whatever the file has.
-        let uses_crlf = self.text.contains("\r\n") && !old.contains('\r') && !new.contains('\r');
-        let [old, new] =
-            [old, new].map(|text| if uses_crlf { text.replace('\n', "\r\n") } else { text.to_owned() });
-        match self.text.matches(&old).count() {
+        // Models write `\n` whatever the file has, and a file may have both kinds of line end.
+        let found = occurrences(&self.text, old);
+        match found.len() {
             0 => {
                 return Err(Error::new(
                     "old_string is not in the file",
@@ -39,7 +38,20 @@ impl Document {
                     "quote more of the text around it",
                 ));
             }
-            _ => self.text = self.text.replace(&old, &new),
+            _ => {
+                for range in found.into_iter().rev() {
+                    let line_end = self.text[range.start..]
+                        .find('\n')
+                        .map(|at| range.start + at)
+                        .or_else(|| self.text.rfind('\n'));
+                    let uses_crlf =
+                        line_end.is_some_and(|at| self.text[..at].ends_with('\r')) && !new.contains('\r');
+                    self.text.replace_range(
+                        range,
+                        &if uses_crlf { new.replace('\n', "\r\n") } else { new.to_owned() },
+                    );
+                }
+            }
         }
         Ok(())
     }
@@ -51,5 +63,39 @@ impl Document {
                 "keep to ASCII",
             )
         })
+    }
+}
+
+/// Where `old` stands in `text`, taking its `\n` for either kind of line end.
+fn occurrences(text: &str, old: &str) -> Vec<Range<usize>> {
+    if old.contains('\r') {
+        return text.match_indices(old).map(|(at, _)| at..at + old.len()).collect();
+    }
+    // Where each `\r\n` is once its `\r` and those before it are gone.
+    let shortened: Vec<usize> =
+        text.match_indices("\r\n").enumerate().map(|(earlier, (at, _))| at - earlier).collect();
+    let original = |at: usize| at + shortened.partition_point(|newline| *newline < at);
+    text.replace("\r\n", "\n")
+        .match_indices(old)
+        .map(|(at, _)| original(at)..original(at + old.len()))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_takes_the_line_end_of_its_place() {
+        for (old, new, expected) in [
+            ("a\nb", "x\ny", "x\r\ny\nc\nd\r\n"),
+            ("b\nc", "x\ny", "a\r\nx\ny\nd\r\n"),
+            ("c\nd\n", "", "a\r\nb\n"),
+        ] {
+            let (text, encoding) = decode_any(b"a\r\nb\nc\nd\r\n".to_vec());
+            let mut document = Document { text, encoding };
+            document.replace(old, new, false).unwrap();
+            assert_eq!(document.text, expected);
+        }
     }
 }
