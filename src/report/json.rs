@@ -1,9 +1,7 @@
 //! JSON. Fields may be added to schema 1; none is removed or changes its meaning.
 
 use std::cell::RefCell;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
@@ -41,16 +39,22 @@ pub fn streamed<I: Iterator<Item: Serialize>>(items: I) -> impl Serialize {
     Streamed(RefCell::new(items))
 }
 
-/// Writes `##[` with an escape, since a GitHub runner obeys it anywhere in a line.
+/// Writes `##[` with an escape, since a GitHub runner obeys it anywhere in a line. So too for the
+/// characters that a terminal obeys, or that turn the text after them round.
 struct Defused;
 
 impl serde_json::ser::Formatter for Defused {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.contains("##[") {
-            writer.write_all(fragment.replace("##[", "##\\u005b").as_bytes())
-        } else {
-            writer.write_all(fragment.as_bytes())
+        let mut written = 0;
+        let is_obeyed = |&(at, c): &(usize, char)| match c {
+            '[' => fragment[..at].ends_with("##"),
+            _ => matches!(c, '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
+        };
+        for (at, c) in fragment.char_indices().filter(is_obeyed) {
+            write!(writer, "{}\\u{:04x}", &fragment[written..at], u32::from(c))?;
+            written = at + c.len_utf8();
         }
+        writer.write_all(&fragment.as_bytes()[written..])
     }
 }
 
