@@ -5,6 +5,7 @@ mod advisory;
 mod agents;
 mod browser;
 mod drift;
+mod escapes;
 mod falkor;
 mod fix;
 mod gate;

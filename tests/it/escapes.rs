@@ -1,0 +1,108 @@
+//! Ways in which a wrong change could pass, a sound one be blocked, or an edit be lost.
+
+use crate::support::{CAVDAX, Repo, assert_has, json};
+
+#[test]
+fn a_scope_splits_at_commas_outside_braces_and_reaches_a_vendor_folder_that_it_names() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "governs: api/**, web/*.{js,ts}\nforbids: eval")
+        .record("ADR-2", "governs: lib/vendor/**\nforbids: eval")
+        .commit("Decide");
+    for path in ["api/a.js", "api/vendor/a.js", "lib/vendor/a.js", "web/a.ts", "web/a.go"] {
+        repo.write(path, "eval(x)\n");
+    }
+    assert_eq!(repo.staged(1).error_files(), json!(["api/a.js", "lib/vendor/a.js", "web/a.ts"]));
+}
+
+#[test]
+fn a_slip_in_a_key_or_scope_blocks_its_author_and_nobody_after_them() {
+    for keys in ["forbid: eval", "depend_on: ADR-1", "governs: 'src\\pay\\**'", "governs: '`src/**`'"] {
+        let repo = Repo::with_decisions();
+        repo.record("ADR-3", keys).staged(1).has(json!({"rule": "broken-record", "line": 2}));
+        repo.commit("Slip");
+        assert_eq!(repo.write("a.js", "go();\n").staged(0).rules(), json!([]), "{keys}");
+        repo.check(0, &["--all", "--strict"]).has(json!({"rule": "broken-record", "severity": "note"}));
+    }
+    Repo::with_decisions().record("ADR-3", "superseded: false\ngovernance: board").staged(0);
+}
+
+#[test]
+fn history_and_a_bare_waiver_are_no_grounding() {
+    let repo = Repo::with_stale_decision();
+    repo.write("cavdax.toml", "require_grounding = [\"*.js\"]\n").commit("Require");
+    for comment in ["cavdax:allow ADR-1", "ADR-1 was superseded"] {
+        repo.write("a.js", format!("pay(); // {comment}\n")).staged(1).has(json!({"rule": "ungrounded"}));
+    }
+    for comment in ["ADR-2", "ADR-2 replaced ADR-1", "cavdax:allow ADR-1 until May"] {
+        repo.write("a.js", format!("pay(); // {comment}\n")).staged(0);
+    }
+}
+
+#[test]
+fn a_formatter_and_an_lfs_pointer_pass_where_code_would_not() {
+    let repo = Repo::with_stale_decision();
+    repo.record("DEC-6", "depends_on: ADR-1\ngoverns: pay/**").record("ADR-3", "forbids: eval");
+    repo.write("pay/a.js", "pay('a',1)\n").write("b.js", "eval('b')\n").commit("Pay");
+    repo.write("pay/a.js", "pay(\n  \"a\",\n  1,\n);\n").write("b.js", "eval(\"b\");\nmore();\n");
+    let pointer =
+        format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n", "0".repeat(64));
+    repo.write("pay/logo.png", &pointer).staged(0);
+    repo.write("pay/a.js", "pay(\"a\", 2);\n").write("pay/logo.png", pointer + "pay();\n");
+    assert_eq!(repo.staged(1).error_files(), json!(["pay/a.js", "pay/logo.png"]));
+}
+
+#[test]
+fn a_revert_outlives_a_rebase() {
+    let repo = Repo::with_decisions();
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("a.js", "a();\n").commit("Stop polling\n\nSupersedes: ADR-1");
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    repo.git(&["switch", "-q", "main"]);
+    repo.write("b.js", "b();\n").commit("Move on");
+    repo.git(&["rebase", "-q", "main", "topic"]);
+    assert_eq!(repo.verdict("DEC-5"), "APPROVED");
+}
+
+#[test]
+fn writers_in_one_work_tree_take_turns() {
+    let repo = Repo::with_decisions();
+    let start = |number| {
+        repo.command(CAVDAX, &["new", &format!("Choice {number}")])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    for mut writer in (0..6).map(start).collect::<Vec<_>>() {
+        assert!(writer.wait().unwrap().success());
+    }
+    assert_eq!(repo.verdicts(&[]).len(), 8);
+}
+
+#[test]
+fn a_leftover_of_a_killed_write_is_not_code() {
+    let repo = Repo::with_stale_decision();
+    repo.write("src/.cavdax-Ab3dE9", "// ADR-1\n").check(0, &[]);
+    repo.write("src/a.js", "// ADR-1\n").check(1, &[]);
+}
+
+#[test]
+fn the_graph_is_written_through_a_link() {
+    let repo = Repo::with_decisions();
+    repo.write("real.dot", "").exec(0, "ln", &["-s", "real.dot", "link.dot"], "");
+    repo.run(0, &["graph", "-o", "link.dot"]);
+    assert_has(&repo.read("real.dot"), &["digraph"]);
+}
+
+#[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let repo = Repo::new();
+    repo.write("adr/0001-a.md", "# Ship\n").write("adr/0002-a\u{202e}\u{9b}.md", "# Post\n");
+    assert_has(&repo.run(0, &["status", "--format", "json"]).stdout, &["0002-a\\u202e\\u009b.md"]);
+}
+
+#[test]
+fn the_edit_hook_takes_a_byte_order_mark() {
+    let repo = Repo::with_decisions();
+    let event = json!({"tool_name": "Write", "tool_input": {"file_path": "a.js", "content": "go();\n"}});
+    repo.exec(0, CAVDAX, &["hook", "pre-tool-use"], &format!("\u{feff}{event}"));
+}
