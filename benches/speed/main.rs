@@ -38,8 +38,10 @@ fn main() {
             || run(&big, "git", &GREP),
         );
     }
-    if wants("drift") { drift(); }
-if wants("agent") {
+    if wants("drift") {
+        drift();
+    }
+    if wants("agent") {
         agent(&records);
     }
     if wants("layout") {
@@ -107,15 +109,27 @@ fn status(repo: &Path) {
 /// Drift needs records that name real paths, so this part takes a real repository.
 fn drift() {
     let Some(repo) = std::env::var_os("BENCH_DRIFT_REPO").map(std::path::PathBuf::from) else {
-        return println!("drift: skipped; set BENCH_DRIFT_REPO to a clone that has records, and `pip install repowise`");
+        return println!(
+            "drift: skipped; set BENCH_DRIFT_REPO to a clone that has records, and `pip install repowise`"
+        );
     };
     // Either tool exits 1 when it finds something.
-    let finish = |program: &str, arguments: &[&str]| timed(|| {
-        let output = command(&repo, program, arguments).env("DO_NOT_TRACK", "1").output().unwrap();
-        assert!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
-    });
-    let (ours, peer) = (|| finish(CAVDAX, &["check", "--all"]), || finish("repowise", &["doc-drift", "--check"]));
-    let cold = || { let _ = std::fs::remove_dir_all(repo.join(".git/cavdax")); ours() };
+    let finish = |program: &str, arguments: &[&str]| {
+        timed(|| {
+            let output = command(&repo, program, arguments).env("DO_NOT_TRACK", "1").output().unwrap();
+            assert!(
+                matches!(output.status.code(), Some(0 | 1)),
+                "{}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+        })
+    };
+    let (ours, peer) =
+        (|| finish(CAVDAX, &["check", "--all"]), || finish("repowise", &["doc-drift", "--check"]));
+    let cold = || {
+        let _ = std::fs::remove_dir_all(repo.join(".git/cavdax"));
+        ours()
+    };
     compare("check --all, no cache / repowise doc-drift", 0.2, 5, cold, peer);
     compare("check --all, warm / repowise doc-drift", 0.05, 5, ours, peer);
 }

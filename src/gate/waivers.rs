@@ -8,7 +8,7 @@ use crate::graph::Graph;
 use crate::model::id::Key;
 use crate::model::{Excuse, Finding, RuleKind, Severity, Verdict, Via};
 use crate::scan::Scan;
-use crate::scan::annotations::{self};
+use crate::scan::annotations;
 use crate::sources::files;
 use crate::sources::waiver::{WAIVER, Waiver};
 

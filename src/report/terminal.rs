@@ -1,9 +1,7 @@
 //! Writes to a terminal or a CI log, where the repository's text must not become an escape or a command.
 
 use std::fmt::Display;
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 

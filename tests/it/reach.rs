@@ -106,7 +106,7 @@ fn rust() {
         ),
         (
             "app/src/main.rs",
-            "use shop_core::bill::{self};\nfn verify() {}\nfn decoy() { verify(); }\nfn main() { bill::Bill::send(); }\n",
+            "use shop_core::bill;\nfn verify() {}\nfn decoy() { verify(); }\nfn main() { bill::Bill::send(); }\n",
         ),
     ];
     assert_eq!(

@@ -12,7 +12,7 @@ pub use event::{Change, of_event, of_pull_request};
 pub use issues::Issues;
 
 use crate::model::CheckResult;
-use crate::report::{self};
+use crate::report;
 use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 

@@ -2,7 +2,7 @@
 
 use super::blocks::{Block, BlockKind};
 use super::claim::Position;
-use super::dependencies::{self};
+use super::dependencies;
 use super::fields::{Field, Label};
 use super::statements::Statements;
 use super::vocabulary::{
