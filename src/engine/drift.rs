@@ -1,5 +1,6 @@
 //! Reads what records name and what has gone, and has the two compared.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -14,8 +15,9 @@ use crate::model::{Drift, NodeId, Site, Status};
 use crate::sources::departures::Departures;
 use crate::sources::path_index::PathIndex;
 use crate::sources::premises::Evaluator;
-use crate::sources::record::Record;
-use crate::sources::record::mentions::{self, Mentions};
+use crate::sources::record::mentions::{
+    Mentions, {self},
+};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 use crate::util::threads::concurrently;
@@ -28,19 +30,31 @@ const DEPARTURES_CACHE: &str = "departures";
 pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Vec<Arc<Mentions>>> {
     let cache = &loader.engine.repo.cache;
     let memo: Memo<Arc<Mentions>> = Memo::load(cache, MENTIONS_CACHE);
-    let of_record = |(node, record): (NodeId, &Arc<Record>)| {
+    let of_record = |node: NodeId, file: &OnceCell<Result<mentions::RecordFile>>| {
+        let record = &graph.records[node];
         if record.fingerprint == 0 || !graph.standing(node).in_force() {
             return Ok(Arc::default());
         }
         let key = record.fingerprint ^ xxhash_rust::xxh3::xxh3_128(record.place().as_bytes());
         let end = graph.end_of(node);
         memo.get_or(key, || {
-            Ok(Arc::new(mentions::read(record, &state.text(&record.path)?.unwrap_or_default(), end)))
+            let parse = || {
+                Ok(mentions::RecordFile::parse(&record.path, &state.text(&record.path)?.unwrap_or_default()))
+            };
+            Ok(Arc::new(mentions::read(record, file.get_or_init(parse).as_ref().map_err(Clone::clone)?, end)))
         })
     };
-    let all = graph.records.par_iter().enumerate().with_min_len(16).map(of_record).collect();
+    // The records of one log are next to each other, and share one reading of it.
+    let nodes: Vec<NodeId> = (0..graph.records.len()).collect();
+    let files: Vec<&[NodeId]> =
+        nodes.chunk_by(|a, b| graph.records[*a].path == graph.records[*b].path).collect();
+    let of_file = |nodes: &&[NodeId]| {
+        let file = OnceCell::new();
+        nodes.iter().map(|node| of_record(*node, &file)).collect::<Result<Vec<_>>>()
+    };
+    let all: Result<Vec<_>> = files.par_iter().with_min_len(16).map(of_file).collect();
     memo.store(cache, MENTIONS_CACHE);
-    all
+    Ok(all?.concat())
 }
 
 fn read_text(repo: &Repo) -> impl Fn(&Content) -> Option<String> + Sync {

@@ -39,7 +39,9 @@ pub fn read_every_way(text: &str) {
             crate::graph::advice::remedy(&graph, record),
         ))
     });
-    graph.records.iter().for_each(|record| drop(mentions::read(record, text, None)));
+    graph.records.iter().for_each(|record| {
+        drop(mentions::read(record, &mentions::RecordFile::parse(&record.path, text), None))
+    });
     let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();
     for citation in (Finder {
         resolve: &resolve,

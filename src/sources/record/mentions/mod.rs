@@ -51,13 +51,20 @@ pub struct Mentions {
     pub named_records: Vec<Reference>,
 }
 
-/// `text` is the record's whole file. A record in a log ends before the line `end`.
-pub fn read(record: &Record, text: &str, end: Option<u32>) -> Mentions {
-    let start = front_matter::split(text).map_or(0, |front| front.body_start);
-    let mut blocks =
-        blocks::parse_marking_code(&convert::to_markdown(&record.path, &text[start..]), line_at(text, start));
-    blocks.retain(|block| block.line >= record.line && end.is_none_or(|end| block.line < end));
-    let passages = passages::of(&blocks);
+/// A record's whole file, parsed once for all the records that it may hold.
+pub struct RecordFile(Vec<blocks::Block>);
+
+impl RecordFile {
+    pub fn parse(path: &str, text: &str) -> Self {
+        let start = front_matter::split(text).map_or(0, |front| front.body_start);
+        Self(blocks::parse_marking_code(&convert::to_markdown(path, &text[start..]), line_at(text, start)))
+    }
+}
+
+/// A record in a log ends before the line `end`.
+pub fn read(record: &Record, RecordFile(blocks): &RecordFile, end: Option<u32>) -> Mentions {
+    let own = &blocks[blocks.partition_point(|block| block.line < record.line)..];
+    let passages = passages::of(&own[..own.partition_point(|block| end.is_none_or(|end| block.line < end))]);
     let (paths, packages) = spans::read(record, &passages);
     let (records, named_records) = records::read(record, &passages);
     Mentions { paths, packages, records, named_records }

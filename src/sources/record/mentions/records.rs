@@ -8,7 +8,9 @@ use crate::model::Reference;
 use crate::model::id::{Key, own_prefix};
 use crate::sources::record::Record;
 use crate::sources::record::blocks::CODE;
-use crate::sources::record::tokens::{self, Token};
+use crate::sources::record::tokens::{
+    Token, {self},
+};
 
 /// How many words before a reference may introduce it.
 const WINDOW: usize = 6;

@@ -2,7 +2,11 @@ use super::*;
 use crate::sources::record::Record;
 
 fn mentions(path: &str, text: &str) -> Mentions {
-    read(&Record { id: "ADR-9".to_owned(), path: path.to_owned(), line: 1, ..Record::default() }, text, None)
+    read(
+        &Record { id: "ADR-9".to_owned(), path: path.to_owned(), line: 1, ..Record::default() },
+        &RecordFile::parse(path, text),
+        None,
+    )
 }
 
 fn likely<T>(mentions: &[Mention<T>], name: impl Fn(&T) -> String) -> String {
