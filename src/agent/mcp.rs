@@ -5,18 +5,16 @@ use rmcp::model::{
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use schemars::JsonSchema;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 use super::answer::{Answer, QueryAnswer};
 use super::tools::{Agent, Change, Decision, Query, Verify};
 use crate::util::error::{Error, Result};
 
-const MESSAGE_LIMIT: usize = 16 << 20;
+pub const MESSAGE_LIMIT: usize = 16 << 20;
 const INSTRUCTIONS: &str = "This repository gates changes on its architecture decisions. Before you change code, find the \
     decision that it follows with query_causal_graph, then write with apply_code_change. If that is blocked, make the call \
     that `next` names; do not work round the gate.";
@@ -120,41 +118,4 @@ impl ServerHandler for Mcp {
             .map(Into::into)
             .ok_or_else(|| ErrorData::invalid_params(format!("no tool is called {name}"), None))
     }
-}
-
-/// Passes standard input on. rmcp ignores a line that is not JSON, so such a line is swapped for one that it refuses aloud.
-async fn forward_input(mut to: DuplexStream) -> std::io::Result<()> {
-    let mut input = BufReader::new(tokio::io::stdin());
-    let (mut line, mut is_oversized) = (Vec::new(), false);
-    while (&mut input).take(MESSAGE_LIMIT as u64 + 1).read_until(b'\n', &mut line).await? > 0 {
-        let is_whole = line.ends_with(b"\n");
-        let is_garbled = is_whole
-            && !is_oversized
-            && !line.trim_ascii().is_empty()
-            && serde_json::from_slice::<IgnoredAny>(&line).is_err();
-        to.write_all(if is_garbled { b"{}\n" } else { &line }).await?;
-        is_oversized = !is_whole;
-        line.clear();
-    }
-    Ok(())
-}
-
-pub fn serve_stdio(agent: Agent) -> Result<()> {
-    let runtime = crate::util::runtime::single_threaded()?;
-    let served = runtime.block_on(async {
-        let (to, from) = tokio::io::duplex(1 << 16);
-        tokio::spawn(forward_input(to));
-        let transport =
-            AsyncRwTransport::new_server(from, tokio::io::stdout()).with_max_line_length(MESSAGE_LIMIT);
-        match Mcp(agent).serve(transport).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| error.to_string()),
-            Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(error.to_string()),
-        }
-    });
-    // A read of standard input cannot be cancelled, and must not keep the process alive.
-    runtime.shutdown_background();
-    served.map_err(|why| {
-        Error::new(format!("the MCP connection failed: {why}"), "start `cavdax mcp` from an MCP client")
-    })
 }

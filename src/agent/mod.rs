@@ -5,8 +5,10 @@ pub mod audit;
 
 pub mod edit_hook;
 mod mcp;
+mod stdio;
 mod target;
 mod tools;
 
-pub use mcp::{Mcp, serve_stdio};
+pub use mcp::{MESSAGE_LIMIT, Mcp};
+pub use stdio::serve_stdio;
 pub use tools::Agent;

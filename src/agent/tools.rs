@@ -4,8 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::answer::{Answer, QueryAnswer, RecordSummary};
-use super::audit;
-use super::target;
+use super::{audit, target};
 use crate::edit::directive;
 use crate::edit::directive::Directive;
 use crate::edit::lock::WriteLock;
@@ -14,7 +13,9 @@ use crate::edit::revalidate::Revalidation;
 use crate::engine::{CheckRequest, CheckScope, Engine, Options};
 use crate::gate::Message;
 use crate::model::{Action, Match, Why};
-use crate::util::atomic::{self, Prepared};
+use crate::util::atomic::{
+    Prepared, {self},
+};
 use crate::util::error::{Error, Result};
 use crate::{query, reach};
 

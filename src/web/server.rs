@@ -17,7 +17,9 @@ use serde_json::{Value, json};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::WatchStream;
 
-use super::access::{self, Access};
+use super::access::{
+    Access, {self},
+};
 use super::{export, live};
 use crate::agent::{Agent, Mcp};
 use crate::demo::{ACTS, DemoRepo};
@@ -62,6 +64,7 @@ pub fn serve(options: ServeOptions, listening: impl FnOnce(SocketAddr) -> Result
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
+        .with_max_request_body_bytes(crate::agent::MESSAGE_LIMIT)
         .disable_allowed_hosts()
         .disable_allowed_origins();
     let routes = Router::new()

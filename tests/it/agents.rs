@@ -139,6 +139,11 @@ fn bad_messages_get_errors_and_the_server_goes_on() {
     let repo = Repo::with_decisions();
     let mut client = Client::start(&repo);
     assert!(client.line("{not json")["error"].is_object());
+    for params in [r#""\ud83d""#.to_owned(), "[".repeat(500) + &"]".repeat(500)] {
+        let reply =
+            client.line(&format!(r#"{{"jsonrpc": "2.0", "id": 7, "method": "ping", "params": {params}}}"#));
+        assert_eq!([&reply["id"], &reply["error"]["code"]], [&json!(7), &json!(-32700)]);
+    }
     assert!(client.request("server/discover", json!({}))["result"]["supportedVersions"].is_array());
     assert!(
         client.request(

@@ -76,6 +76,14 @@ fn host_origin_and_token_are_checked() {
     assert_eq!(mcp(&url, ("cookie", &format!("cavdax={TOKEN}"))).0, 401);
     assert_has(&mcp(&url, ("authorization", &bearer)).1, &["APPROVED"]);
 
+    let headers = [
+        ("accept", "application/json, text/event-stream"),
+        ("content-type", "application/json"),
+        ("authorization", &bearer),
+    ];
+    let large = hello.clone() + &" ".repeat(15 << 20);
+    assert_has(&http("POST", &format!("{url}/mcp"), &headers, &large).1, &["APPROVED"]);
+
     let (_public, url) = serve(&repo, &["serve"], "0.0.0.0");
     assert_eq!(
         http("GET", &format!("{url}/api/verify?id=DEC-5"), &[("authorization", "Bearer wrong")], "").0,
