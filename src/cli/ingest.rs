@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::{Exit, Global, Output};
 use crate::engine::{Engine, Options};
-use crate::falkor::Ingested;
+use crate::falkor::{IngestOptions, Ingested};
 use crate::forge::github::Issues;
 use crate::git::{Git, short};
 use crate::report::terminal;
@@ -20,9 +20,12 @@ const MOST_IDS: usize = 20;
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Ingest {
-    /// Publish even if HEAD does not descend from the published commit
+    /// Publish from any branch, even if HEAD does not descend from the published commit
     #[arg(long)]
     force: bool,
+    /// Publish from a branch that is not merged into the default one
+    #[arg(long)]
+    any_branch: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -36,7 +39,11 @@ impl Ingest {
             ..Options::local(Git::at(&global.dir))
         })?;
         self.output.print(
-            &server.ingest(&engine, self.force, &|step| terminal::eprint(&format!("{step}…")))?,
+            &server.ingest(
+                &engine,
+                IngestOptions { force: self.force, any_branch: self.any_branch },
+                &|step| terminal::eprint(&format!("{step}…")),
+            )?,
             describe,
         )?;
         Ok(Exit::Passed)

@@ -4,9 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
-use super::loader::{self, Loader, Prebuilt};
+use super::loader::{
+    Loader, Prebuilt, {self},
+};
 use super::{CheckScope, Engine, breakage, consequences, decisions, scanning};
-use crate::gate::{self, Change, GateResult, Limit, Message, Mode, Scanned, rules};
+use crate::gate::{
+    Change, GateResult, Limit, Message, Mode, Scanned, rules, {self},
+};
 use crate::git::Oid;
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
@@ -208,6 +212,9 @@ impl Run<'_> {
             self.loader.engine.options.server.is_some() && self.is_bound_for_default_branch()?;
         let found: Vec<&FoundRecords> = std::iter::once(&self.found).chain(&self.earlier).collect();
         self.loader.consult(&found, named.into_iter(), asks_for_own)?;
+        if let Some(earlier) = &self.earlier {
+            self.loader.published.forget_deleted(&earlier.records, &self.found.records);
+        }
         self.loader.graph(&self.comparison.after, &self.found)
     }
 

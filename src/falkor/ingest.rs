@@ -7,13 +7,17 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::cascade::{self, CascadeStart};
+use super::cascade::{
+    CascadeStart, {self},
+};
 use super::connection::Server;
 use super::delta::{Delta, Digested};
 use super::lease::{Lease, Phase};
 use super::load;
 use super::projection::Projection;
-use super::schema::{self, Overview};
+use super::schema::{
+    Overview, {self},
+};
 use super::times::Times;
 use crate::engine::Engine;
 use crate::git::{Oid, short};
@@ -48,7 +52,13 @@ struct Ingest<'a> {
 
 impl Server {
     /// `log_step` is given each step of a long ingest, where no spinner can be shown.
-    pub fn ingest(&self, engine: &Engine, force: bool, log_step: &dyn Fn(&str)) -> Result<Ingested> {
+    pub fn ingest(
+        &self,
+        engine: &Engine,
+        options: IngestOptions,
+        log_step: &dyn Fn(&str),
+    ) -> Result<Ingested> {
+        let IngestOptions { force, any_branch } = options;
         let repo = &engine.repo;
         if repo.shallow {
             let cause = "this clone is shallow, and older commits may supersede or revert something";
@@ -62,6 +72,9 @@ impl Server {
         connection.allow_long_queries()?;
 
         let published = overview.repos().remove(name.as_str()).map(|published| published.commit);
+        if published.is_some() && !force && !any_branch {
+            require_default_branch(engine)?;
+        }
         let since = published.map(|commit| repo.find_commit(&commit)).transpose()?.flatten();
         let (times, projection) =
             concurrently(|| Times::read(repo, &loaded.graph, since, head), || Projection::of(&loaded, name));
@@ -219,4 +232,29 @@ impl Ingest<'_> {
         lease.shown += 1;
         Ok(turned)
     }
+}
+
+/// Which refusals to skip.
+#[derive(Clone, Copy)]
+pub struct IngestOptions {
+    pub force: bool,
+    pub any_branch: bool,
+}
+
+/// Other repositories take what is published as the truth, so work that is not merged must not replace it.
+fn require_default_branch(engine: &Engine) -> Result<()> {
+    let repo = &engine.repo;
+    let (Some(default), Some(current)) = (repo.default_branch()?, repo.current_branch()?) else {
+        return Ok(());
+    };
+    if current == default.name || repo.descends_from(default.tip, "HEAD")? {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!(
+            "the branch {current} has commits that are not on {}, and would replace what is published",
+            default.name
+        ),
+        "merge it first; or, to publish this branch on purpose: --any-branch",
+    ))
 }

@@ -20,4 +20,4 @@ mod view;
 
 pub use connection::Server;
 pub use drawing::{Drawing, Drawn};
-pub use ingest::Ingested;
+pub use ingest::{IngestOptions, Ingested};

@@ -101,6 +101,17 @@ impl Published {
             .unwrap_or_else(|| Lookup::Unavailable(self.why_unavailable, id.repo.clone()))
     }
 
+    /// The server still has a record that the change deletes, and must not put it back in force.
+    pub fn forget_deleted(&mut self, before: &[Arc<Record>], after: &[Arc<Record>]) {
+        if self.records.is_empty() {
+            return;
+        }
+        let kept: HashSet<String> = after.iter().map(|record| record.place()).collect();
+        let deleted: HashSet<String> =
+            before.iter().map(|record| record.place()).filter(|place| !kept.contains(place)).collect();
+        self.records.retain(|record| record.standing.is_retired() || !deleted.contains(&record.place()));
+    }
+
     /// Retires what the server has retired, and adds the records that only it has.
     pub fn merge_into(&self, records: &mut Vec<Arc<Record>>) {
         if self.records.is_empty() {

@@ -467,3 +467,18 @@ fn a_graph_of_format_1_opens_and_takes_the_next_ingest() {
     assert_eq!(repo.verdicts(&["--published"]), repo.verdicts(&[]));
     assert_eq!(cypher(&repo, "MATCH (d:Decision) RETURN count(d)"), ["4"]);
 }
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn a_branch_neither_replaces_what_is_published_nor_hides_behind_it() {
+    let repo = shop();
+    publish(&repo);
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.run(0, &["ingest"]);
+    repo.remove("adr/ADR-1.md").write("a.js", "// DEC-5\n");
+    repo.staged(1).has(json!({"file": "a.js", "verdict": "BLOCKED_NO_GROUNDING"}));
+
+    repo.commit("Drop the ground");
+    assert_has(&repo.run(2, &["ingest"]).stderr, &["topic", "--any-branch"]);
+    assert_eq!(repo.json(0, &["ingest", "--any-branch"])["stale"], json!(["DEC-5"]));
+}
