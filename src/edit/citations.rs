@@ -1,6 +1,5 @@
 //! Swaps the plain citations of a retired record for its successor, and says which need a person.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
@@ -50,10 +49,7 @@ pub fn swap(
         annotations.markers.iter().any(|marker| marker.place.span.contains(&place.span.start))
     };
     let mut swaps: Vec<Swap> = Vec::new();
-    let citations = scanner.citations(path, text);
-    let mut on_line: HashMap<u32, usize> = HashMap::new();
-    citations.iter().for_each(|citation| *on_line.entry(citation.place.line).or_default() += 1);
-    for citation in citations {
+    for citation in scanner.citations(path, text) {
         let (Cited::Local(record), place) = (citation.cited, citation.place) else { continue };
         if !records.contains(&record) || is_waived(record, place.line) {
             continue;
@@ -82,10 +78,8 @@ pub fn swap(
             [successor] if graph.stale(*successor).is_some() => Err("its successor is stale too"),
             [successor] => graph
                 .record(*successor)
-                .and_then(|successor| {
-                    respell(text, &place, on_line[&place.line] - 1, &graph.records[record], successor)
-                })
-                .ok_or("it is part of a range or a link"),
+                .and_then(|successor| respell(text, &place, &graph.records[record], successor))
+                .ok_or("it is part of a range or a link, or has the old number beside it"),
             [] => Err("it has no successor"),
             _ => Err("it has several successors"),
         };
@@ -147,8 +141,8 @@ fn names_a_part_before(before: &str) -> bool {
     })
 }
 
-/// The successor, spelt as the citation spells its predecessor. `others` counts the line's other citations.
-fn respell(text: &str, place: &Place, others: usize, old: &Record, new: &Record) -> Option<String> {
+/// The successor, spelt as the citation spells its predecessor.
+fn respell(text: &str, place: &Place, old: &Record, new: &Record) -> Option<String> {
     let written = &text[place.span.clone()];
     let (before, after) = (place.before(text), place.after(text));
     if before.ends_with('–') || after.starts_with('–') || after.starts_with("](") {
@@ -160,9 +154,9 @@ fn respell(text: &str, place: &Place, others: usize, old: &Record, new: &Record)
         let swapped = written.replace(&old.path, &new.path).replace(stem(&old.path), stem(&new.path));
         // The label of a link, or a number beside the path, would still be the old one.
         let number = old.key().number().map(str::to_owned).unwrap_or_default();
-        let numbers = [before, after].into_iter().flat_map(|side| side.split(|c: char| !c.is_ascii_digit()));
-        let repeats = numbers.filter(|digits| !digits.is_empty() && unpadded(digits) == number).count();
-        return (repeats <= others).then_some(swapped);
+        let mut numbers =
+            [before, after].into_iter().flat_map(|side| side.split(|c: char| !c.is_ascii_digit()));
+        return (!numbers.any(|digits| !digits.is_empty() && unpadded(digits) == number)).then_some(swapped);
     }
     let short = |record: &Record| record.number.clone().unwrap_or_else(|| record.id.clone());
     let (old_id, new_id) = (short(old), short(new));
