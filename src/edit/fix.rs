@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::citations::{self, Leftover};
+use super::citations::{
+    Leftover, {self},
+};
 use super::files::FileEdits;
 use super::status::mark_superseded;
 use crate::engine::LoadedRepo;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Engine;
-use super::loader::{self, Prebuilt, RepoState};
+use super::loader::{
+    Prebuilt, RepoState, {self},
+};
 use crate::gate::Message;
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::model::BASELINE_FILE;

@@ -29,7 +29,9 @@ use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
 use crate::sources::record::ParsedFile;
 use crate::sources::record::mentions::Mentions;
-use crate::sources::{self, commits};
+use crate::sources::{
+    commits, {self},
+};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;
 use crate::util::threads::concurrently;

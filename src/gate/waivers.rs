@@ -7,8 +7,7 @@ use super::Message;
 use crate::graph::Graph;
 use crate::model::id::Key;
 use crate::model::{Excuse, Finding, RuleKind, Severity, Verdict, Via};
-use crate::scan::Scan;
-use crate::scan::annotations;
+use crate::scan::{Scan, annotations};
 use crate::sources::files;
 use crate::sources::waiver::{WAIVER, Waiver};
 

@@ -1,6 +1,8 @@
 //! Record ids: how they are found in a name, compared and ordered.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 use serde::{Deserialize, Serialize};
 

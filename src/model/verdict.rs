@@ -1,6 +1,8 @@
 //! The gate's answer for one decision.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 use serde::{Serialize, Serializer};
 

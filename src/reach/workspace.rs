@@ -4,7 +4,9 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::languages::{self, Packages};
+use super::languages::{
+    Packages, {self},
+};
 use super::module::{Call, Module};
 use crate::engine::LoadedRepo;
 use crate::git::ChangedFile;

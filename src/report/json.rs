@@ -1,7 +1,9 @@
 //! JSON. Fields may be added to schema 1; none is removed or changes its meaning.
 
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};

@@ -1,7 +1,9 @@
 //! Writes to a terminal or a CI log, where the repository's text must not become an escape or a command.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 

@@ -8,7 +8,9 @@ use crate::git::{Lines, changed_lines};
 use crate::graph::{Graph, Scope, advice};
 use crate::model::id::{ForeignId, Key};
 use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Standing, Via};
-use crate::scan::annotations::{self, Annotations, Marker};
+use crate::scan::annotations::{
+    Annotations, Marker, {self},
+};
 use crate::scan::citation::{Citation, Cited, Cursor, Finder, Place};
 use crate::sources::config::Config;
 use crate::sources::files;
@@ -230,7 +232,7 @@ impl<'a> Scanner<'a> {
         .find(text)
     }
 
-    /// A mention as history, and an id in a waiver that gives no reason, say nothing of why the code is there.
+    /// History, a waiver with no reason and an unknown repository's record say nothing of why the code is there.
     fn is_a_grounding(&self, citation: &Citation<NodeId>, side: &FileVersion<'_>) -> bool {
         let place = &citation.place;
         if side.annotations.covers(place) {
@@ -245,7 +247,10 @@ impl<'a> Scanner<'a> {
                 self.graph.stale(node).is_none()
                     || !place.is_history(side.text, &advice::successor_keys(self.graph, node), false)
             }
-            Cited::Foreign(_) => true,
+            Cited::Foreign(ref id) => !matches!(
+                self.target(&id.to_string(), side.path),
+                Some(Target::Foreign(_) | Target::Unknown(_))
+            ),
             Cited::Unknown(_) => false,
         }
     }

@@ -1,7 +1,9 @@
 //! Writes that leave either the old file or the new one, never a part.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;

@@ -1,6 +1,8 @@
 //! The one error type. Every error means "could not check", and exits 2.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -1,6 +1,6 @@
 //! Ways in which a wrong change could pass, a sound one be blocked, or an edit be lost.
 
-use crate::support::{CAVDAX, Repo, assert_has, json};
+use crate::support::{CAVDAX, Repo, SUPERSEDED, assert_has, json};
 
 #[test]
 fn a_scope_splits_at_commas_outside_braces_and_reaches_a_vendor_folder_that_it_names() {
@@ -27,10 +27,10 @@ fn a_slip_in_a_key_or_scope_blocks_its_author_and_nobody_after_them() {
 }
 
 #[test]
-fn history_and_a_bare_waiver_are_no_grounding() {
+fn history_a_bare_waiver_and_an_unknown_repository_are_no_grounding() {
     let repo = Repo::with_stale_decision();
     repo.write("cavdax.toml", "require_grounding = [\"*.js\"]\n").commit("Require");
-    for comment in ["cavdax:allow ADR-1", "ADR-1 was superseded"] {
+    for comment in ["cavdax:allow ADR-1", "ADR-1 was superseded", "nobody/nothing#ADR-1"] {
         repo.write("a.js", format!("pay(); // {comment}\n")).staged(1).has(json!({"rule": "ungrounded"}));
     }
     for comment in ["ADR-2", "ADR-2 replaced ADR-1", "cavdax:allow ADR-1 until May"] {
@@ -105,4 +105,30 @@ fn the_edit_hook_takes_a_byte_order_mark() {
     let repo = Repo::with_decisions();
     let event = json!({"tool_name": "Write", "tool_input": {"file_path": "a.js", "content": "go();\n"}});
     repo.exec(0, CAVDAX, &["hook", "pre-tool-use"], &format!("\u{feff}{event}"));
+}
+
+#[test]
+fn a_link_labelled_superseded_retires_its_record_only_for_a_later_one() {
+    for (label, named, verdict) in [
+        ("Superseded", 1, "APPROVED"),
+        ("Superseded ADR", 1, "APPROVED"),
+        ("Superseded", 3, SUPERSEDED),
+        ("Superseded by", 1, SUPERSEDED),
+    ] {
+        let repo = Repo::new();
+        repo.write("adr/0001-a.md", "# A\n").write("adr/0003-a.md", "# C\n");
+        repo.write(
+            "adr/0002-b.md",
+            format!("# B\n\nStatus: Accepted\n\n## Links\n\n- {label}: [ADR-000{named}](000{named}-a.md)\n"),
+        );
+        assert_eq!(repo.verdict("ADR-0002"), verdict, "{label} {named}");
+    }
+}
+
+#[test]
+fn a_list_of_the_records_files_cites_none_of_them() {
+    let repo = Repo::new();
+    repo.write("docs/adr/0001-poll.md", "# Poll\n\nStatus: Deprecated\n").commit("Decide");
+    repo.write("translate.js", "const files = [\n  \"docs/adr/0001-poll.md\",\n];\n").staged(0);
+    repo.write("translate.js", "poll(); // docs/adr/0001-poll.md\n").staged(1);
 }

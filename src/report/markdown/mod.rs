@@ -6,7 +6,9 @@ mod escape;
 pub use escape::mermaid_label;
 use escape::{code, fenced, text};
 
-use super::groups::{self, Group};
+use super::groups::{
+    Group, {self},
+};
 use super::human;
 use super::terminal::{plain, safe};
 use crate::model::{CheckResult, Evidence, Finding, HopKind, Severity, Site, Staleness, ViolationPath};

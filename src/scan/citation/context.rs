@@ -148,13 +148,20 @@ impl Place {
                 || (before[..open].trim_end().ends_with(&format!("{quote},"))
                     && before[..open].contains("ADR"))
         };
+        // A script that lists the records' files works on them, and does not follow them.
+        let is_listed_file = text[self.span.clone()].contains('/')
+            && !inside_before.contains(' ')
+            && !inside_after.contains(' ')
+            && before[..open].trim().is_empty()
+            && outside.trim() == ",";
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));
         let is_input =
             is_document || other_words < 2 || !is_message(before[..open].trim_end(), outside.trim_start());
         !is_title
             && ((files::is_test(path) && is_input)
                 || inside_before.starts_with("# ")
-                || (other_words == 0 && in_list()))
+                || (other_words == 0 && in_list())
+                || is_listed_file)
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Claim {
     pub position: Position,
     /// Whether the sentence before it is about something else, which "it" could then mean.
     pub follows_other_subject: bool,
+    /// "Superseded: ADR-12", with no "by". In a list of links it may name the record that this one superseded.
+    pub is_bare_label: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +149,9 @@ pub fn read(sentence: &[Token], position: Position, follows_other_subject: bool)
             extent: if is_partly { Extent::Part } else { extent },
             position,
             follows_other_subject,
+            is_bare_label: direction == Direction::SupersededBy
+                && position != Position::Status
+                && is_bare_label(&sentence[at..]),
         };
         let names_a_change = direction == Direction::SupersededBy
             && verb != Verb::Amend
@@ -194,6 +199,14 @@ fn verb_at(tokens: &[Token]) -> Option<(Verb, Direction, &[Token])> {
 fn opens_clause(token: &Token) -> bool {
     matches!(token, Token::Mark(',' | '(' | '-' | '&' | ':' | '|' | ';' | '→'))
         || token.is_in(&["and", "but", "then"])
+}
+
+/// Whether the tokens, from the verb on, read "Superseded:" or "Superseded ADR:" and then a record.
+fn is_bare_label(tokens: &[Token]) -> bool {
+    let label = tokens.split(|token| token.is_reference()).next().unwrap_or_default();
+    tokens.first().is_some_and(|verb| verb.is_in(&["superseded"]))
+        && label.contains(&Token::Mark(':'))
+        && !label.iter().any(|token| token.is_in(&["by"]) || is_date(token))
 }
 
 fn last_clause(tokens: &[Token]) -> &[Token] {
@@ -402,6 +415,7 @@ fn with_verb_last(sentence: &[Token], position: Position) -> Option<Vec<Claim>> 
         },
         position,
         follows_other_subject: false,
+        is_bare_label: false,
     };
     Some(named.iter().filter_map(Token::reference).map(claim).collect())
 }

@@ -2,13 +2,12 @@
 
 use super::blocks::{Block, BlockKind};
 use super::claim::Position;
-use super::dependencies;
 use super::fields::{Field, Label};
 use super::statements::Statements;
 use super::vocabulary::{
     CONTEXT_SECTIONS, LINK_SECTIONS, METADATA_SECTIONS, OPTION_WORDS, listing_direction, normalized,
 };
-use super::{Dependency, Direction, fields};
+use super::{Dependency, Direction, dependencies, fields};
 use crate::model::Premise;
 
 /// How many blocks below the title count as its header, in a text with no sections.

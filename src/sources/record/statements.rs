@@ -1,7 +1,7 @@
 //! Gathers what a record says about its own standing and that of others, and settles it.
 
 use super::claim::{
-    self, Claim, Extent, Position, Subject, Verb, Weight, is_connector, is_filler, stated_standing,
+    Claim, Extent, Position, Subject, Verb, Weight, is_connector, is_filler, stated_standing, {self},
 };
 use super::tokens::{Token, after_phrase, has_phrase, sentences, skip};
 use super::vocabulary::{AMENDMENT_WORDS, DEMONSTRATIVES, POINTERS, PRONOUNS, SUCCESSOR_PHRASES, WORDS};
@@ -85,6 +85,7 @@ impl Statements {
             extent: Extent::Whole,
             position: Position::NearStatus,
             follows_other_subject: false,
+            is_bare_label: false,
         };
         self.claims.push(Located { value, line });
     }
@@ -212,6 +213,10 @@ impl Statements {
         }
         for Located { value: claim, line } in std::mem::take(&mut self.claims) {
             let object = claim.object.clone().map(|value| Located { value, line });
+            if claim.is_bare_label && claim.object.as_ref().is_some_and(|other| is_earlier(other, record)) {
+                record.doubts.push(Doubt { retired: claim.object, successor: None, line });
+                continue;
+            }
             match (claim.weight(), claim.direction) {
                 (Some(Weight::Firm), Direction::SupersededBy) => {
                     self.state(Standing::Superseded, line);
@@ -290,4 +295,9 @@ fn has_other_subject(earlier: &[Vec<Token>], says_it: bool) -> bool {
         }
         false => names_a_record && !is_about_this,
     }
+}
+
+fn is_earlier(other: &Reference, record: &Record) -> bool {
+    let number = |key: Key| key.number()?.parse::<u64>().ok();
+    number(Key::of(other.text())).zip(number(record.key())).is_some_and(|(other, own)| other < own)
 }

@@ -1,6 +1,8 @@
 use proptest::prelude::*;
 
-use super::Standing::{self, Active, Deprecated, Proposed, Rejected, Superseded};
+use super::Standing::{
+    Active, Deprecated, Proposed, Rejected, Superseded, {self},
+};
 use super::discover::Candidate;
 use super::document;
 use crate::graph::tests::{graph_of, seeded};
