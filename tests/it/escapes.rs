@@ -132,3 +132,11 @@ fn a_list_of_the_records_files_cites_none_of_them() {
     repo.write("translate.js", "const files = [\n  \"docs/adr/0001-poll.md\",\n];\n").staged(0);
     repo.write("translate.js", "poll(); // docs/adr/0001-poll.md\n").staged(1);
 }
+
+#[test]
+fn a_number_is_taken_even_by_a_record_whose_file_name_has_no_title() {
+    let repo = Repo::with_decisions();
+    repo.write("adr/ADR-1-caching.md", "# Cache\n\nStatus: accepted\n")
+        .staged(1)
+        .has(json!({"rule": "broken-record"}));
+}

@@ -44,14 +44,16 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
         .filter(|record| record.heading.is_none())
         .filter_map(|record| Some(record.path.rsplit_once('.')?.0))
         .collect();
-    // `0012-tiles-rollout.md` beside `0012-tiles.md`.
+    // `0012-tiles-rollout.md` beside `0012-tiles.md`. `ADR-012.md` has no title, so nothing extends it.
+    let has_title =
+        |name: &str| name.trim_start_matches(|c: char| !c.is_ascii_digit()).contains(char::is_alphabetic);
     let extends_a_name = |record: &Record| {
         let own = record.path.rsplit_once('.').map_or("", |(stem, _)| stem);
         let name_start = own.len() - file_name(own).len();
         record.key().number().is_some()
             && own[name_start..]
                 .rmatch_indices(['-', '_', '.'])
-                .any(|(at, _)| stems.contains(&own[..name_start + at]))
+                .any(|(at, _)| has_title(&own[name_start..][..at]) && stems.contains(&own[..name_start + at]))
     };
     let kinds: Vec<Option<Companion>> = (records.iter().zip(kinds))
         .map(|(record, kind)| kind.or_else(|| extends_a_name(record).then_some(Companion::InItsFolder)))
