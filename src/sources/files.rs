@@ -48,7 +48,7 @@ pub fn is_fixture(path: &str) -> bool {
     })
 }
 
-/// Records and manifests below a test folder are made up, although the code there is real.
+/// Records and manifests below a test folder, or a project template's `{{name}}`, are made up, although the code is real.
 pub fn is_sample(path: &str) -> bool {
     let is_for_tests = |folder: &str| {
         words(folder)
@@ -56,7 +56,7 @@ pub fn is_sample(path: &str) -> bool {
             .last()
             .is_some_and(|last| has_word(&["test", "tests"], last))
     };
-    is_fixture(path) || parent(path).split('/').any(is_for_tests)
+    is_fixture(path) || parent(path).split('/').any(|folder| is_for_tests(folder) || folder.contains("{{"))
 }
 
 pub fn is_test(path: &str) -> bool {
@@ -146,6 +146,14 @@ pub fn is_lfs_pointer(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_project_template_has_no_real_manifest() {
+        assert!(
+            is_sample("templates/{{cookiecutter.name}}/pyproject.toml")
+                && !is_sample("templates/pyproject.toml")
+        );
+    }
 
     #[test]
     fn code_and_agent_instructions_are_read() {
