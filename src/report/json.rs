@@ -1,9 +1,7 @@
 //! JSON. Fields may be added to schema 1; none is removed or changes its meaning.
 
 use std::cell::RefCell;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
@@ -48,11 +46,11 @@ struct Defused;
 impl serde_json::ser::Formatter for Defused {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
         let mut written = 0;
-        let is_obeyed = |&(at, c): &(usize, char)| match c {
+        let needs_escape = |&(at, c): &(usize, char)| match c {
             '[' => fragment[..at].ends_with("##"),
-            _ => matches!(c, '\u{7f}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'),
+            _ => terminal::is_obeyed(c),
         };
-        for (at, c) in fragment.char_indices().filter(is_obeyed) {
+        for (at, c) in fragment.char_indices().filter(needs_escape) {
             write!(writer, "{}\\u{:04x}", &fragment[written..at], u32::from(c))?;
             written = at + c.len_utf8();
         }

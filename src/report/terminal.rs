@@ -1,9 +1,7 @@
 //! Writes to a terminal or a CI log, where the repository's text must not become an escape or a command.
 
 use std::fmt::Display;
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -20,11 +18,16 @@ pub const FAINT: Style = Style::new().dimmed();
 pub fn safe(text: &str) -> String {
     let shown = |c: char| match c {
         '\t' | '\n' | '\r' => ' ',
-        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' => '?',
-        c if c.is_control() => '?',
+        '\u{2028}' | '\u{2029}' => '?',
+        c if is_obeyed(c) => '?',
         c => c,
     };
     text.chars().map(shown).collect()
+}
+
+/// Whether a terminal acts on the character, or turns the text after it round.
+pub(super) fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The styles are dropped on the way out if the stream takes no colour.
