@@ -1,9 +1,7 @@
 //! The log of attempted writes: one JSON object a line, beside the cache and never part of it.
 
 use std::fs::File;
-use std::io::{
-    Read, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 

@@ -13,9 +13,7 @@ use crate::edit::revalidate::Revalidation;
 use crate::engine::{CheckRequest, CheckScope, Engine, Options};
 use crate::gate::Message;
 use crate::model::{Action, Match, Why};
-use crate::util::atomic::{
-    Prepared, {self},
-};
+use crate::util::atomic::{self, Prepared};
 use crate::util::error::{Error, Result};
 use crate::{query, reach};
 

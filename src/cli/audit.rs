@@ -1,9 +1,7 @@
 use clap::Args;
 
 use super::{Exit, Global, Output};
-use crate::agent::audit::{
-    Log, {self},
-};
+use crate::agent::audit::{self, Log};
 use crate::model::{Action, ActionVerdict};
 use crate::report::terminal::{BAD, FAINT, GOOD, paint, safe};
 use crate::util::error::Result;

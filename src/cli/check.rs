@@ -6,14 +6,10 @@ use super::{Exit, Global, warn};
 use crate::edit::commit_message::message_in;
 use crate::edit::fix;
 use crate::engine::{CheckRequest, CheckScope, Engine};
-use crate::forge::github::{
-    Api, Change, {self},
-};
+use crate::forge::github::{self, Api, Change};
 use crate::forge::gitlab;
 use crate::model::CheckResult;
-use crate::report::{
-    human, json, markdown, sarif, terminal, {self},
-};
+use crate::report::{self, human, json, markdown, sarif, terminal};
 use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:

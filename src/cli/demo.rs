@@ -5,9 +5,7 @@ use super::serve::Listen;
 use crate::demo::{ACTS, DemoRepo};
 use crate::engine::Options;
 use crate::report::human;
-use crate::report::terminal::{
-    FAINT, STRONG, paint, {self},
-};
+use crate::report::terminal::{self, FAINT, STRONG, paint};
 use crate::util::error::Result;
 
 /// Play four acts in a scratch repository, with the real gate

@@ -4,9 +4,7 @@ use serde_json::json;
 use super::{Exit, Global, Output};
 use crate::git::Git;
 use crate::report::terminal::{BAD, GOOD, HINT, WARNING, paint, safe};
-use crate::setup::doctor::{
-    Diagnosis, Health, {self},
-};
+use crate::setup::doctor::{self, Diagnosis, Health};
 use crate::util::error::Result;
 
 /// Check the set-up: git, records, hooks, history, FalkorDB and the token

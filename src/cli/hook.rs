@@ -3,9 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::{Exit, Global};
-use crate::agent::edit_hook::{
-    Reply, {self},
-};
+use crate::agent::edit_hook::{self, Reply};
 use crate::edit::commit_message;
 use crate::engine::{CheckRequest, CheckScope, Engine, Push};
 use crate::gate::Message;

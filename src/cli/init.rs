@@ -3,12 +3,8 @@ use clap::Args;
 use super::{Exit, Global};
 use crate::engine::{Engine, Options};
 use crate::git::Git;
-use crate::report::terminal::{
-    safe, {self},
-};
-use crate::setup::{
-    Workflow, survey, {self},
-};
+use crate::report::terminal::{self, safe};
+use crate::setup::{self, Workflow, survey};
 use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:

@@ -5,9 +5,7 @@ use serde_json::json;
 
 use super::{Exit, Global, Output};
 use crate::edit::lock::WriteLock;
-use crate::edit::new_record::{
-    Created, NewRecord, {self},
-};
+use crate::edit::new_record::{self, Created, NewRecord};
 use crate::edit::revalidate::{one_record, premises_in};
 use crate::model::NodeId;
 use crate::report::terminal::{BAD, paint, safe};

@@ -7,9 +7,7 @@ use super::premise_list::{flow_list, scalar};
 use super::revalidate::{Edits, Revalidation, one_record, premises_in, prepare_if_grounded, split_premises};
 use crate::engine::LoadedRepo;
 use crate::model::NodeId;
-use crate::model::id::{
-    Key, {self},
-};
+use crate::model::id::{self, Key};
 use crate::sources::record::{number_space, stem};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;

@@ -4,9 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use super::citations::{
-    Leftover, {self},
-};
+use super::citations::{self, Leftover};
 use super::files::FileEdits;
 use super::status::mark_superseded;
 use crate::engine::LoadedRepo;

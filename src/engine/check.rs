@@ -4,13 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
-use super::loader::{
-    Loader, Prebuilt, {self},
-};
+use super::loader::{self, Loader, Prebuilt};
 use super::{CheckScope, Engine, breakage, consequences, decisions, scanning};
-use crate::gate::{
-    Change, GateResult, Limit, Message, Mode, Scanned, rules, {self},
-};
+use crate::gate::{self, Change, GateResult, Limit, Message, Mode, Scanned, rules};
 use crate::git::Oid;
 use crate::graph::Graph;
 use crate::model::id::ForeignId;

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::Engine;
-use super::loader::{
-    Prebuilt, RepoState, {self},
-};
+use super::loader::{self, Prebuilt, RepoState};
 use crate::gate::Message;
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::model::BASELINE_FILE;

@@ -15,9 +15,7 @@ use crate::model::{Drift, NodeId, Site, Status};
 use crate::sources::departures::Departures;
 use crate::sources::path_index::PathIndex;
 use crate::sources::premises::Evaluator;
-use crate::sources::record::mentions::{
-    Mentions, {self},
-};
+use crate::sources::record::mentions::{self, Mentions};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 use crate::util::threads::concurrently;
@@ -61,7 +59,7 @@ fn read_text(repo: &Repo) -> impl Fn(&Content) -> Option<String> + Sync {
     |content| repo.read(content).ok()?.map(decode_lines)
 }
 
-/// What one change takes from under the records. It reads no history.
+/// The files and packages that one change takes away.
 pub fn departures_in(repo: &Repo, changes: &[ChangedFile]) -> Departures {
     Departures::of_change(changes, &read_text(repo))
 }

@@ -14,9 +14,7 @@ use crate::sources::baseline::Baseline;
 use crate::sources::commits::Commits;
 use crate::sources::config::Config;
 use crate::sources::premises::Evaluator;
-use crate::sources::record::{
-    FoundRecords, ParsedFile, Record, SearchArea, {self},
-};
+use crate::sources::record::{self, FoundRecords, ParsedFile, Record, SearchArea};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 

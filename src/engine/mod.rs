@@ -29,9 +29,7 @@ use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
 use crate::sources::record::ParsedFile;
 use crate::sources::record::mentions::Mentions;
-use crate::sources::{
-    commits, {self},
-};
+use crate::sources::{self, commits};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;
 use crate::util::threads::concurrently;

@@ -7,17 +7,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::cascade::{
-    CascadeStart, {self},
-};
+use super::cascade::{self, CascadeStart};
 use super::connection::Server;
 use super::delta::{Delta, Digested};
 use super::lease::{Lease, Phase};
 use super::load;
 use super::projection::Projection;
-use super::schema::{
-    Overview, {self},
-};
+use super::schema::{self, Overview};
 use super::times::Times;
 use crate::engine::Engine;
 use crate::git::{Oid, short};

@@ -1,9 +1,7 @@
 //! Lists and reads the work tree, without following a symbolic link.
 
 use std::collections::HashMap;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};

@@ -6,9 +6,7 @@ use super::*;
 use crate::model::Premise;
 use crate::sources::patterns::Patterns;
 use crate::sources::premises::tests::{snapshot_of, with_evaluator};
-use crate::sources::record::{
-    Dependency, Fact, Located, SearchArea, {self},
-};
+use crate::sources::record::{self, Dependency, Fact, Located, SearchArea};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0xCA7D), failure_persistence: None, ..Config::default() }

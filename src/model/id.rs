@@ -1,8 +1,6 @@
 //! Record ids: how they are found in a name, compared and ordered.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 

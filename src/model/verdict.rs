@@ -1,8 +1,6 @@
 //! The gate's answer for one decision.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 

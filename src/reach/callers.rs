@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::importers::Importers;
 use super::languages;
-use super::possible_callers::{
-    Names, {self},
-};
+use super::possible_callers::{self, Names};
 use super::workspace::{Resolved, Symbol, Workspace};
 use crate::model::{CodeLocation, ReachReceipt, Via};
 use crate::sources::codeowners::Codeowners;

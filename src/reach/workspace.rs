@@ -4,9 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::languages::{
-    Packages, {self},
-};
+use super::languages::{self, Packages};
 use super::module::{Call, Module};
 use crate::engine::LoadedRepo;
 use crate::git::ChangedFile;

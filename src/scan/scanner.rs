@@ -8,9 +8,7 @@ use crate::git::{Lines, changed_lines};
 use crate::graph::{Graph, Scope, advice};
 use crate::model::id::{ForeignId, Key};
 use crate::model::{BASELINE_FILE, CONFIG_FILE, Excerpt, NodeId, Standing, Via};
-use crate::scan::annotations::{
-    Annotations, Marker, {self},
-};
+use crate::scan::annotations::{self, Annotations, Marker};
 use crate::scan::citation::{Citation, Cited, Cursor, Finder, Place};
 use crate::sources::config::Config;
 use crate::sources::files;

@@ -1,9 +1,7 @@
 //! Writes that leave either the old file or the new one, never a part.
 
 use std::fs;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;

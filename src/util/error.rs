@@ -1,8 +1,6 @@
 //! The one error type. Every error means "could not check", and exits 2.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

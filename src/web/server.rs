@@ -17,9 +17,7 @@ use serde_json::{Value, json};
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::WatchStream;
 
-use super::access::{
-    Access, {self},
-};
+use super::access::{self, Access};
 use super::{export, live};
 use crate::agent::{Agent, Mcp};
 use crate::demo::{ACTS, DemoRepo};

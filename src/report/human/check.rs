@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use super::{evidence, help, place, rows, snippet, summary, tree};
 use crate::model::{CheckResult, Finding, Severity, Site, Via};
-use crate::report::groups::{
-    Group, {self},
-};
+use crate::report::groups::{self, Group};
 use crate::report::terminal::{BAD, FAINT, GOOD, HINT, WARNING, paint, safe};
 use crate::util::text::count;
 

@@ -6,9 +6,7 @@ mod escape;
 pub use escape::mermaid_label;
 use escape::{code, fenced, text};
 
-use super::groups::{
-    Group, {self},
-};
+use super::groups::{self, Group};
 use super::human;
 use super::terminal::{plain, safe};
 use crate::model::{CheckResult, Evidence, Finding, HopKind, Severity, Site, Staleness, ViolationPath};

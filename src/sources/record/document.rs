@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::blocks::{
-    Block, BlockKind, {self},
-};
+use super::blocks::{self, Block, BlockKind};
 use super::discover::{Candidate, folder_standing, stem};
 use super::statements::Statements;
 use super::{Located, Problem, Record, convert, front_matter, keys, loose_yaml, prose};

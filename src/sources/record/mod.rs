@@ -30,9 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use tokens::is_ideographic;
 
 use super::waiver::Waiver;
-use crate::model::id::{
-    Key, {self},
-};
+use crate::model::id::{self, Key};
 use crate::model::{Premise, Reference, Standing};
 
 /// What one record says of itself, before any other is consulted.

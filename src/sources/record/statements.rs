@@ -1,7 +1,7 @@
 //! Gathers what a record says about its own standing and that of others, and settles it.
 
 use super::claim::{
-    Claim, Extent, Position, Subject, Verb, Weight, is_connector, is_filler, stated_standing, {self},
+    self, Claim, Extent, Position, Subject, Verb, Weight, is_connector, is_filler, stated_standing,
 };
 use super::tokens::{Token, after_phrase, has_phrase, sentences, skip};
 use super::vocabulary::{AMENDMENT_WORDS, DEMONSTRATIVES, POINTERS, PRONOUNS, SUCCESSOR_PHRASES, WORDS};

@@ -1,8 +1,6 @@
 use proptest::prelude::*;
 
-use super::Standing::{
-    Active, Deprecated, Proposed, Rejected, Superseded, {self},
-};
+use super::Standing::{self, Active, Deprecated, Proposed, Rejected, Superseded};
 use super::discover::Candidate;
 use super::document;
 use crate::graph::tests::{graph_of, seeded};

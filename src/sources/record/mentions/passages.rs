@@ -1,13 +1,9 @@
 //! A record's text as sentences, each with the kind of section that it stands in.
 
-use super::cues::{
-    Cues, {self},
-};
+use super::cues::{self, Cues};
 use crate::model::id::starts_with_digit;
 use crate::sources::record::blocks::{Block, BlockKind, CELL, CODE, END, LINK, TARGET};
-use crate::sources::record::fields::{
-    Label, {self},
-};
+use crate::sources::record::fields::{self, Label};
 use crate::sources::record::vocabulary::WORDS;
 use crate::util::text::{clip, newlines};
 

@@ -8,9 +8,7 @@ use crate::model::Reference;
 use crate::model::id::{Key, own_prefix};
 use crate::sources::record::Record;
 use crate::sources::record::blocks::CODE;
-use crate::sources::record::tokens::{
-    Token, {self},
-};
+use crate::sources::record::tokens::{self, Token};
 
 /// How many words before a reference may introduce it.
 const WINDOW: usize = 6;
