@@ -1,6 +1,7 @@
 //! Tells a mention of a retired record as history from a citation that relies on it.
 
 use super::context::{Place, is_comment, words};
+use super::past;
 use crate::model::Standing;
 use crate::model::id::{Key, starts_with_digit, unpadded};
 use crate::sources::record::is_ideographic;
@@ -60,6 +61,7 @@ impl Place {
             .flatten()
             .filter(|line| is_remark(line));
         is_introduced(before)
+            || past::looks_back(before, after)
             || own_after.starts_with("-era")
             || is_listed_with_successor(own_before, own_after, successors)
             || [before, after, own_before, own_after]

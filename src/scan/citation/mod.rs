@@ -4,6 +4,7 @@ mod context;
 mod fences;
 mod history;
 mod numbers;
+mod past;
 
 use std::ops::Range;
 use std::sync::LazyLock;
