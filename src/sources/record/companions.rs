@@ -26,14 +26,25 @@ fn companion(record: &Record) -> Option<Companion> {
         || first_word.is_some_and(|word| has_word(AMENDMENT_WORDS, word));
     let folder = file_name(parent(&record.path));
     let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);
-    if record.heading.is_some() || is_filed_apart {
+    if record.heading.is_some() || is_filed_apart || subject(record).is_some() {
         Some(Companion::Anywhere)
     } else if is_named_so {
         Some(Companion::InItsFolder)
     } else {
-        let is_outside = !ancestors(&record.path).any(|folder| is_record_folder(file_name(folder)));
-        (is_outside && prefixed_id(stem(&record.path)).is_some()).then_some(Companion::InNearbyFolder)
+        (is_outside_record_folders(record) && prefixed_id(stem(&record.path)).is_some())
+            .then_some(Companion::InNearbyFolder)
     }
+}
+
+/// The record that a file such as `qa/review-adr-12-draft.md` is about. A project's own prefix is in capitals.
+fn subject(record: &Record) -> Option<Key> {
+    let id = prefixed_id(stem(&record.path))?;
+    let (kind, rest) = id.split_at(id.find("ADR-")?);
+    (kind.contains(char::is_lowercase) && is_outside_record_folders(record)).then(|| Key::of(rest))
+}
+
+fn is_outside_record_folders(record: &Record) -> bool {
+    !ancestors(&record.path).any(|folder| is_record_folder(file_name(folder)))
 }
 
 /// A plan, or an index entry, that shares a record's number must not change its standing.
@@ -77,7 +88,7 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
         Some(Companion::InNearbyFolder) => !ancestors(&record.path)
             .skip(1)
             .any(|folder| !folder.is_empty() && in_record_folders.contains(&(folder, &record.key()))),
-        Some(Companion::Anywhere) => !anywhere.contains(&record.key()),
+        Some(Companion::Anywhere) => !anywhere.contains(&subject(record).unwrap_or_else(|| record.key())),
     };
     records.extend(all.iter().zip(kinds).filter(stays).map(|(record, _)| Arc::clone(record)));
 }

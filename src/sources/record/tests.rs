@@ -396,6 +396,7 @@ fn folders_and_companions() {
         ("adr/superseded/0003-fonts.md", "Status: accepted"),
         ("docs/ADR-012-security-review.md", "Status: rejected"),
         ("notes/design/0001-a.md", ""),
+        ("qa/qa-adr-012-draft.md", "Status: accepted"),
         ("reviews/ADR-003-debate.md", "Status: accepted"),
         ("rfcs/0004-a.md", "Status: rejected\n\n## Decision"),
     ]);
