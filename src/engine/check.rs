@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
+use super::drift::PastDepartures;
 use super::loader::{self, Loader, Prebuilt};
-use super::{CheckScope, Engine, breakage, consequences, decisions, scanning};
+use super::{CheckScope, Engine, breakage, consequences, decisions, merging, scanning};
 use crate::gate::{self, Change, GateResult, Limit, Message, Mode, Scanned, rules};
-use crate::git::Oid;
+use crate::git::{Oid, Snapshot};
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
 use crate::model::{
@@ -178,6 +179,7 @@ impl Run<'_> {
             .transpose()?;
         self.add_staleness(&graph, &mut result.findings)?;
         self.add_invalidated_code(&graph, &mut result.findings)?;
+        merging::place_on_branch(&self.loader.engine.repo, &self.comparison.from_head, &mut result.findings)?;
         let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
         Ok(CheckResult {
             receipt: Receipt {
@@ -284,6 +286,7 @@ impl Run<'_> {
                 comparison.before.baseline().ok().flatten().unwrap_or_default(),
             ),
         };
+        let baseline = self.following_renames(baseline, after.scans)?;
         let limits = [
             loader.engine.repo.shallow.then_some(Limit::ShallowClone),
             comparison.lacks_base.then_some(Limit::NoBase),
@@ -309,6 +312,30 @@ impl Run<'_> {
             limits: limits.into_iter().flatten().collect(),
             strict: request.strict,
         })
+    }
+
+    /// Accepted debt stays accepted when its file is renamed. The history is read only if that could matter.
+    fn following_renames(
+        &self,
+        baseline: Baseline,
+        scans: &[Scan],
+    ) -> Result<Baseline> {
+        let (listed, after) = (baseline.files(), &self.comparison.after);
+        let is_unlisted = |scan: &Scan| !scan.gained.is_empty() && !listed.contains(&*scan.path);
+        if !scans.iter().any(is_unlisted) {
+            return Ok(baseline);
+        }
+        let (engine, of_branch) = (self.loader.engine, PastDepartures::default());
+        let tip = after.tips.first().copied();
+        let past = if tip == engine.repo.head { &engine.past } else { &of_branch };
+        let mut moves = HashMap::new();
+        for file in listed {
+            if after.files.find_file(file, &mut |_| true)?.is_none() {
+                moves
+                    .extend(past.get(&engine.repo, tip)?.new_place(file, &after.files)?.map(|to| (file, to)));
+            }
+        }
+        Ok(baseline.moved(&moves))
     }
 
     fn edited_settings(&self, grows_baseline: bool) -> Result<Vec<(&'static str, &'static str)>> {

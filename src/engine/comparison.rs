@@ -1,9 +1,11 @@
 //! For each way of naming a change: the state before it, the state after it, and what lies between.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Engine;
 use super::loader::{self, Prebuilt, RepoState};
+use super::merging::{Branches, Merged};
+use super::{Engine, merging, origins};
 use crate::gate::Message;
 use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::model::BASELINE_FILE;
@@ -46,6 +48,8 @@ pub struct Comparison<'r> {
     /// The state whose configuration rules, if that is not `before`.
     pub settings: Option<RepoState<'r>>,
     pub lacks_base: bool,
+    /// How the files after the change differ from the branch's own, where the change is a merge.
+    pub from_head: Vec<ChangedFile>,
     /// The graph of `before`, if there was time to build it while git worked.
     pub prebuilt: Option<Prebuilt<'r>>,
 }
@@ -57,6 +61,22 @@ fn with_commits(history: &Arc<History>, added: &[Commit], removed: &[Commit]) ->
         Arc::make_mut(&mut history).add(added, may_claim);
     }
     history
+}
+
+/// Gives each file of a merge the versions that the other parents have.
+fn note_other_parents(comparisons: &mut [Comparison<'_>]) {
+    let all: Vec<Arc<[ChangedFile]>> = comparisons.iter().map(|one| Arc::clone(&one.changes)).collect();
+    let mut versions: HashMap<&str, Vec<Content>> = HashMap::new();
+    for file in all.iter().flat_map(|changes| changes.iter()) {
+        versions.entry(&file.path).or_default().extend(file.old.clone());
+    }
+    let with_versions = |file: &ChangedFile| {
+        let others = versions[&*file.path].iter().filter(|version| Some(*version) != file.old.as_ref());
+        ChangedFile { in_other_parents: others.cloned().collect(), ..file.clone() }
+    };
+    for comparison in comparisons {
+        comparison.changes = comparison.changes.iter().map(with_versions).collect();
+    }
 }
 
 impl Engine {
@@ -107,11 +127,9 @@ impl Engine {
             .concat();
         arriving.extend(message.map(Commit::pending));
 
-        let after = RepoState {
-            files: before.files.with(&changes),
-            history: with_commits(&before.history, &arriving, &[]),
-            tips: [&before.tips[..], &others].concat(),
-        };
+        let tips = [&before.tips[..], &others].concat();
+        let history = origins::traced(repo, with_commits(&before.history, &arriving, &[]), &tips, &changes)?;
+        let after = RepoState { files: before.files.with(&changes), history, tips };
         let messages: Vec<Message> = message
             .map(|text| Message { origin: "the commit message".to_owned(), text: text.to_owned() })
             .into_iter()
@@ -125,6 +143,7 @@ impl Engine {
             memo: Arc::clone(&memo),
             cache: loader::COMMIT_CACHE,
             prebuilt: None,
+            from_head: Vec::new(),
             settings: None,
             lacks_base: false,
         };
@@ -136,12 +155,15 @@ impl Engine {
             );
             let state = RepoState {
                 files: before.files.at(other)?,
-                history: with_commits(&before.history, &theirs, &ours),
+                history: origins::traced(repo, with_commits(&before.history, &theirs, &ours), &[other], &[])?,
                 tips: vec![other],
             };
             comparisons.push(comparison(state, repo.changes(repo.start_staged_diff(Some(other))?)?.into()));
         }
         comparisons.insert(0, Comparison { prebuilt, ..comparison(before, changes) });
+        if comparisons.len() > 1 {
+            note_other_parents(&mut comparisons);
+        }
         Ok(comparisons)
     }
 
@@ -169,6 +191,7 @@ impl Engine {
             memo,
             cache: loader::WORK_TREE_CACHE,
             prebuilt: None,
+            from_head: Vec::new(),
             settings: None,
             lacks_base: false,
         })
@@ -209,29 +232,18 @@ impl Engine {
         let repo = &self.repo;
         let read = || {
             let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
-            let changes = match head {
-                Some(head) if !with_work_tree => repo.changed_between(fork, head)?,
-                _ => repo.worked_on_since(fork)?,
-            };
-            let changes = Arc::from(changes);
             let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
-            let base_files = repo.files_at(base)?;
-            let fork_files = fork.map_or_else(|| repo.files_at(None), |fork| base_files.at(fork))?;
-            let head_files = fork_files.with(&changes);
-            let merged =
-                if fork == base { head_files } else { head_files.merged_with(&base_files, &fork_files)? };
-            Ok((
-                changes,
-                self.commits_between(base, head)?,
-                theirs,
-                base_files,
-                merged,
-                self.memo(loader::COMMIT_CACHE),
-            ))
+            let files = merging::merge(repo, Branches { base, fork, head }, with_work_tree)?;
+            Ok((files, self.commits_between(base, head)?, theirs, self.memo(loader::COMMIT_CACHE)))
         };
         let (history, read) = concurrently(|| self.history(head), read);
-        let (changes, ours, theirs, base_files, merged, memo) = read?;
-        let history = with_commits(&Arc::new(history?), &theirs, &[]);
+        let (Merged { before: base_files, after: merged, changes, from_head }, ours, theirs, memo) = read?;
+        let history = origins::traced(
+            repo,
+            with_commits(&Arc::new(history?), &theirs, &[]),
+            &Vec::from_iter(base),
+            &[],
+        )?;
         Ok(Comparison {
             before: RepoState {
                 files: base_files,
@@ -248,6 +260,7 @@ impl Engine {
             memo,
             cache: loader::COMMIT_CACHE,
             prebuilt: None,
+            from_head,
             settings: None,
             lacks_base: false,
         })
@@ -276,6 +289,7 @@ impl Engine {
             messages,
             squashable: Vec::new(),
             settings: Some(unmerged.before),
+            from_head: Vec::new(),
             lacks_base: false,
             ..unmerged
         })

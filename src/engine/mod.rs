@@ -8,6 +8,8 @@ mod consequences;
 mod decisions;
 mod drift;
 mod loader;
+mod merging;
+mod origins;
 mod push;
 mod scanning;
 
@@ -115,7 +117,9 @@ impl Engine {
     }
 
     fn history(&self, tip: Option<Oid>) -> Result<History> {
-        self.repo.history(tip, commits::may_claim)
+        self.repo.history(tip, commits::may_claim, |history| {
+            origins::trace(&self.repo, history, tip.as_slice(), &[])
+        })
     }
 
     /// The work tree's graph. `asked` are ids that the user named, which may be other repositories'.

@@ -20,6 +20,8 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             return Ok(None);
         }
         let (old, new) = (repo.text(file.old.as_ref())?, repo.text(file.new.as_ref())?);
+        let others =
+            file.in_other_parents.iter().map(|other| repo.text(Some(other))).collect::<Result<Vec<_>>>()?;
         (old != new && !is_lfs_pointer(&new))
             .then(|| {
                 scanner.scan(&FileVersions {
@@ -27,6 +29,7 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
                     old_path: file.old_path(),
                     old: &old,
                     new: &new,
+                    in_other_parents: &others,
                 })
             })
             .transpose()

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
 
+use super::Git;
 use super::command::Running;
 use super::repo::Repo;
 use super::snapshot::Content;
@@ -16,22 +17,28 @@ use crate::util::text::file_name;
 const DIFF_OPTIONS: [&str; 7] =
     ["--raw", "-z", "-r", "--no-abbrev", "-M", "-l1000", "--ignore-submodules=all"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ChangedFile {
     pub path: String,
     pub renamed_from: Option<String>,
     pub old: Option<Content>,
     pub new: Option<Content>,
+    /// During a merge, the file in the other parents. A line that any of them has is not new.
+    pub in_other_parents: Vec<Content>,
 }
 
 impl ChangedFile {
     pub fn added(path: String, content: Content) -> Self {
-        Self { path, renamed_from: None, old: None, new: Some(content) }
+        Self { path, new: Some(content), ..Self::default() }
     }
 
     pub fn old_path(&self) -> &str {
         self.renamed_from.as_deref().unwrap_or(&self.path)
     }
+}
+
+pub(super) fn start_tree_diff(git: &Git, old: &str, new: &str) -> Result<Running> {
+    git.spawn(&[&["diff-tree"], &DIFF_OPTIONS[..], &[old, new, "--"]].concat())
 }
 
 impl Repo {
@@ -52,8 +59,7 @@ impl Repo {
     }
 
     pub fn changed_between(&self, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {
-        let (base, head) = (self.tree_name(base)?, head.to_string());
-        self.changes(self.git.spawn(&[&["diff-tree"], &DIFF_OPTIONS[..], &[&base, &head, "--"]].concat())?)
+        self.changes(start_tree_diff(&self.git, &self.tree_name(base)?, &head.to_string())?)
     }
 
     /// Untracked files included.
@@ -71,6 +77,7 @@ impl Repo {
                 file.new = Some(Content::Disk(file.path.as_str().into()));
             }
         }
+        self.convert_encodings(&mut files)?;
         let untracked = Self::untracked(listing)?;
         self.pair_moves(&mut files, untracked)?;
         Ok(files)
@@ -140,6 +147,7 @@ impl Repo {
                 renamed_from: renamed.then(|| first_path.to_str_lossy().into_owned()),
                 old: content(old_mode, old_id)?,
                 new: content(new_mode, new_id)?,
+                ..ChangedFile::default()
             });
         }
         Ok(files)

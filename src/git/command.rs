@@ -10,6 +10,7 @@ use crate::util::error::{Error, Result};
 pub struct Git {
     dir: PathBuf,
     environment: Environment,
+    object_dir: Option<PathBuf>,
 }
 
 /// How much of the user's environment git is given.
@@ -28,17 +29,17 @@ pub struct Running {
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), environment: Environment::Whole }
+        Self { dir: dir.to_owned(), environment: Environment::Whole, object_dir: None }
     }
 
     /// For a scratch repository: deaf to the user's configuration and to the variables of a hook.
     pub fn isolated(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), environment: Environment::Isolated }
+        Self { environment: Environment::Isolated, ..Self::at(dir) }
     }
 
     /// A hook's variables, such as `GIT_DIR`, would lead git back to the repository that runs the hook.
     pub fn of_other_repository(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), environment: Environment::WithoutHookVariables }
+        Self { environment: Environment::WithoutHookVariables, ..Self::at(dir) }
     }
 
     pub fn dir(&self) -> &Path {
@@ -46,7 +47,11 @@ impl Git {
     }
 
     pub(super) fn moved_to(&self, dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), environment: self.environment }
+        Self { dir: dir.to_owned(), ..self.clone() }
+    }
+
+    pub(super) fn writing_objects_to(&self, dir: &Path) -> Self {
+        Self { object_dir: Some(dir.to_owned()), ..self.clone() }
     }
 
     pub fn spawn(&self, args: &[&str]) -> Result<Running> {
@@ -63,6 +68,7 @@ impl Git {
         }
         // Replacement refs are local, and a commit must give the same verdict everywhere.
         command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_FLUSH", "0");
+        command.envs(self.object_dir.iter().map(|dir| ("GIT_OBJECT_DIRECTORY", dir)));
         command.args(args).current_dir(&self.dir);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = command.spawn().map_err(|error| {

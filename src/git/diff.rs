@@ -36,6 +36,19 @@ impl Lines {
         self.0.get(after).is_some_and(|range| range.contains(&line))
     }
 
+    /// The lines that are in both sets.
+    pub fn shared_with(&self, other: &Self) -> Self {
+        let mut shared = Self::default();
+        for own in &self.0 {
+            let from = other.0.partition_point(|range| range.end <= own.start);
+            for range in other.0[from..].iter().take_while(|range| range.start < own.end) {
+                let start = own.start.max(range.start);
+                shared.push(start, own.end.min(range.end) - start);
+            }
+        }
+        shared
+    }
+
     pub fn first(&self) -> Option<u32> {
         self.0.first().map(|range| range.start)
     }
@@ -74,6 +87,15 @@ pub fn changed_lines(old: &str, new: &str) -> Result<(Lines, Lines)> {
         added.push(hunk.new_start().saturating_add(skipped), hunk.new_lines());
     }
     Ok((removed, added))
+}
+
+/// Where `line` of the new text was in the old one, given what `changed_lines` found. For an added line, the place where it went in.
+pub fn line_before((removed, added): &(Lines, Lines), line: u32) -> u32 {
+    let added_above: u32 = added.0.iter().map(|range| range.end.min(line).saturating_sub(range.start)).sum();
+    let skip = |at: u32, range: &Range<u32>| {
+        if range.start <= at { at.saturating_add(range.end - range.start) } else { at }
+    };
+    removed.0.iter().fold(line - added_above, skip)
 }
 
 /// As `git diff` would show it.
@@ -142,6 +164,12 @@ mod tests {
         let (removed, added) =
             changed_lines(&format!("a\nb\n{filler}c\n"), &format!("a\nX\n{filler}c\r\nc\n")).unwrap();
         assert_eq!((numbers(&removed), numbers(&added)), (vec![2], vec![2, 5]));
+    }
+
+    #[test]
+    fn a_line_is_found_again_in_the_old_text() {
+        let change = changed_lines("gone\na\nb\nc\n", "a\nX\nY\nb\nc\n").unwrap();
+        assert_eq!([1, 2, 4, 5].map(|line| line_before(&change, line)), [2, 3, 3, 4]);
     }
 
     #[test]

@@ -12,23 +12,39 @@ use crate::util::error::Result;
 const CACHE_NAME: &str = "history";
 const KEY_DIGITS: usize = 16;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     pub id: String,
     /// Unix milliseconds.
     pub time: i64,
     pub message: String,
+    pub is_root: bool,
+    /// `None` until it has been looked up, which is done only for commits that make a claim.
+    pub origin: Option<Origin>,
+}
+
+/// What only the commits around one can tell of its claims.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// Each merge that it reverts, with the commits that the merge brought.
+    pub undoes: Vec<(String, Vec<String>)>,
+    /// For a commit of another repository, the folder that was imported from there. Otherwise empty.
+    pub folder: String,
 }
 
 impl Commit {
     /// The commit that is being made, which has no id yet.
     pub fn pending(message: &str) -> Self {
-        Self { id: "0".repeat(40), time: i64::MAX, message: message.to_owned() }
+        Self { id: "0".repeat(40), time: i64::MAX, message: message.to_owned(), ..Self::default() }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.time == i64::MAX
     }
 
     /// "commit 9f8a2b1".
     pub fn name(&self) -> String {
-        if self.time == i64::MAX { "this commit".to_owned() } else { format!("commit {}", short(&self.id)) }
+        if self.is_pending() { "this commit".to_owned() } else { format!("commit {}", short(&self.id)) }
     }
 
     pub fn subject(&self) -> &str {
@@ -47,6 +63,8 @@ pub struct History {
     keys: Vec<[u8; 8]>,
     /// The commits whose message was worth keeping.
     pub with_claims: Vec<Commit>,
+    /// How many commits have no parent.
+    pub roots: usize,
 }
 
 /// The lowest key that an abbreviated id may stand for when `fill` is `0`, the highest when it is `f`.
@@ -72,6 +90,7 @@ impl History {
         let new: Vec<&Commit> = commits.iter().filter(|commit| !self.contains(&commit.id)).collect();
         self.with_claims
             .extend(new.iter().filter(|commit| may_claim(commit.message.as_bytes())).copied().cloned());
+        self.roots += new.iter().filter(|commit| commit.is_root).count();
         self.keys.extend(new.iter().filter_map(|commit| key(commit.id.as_bytes(), b'0')));
         self.sort();
     }
@@ -100,6 +119,7 @@ struct Listed<'a> {
     left: bool,
     id: &'a [u8],
     time: &'a [u8],
+    is_root: bool,
     message: &'a [u8],
 }
 
@@ -109,12 +129,20 @@ impl Listed<'_> {
             id: self.id.to_str_lossy().into_owned(),
             time: milliseconds(self.time),
             message: self.message.to_str_lossy().into_owned(),
+            is_root: self.is_root,
+            origin: None,
         }
     }
 }
 
 impl Repo {
-    pub fn history(&self, tip: Option<Oid>, may_claim: fn(&[u8]) -> bool) -> Result<History> {
+    /// `trace` completes the commits that are new to the cache.
+    pub fn history(
+        &self,
+        tip: Option<Oid>,
+        may_claim: fn(&[u8]) -> bool,
+        trace: impl FnOnce(&mut History) -> Result<()>,
+    ) -> Result<History> {
         let Some(tip) = tip.map(|tip| tip.to_string()) else { return Ok(History::default()) };
         // Only here can the ancestors of a given commit change.
         let cacheable = !self.shallow && !self.common_dir.join("info/grafts").exists();
@@ -127,7 +155,8 @@ impl Repo {
             }),
             None => None,
         };
-        let history = extended.map_or_else(|| self.whole_history(&tip, may_claim), Ok)?;
+        let mut history = extended.map_or_else(|| self.whole_history(&tip, may_claim), Ok)?;
+        trace(&mut history)?;
         if cacheable {
             self.cache.store(CACHE_NAME, &(&tip, &history));
         }
@@ -149,6 +178,7 @@ impl Repo {
         let mut history = History::default();
         self.list(&[tip], |commit| {
             history.keys.extend(key(commit.id, b'0'));
+            history.roots += usize::from(commit.is_root);
             if may_claim(commit.message) {
                 history.with_claims.push(commit.to_commit());
             }
@@ -197,17 +227,25 @@ impl Repo {
     }
 
     fn list(&self, arguments: &[&str], mut each: impl FnMut(Listed<'_>) -> bool) -> Result<()> {
-        let command = [&["rev-list", "--encoding=UTF-8", "--format=%ct%n%B%x00"], arguments].concat();
+        let command =
+            [&["rev-list", "--parents", "--encoding=UTF-8", "--format=%ct%n%B%x00"], arguments].concat();
         let ends_revisions = if arguments.contains(&"--") { &[][..] } else { &["--"] };
         self.git.spawn(&[&command, ends_revisions].concat())?.stream(0, |entry| {
             let mut parts = entry.trim_ascii_start().splitn_str(3, b"\n");
-            let (Some(id), Some(time)) =
+            let (Some(ids), Some(time)) =
                 (parts.next().and_then(|header| header.strip_prefix(b"commit ")), parts.next())
             else {
                 return Ok(true);
             };
+            let id = ids.split_once_str(b" ").map_or(ids, |(own, _)| own);
             let (left, message) = (id.starts_with(b"<"), parts.next().unwrap_or_default());
-            Ok(each(Listed { left, id: id.trim_start_with(|c| c == '<' || c == '>'), time, message }))
+            Ok(each(Listed {
+                left,
+                id: id.trim_start_with(|c| c == '<' || c == '>'),
+                time,
+                is_root: id.len() == ids.len(),
+                message,
+            }))
         })
     }
 }

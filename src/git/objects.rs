@@ -1,6 +1,8 @@
 //! Reads blobs, trees and commits from the object store.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 use bstr::ByteSlice;
 use git2::{ObjectFormat, ObjectType, Odb, Oid};
@@ -12,6 +14,9 @@ pub struct Objects {
     odb: Odb<'static>,
     format: ObjectFormat,
     git: Git,
+    pub(super) dir: PathBuf,
+    /// Objects that git made for us, and that the repository does not hold.
+    adopted: RwLock<HashMap<Oid, Vec<u8>>>,
 }
 
 impl Objects {
@@ -24,7 +29,23 @@ impl Objects {
         })?;
         // If libgit2 refuses the folder, every read falls back on git.
         let _ = odb.add_disk_alternate(&dir.to_string_lossy());
-        Ok(Self { odb, format, git })
+        Ok(Self { odb, format, git, dir: dir.to_owned(), adopted: RwLock::default() })
+    }
+
+    /// Keeps in memory every object of another folder.
+    pub(super) fn adopt(&self, dir: &Path) -> Result<()> {
+        let other = Self::open(dir, self.format, self.git.clone())?;
+        let mut adopted = self.adopted.write().unwrap_or_else(PoisonError::into_inner);
+        let listed = other.odb.foreach(|id| {
+            other.odb.read(*id).map(|object| adopted.insert(*id, object.data().to_vec())).is_ok()
+        });
+        listed.map_err(|error| {
+            Error::new(format!("cannot read what git wrote: {}", error.message()), "free some room in TMPDIR")
+        })
+    }
+
+    fn adopted<T>(&self, id: Oid, take: impl FnOnce(&Vec<u8>) -> T) -> Option<T> {
+        self.adopted.read().unwrap_or_else(PoisonError::into_inner).get(&id).map(take)
     }
 
     pub fn id(&self, hex: &[u8]) -> Result<Oid> {
@@ -45,14 +66,16 @@ impl Objects {
     }
 
     pub fn size(&self, id: Oid) -> Option<usize> {
-        self.odb.read_header(id).ok().map(|(size, _)| size)
+        self.odb.read_header(id).ok().map(|(size, _)| size).or_else(|| self.adopted(id, Vec::len))
     }
 
     /// Asks git for what libgit2 cannot find: only git can fetch the missing objects of a partial clone.
     pub fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
         match self.odb.read(id) {
             Ok(object) => Ok(object.data().to_vec()),
-            Err(_) => self.git.run(&["cat-file", kind.str(), &id.to_string()]),
+            Err(_) => self
+                .adopted(id, Vec::clone)
+                .map_or_else(|| self.git.run(&["cat-file", kind.str(), &id.to_string()]), Ok),
         }
     }
 

@@ -55,6 +55,21 @@ impl Repo {
         self.objects.parents_of(commit)
     }
 
+    /// None for an id that is abbreviated, or that this clone does not have.
+    pub fn parents_if_present(&self, hex: &str) -> Vec<Oid> {
+        let id = self
+            .id(hex)
+            .ok()
+            .filter(|id| hex.len() == 2 * self.objects.id_len() && self.objects.size(*id).is_some());
+        id.and_then(|id| self.parents(id).ok()).unwrap_or_default()
+    }
+
+    /// `arguments` are those of `git rev-list`.
+    pub fn commit_ids(&self, arguments: &[&str]) -> Result<Vec<String>> {
+        let listed = self.git.run(&[&["rev-list"], arguments, &["--"]].concat())?;
+        Ok(String::from_utf8_lossy(&listed).lines().map(str::to_owned).collect())
+    }
+
     /// False too if `ancestor` is not in this clone.
     pub fn descends_from(&self, commit: Oid, ancestor: &str) -> Result<bool> {
         Ok(self

@@ -29,7 +29,12 @@ impl Repo {
                 if let Some(step) =
                     steps.last_mut().filter(|_| old.is_none() || new.is_none() || (self.is_indexed)(&path))
                 {
-                    step.files.push(ChangedFile { path: path.into_owned(), renamed_from: None, old, new });
+                    step.files.push(ChangedFile {
+                        path: path.into_owned(),
+                        old,
+                        new,
+                        ..ChangedFile::default()
+                    });
                 }
             } else if let Some(commit) = item.strip_prefix(b"\x01") {
                 steps.push(Step { commit: commit.to_str_lossy().into_owned(), files: Vec::new() });

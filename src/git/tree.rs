@@ -82,8 +82,11 @@ impl Repo {
 impl Files<'_> {
     /// The files of another commit, found from these.
     pub fn at(&self, commit: Oid) -> Result<Self> {
+        self.at_tree(self.repo.objects.tree_of(commit)?)
+    }
+
+    pub(super) fn at_tree(&self, tree: Oid) -> Result<Self> {
         let repo = self.repo;
-        let tree = repo.objects.tree_of(commit)?;
         let known = self.tree.filter(|_| self.layers.is_empty());
         let mut files = if known.is_some() { BTreeMap::clone(&self.entries) } else { BTreeMap::new() };
         let mut pending = vec![(String::new(), known, Some(tree))];

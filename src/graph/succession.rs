@@ -11,7 +11,7 @@ use super::published::Published;
 use crate::model::{NodeId, Reference, Standing};
 use crate::sources::commits::{Claim, Effect};
 use crate::sources::record::{Direction, Located, Problem};
-use crate::util::text::list;
+use crate::util::text::{is_within, join, list};
 
 /// Chains that fork without end would make the lists quadratic.
 const MOST_SUCCESSORS: usize = 16;
@@ -120,8 +120,13 @@ impl Graph {
     }
 
     fn apply(&mut self, claim: &Claim<'_>) {
-        let resolve = |id: &String| match self.resolve(&Reference::written(id), "")[..] {
-            [only] if !crate::model::id::is_number(id) => Some(only),
+        // An imported commit spoke of its own repository's records.
+        let folder = claim.commit.origin.as_ref().map_or("", |origin| &origin.folder);
+        let is_in_reach = |node: NodeId| {
+            folder.is_empty() || self.record(node).is_some_and(|record| is_within(&record.path, folder))
+        };
+        let resolve = |id: &String| match self.resolve(&Reference::written(id), &join(folder, "_"))[..] {
+            [only] if !crate::model::id::is_number(id) && is_in_reach(only) => Some(only),
             _ => None,
         };
         for node in claim.ids.iter().map(resolve).collect::<Option<Vec<_>>>().unwrap_or_default() {

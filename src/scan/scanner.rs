@@ -66,6 +66,8 @@ pub struct FileVersions<'a> {
     pub old_path: &'a str,
     pub old: &'a str,
     pub new: &'a str,
+    /// During a merge, what the other parents have.
+    pub in_other_parents: &'a [String],
 }
 
 /// What only some rules need.
@@ -195,7 +197,10 @@ impl<'a> Scanner<'a> {
         if file.old_path == file.path && super::formatting::is_reformatted(file.path, old.text, new.text) {
             return Ok(scan);
         }
-        let (removed, added) = changed_lines(old.text, new.text)?;
+        let (removed, mut added) = changed_lines(old.text, new.text)?;
+        for other in file.in_other_parents {
+            added = added.shared_with(&changed_lines(other, new.text)?.1);
+        }
         scan.waivers = new
             .annotations
             .waivers

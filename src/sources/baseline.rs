@@ -1,6 +1,6 @@
 //! `.cavdax-baseline`: the debt that a team accepted when it adopted the gate.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
 use crate::model::{BASELINE_FILE, Finding, Rule};
@@ -114,6 +114,20 @@ impl Baseline {
 
     pub fn lists(&self, rule: &Rule, file: &str, decision: &str) -> bool {
         self.0.contains_key(&(file.to_owned(), decision.to_owned(), rule.name.to_owned()))
+    }
+
+    pub fn files(&self) -> BTreeSet<&str> {
+        self.0.keys().map(|(file, ..)| file.as_str()).filter(|file| !file.is_empty()).collect()
+    }
+
+    /// The same debt, with each file under the name that `moves` gives it.
+    pub fn moved(&self, moves: &HashMap<&str, String>) -> Self {
+        let mut moved = Self::default();
+        for ((file, decision, rule), count) in &self.0 {
+            let file = moves.get(file.as_str()).unwrap_or(file);
+            *moved.0.entry((file.clone(), decision.clone(), rule.clone())).or_default() += count;
+        }
+        moved
     }
 
     pub fn accepts_more_than(&self, other: &Self) -> bool {

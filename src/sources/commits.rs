@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use super::squashes;
 use crate::git::{Commit, History, short};
 use crate::model::{PremiseState, PremiseStatus, SourceType};
 use crate::util::text::strip_prefix_ignore_case;
@@ -57,18 +58,51 @@ pub fn id_list(value: &str) -> Vec<String> {
     ids
 }
 
-fn reverted_ids(message: &str) -> impl Iterator<Item = &str> {
-    let ids = message.lines().skip(1).filter_map(|line| line.trim_start().strip_prefix(REVERTS));
-    ids.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next()).filter(|id| id.len() >= 7)
+const TRAILERS: [(&str, Effect); 3] =
+    [("supersedes", Effect::Supersedes), ("supercedes", Effect::Supersedes), ("breaks", Effect::Breaks)];
+
+fn trailer(line: &str) -> Option<(Effect, &str)> {
+    TRAILERS.iter().find_map(|(label, effect)| Some((*effect, labelled(line, label)?)))
+}
+
+pub fn has_trailer(message: &str) -> bool {
+    message.lines().skip(1).any(|line| trailer(line).is_some())
+}
+
+fn standing_lines(message: &str) -> Vec<&str> {
+    squashes::standing_lines(message, |line| trailer(line).is_some() || line.starts_with(REVERTS))
+}
+
+fn id_after<'a>(line: &'a str, opening: &str) -> Option<&'a str> {
+    line.trim_start()
+        .strip_prefix(opening)?
+        .split(|c: char| !c.is_ascii_hexdigit())
+        .next()
+        .filter(|id| id.len() >= 7)
+}
+
+/// Each commit that a message reverts, and the parent that `git revert -m` kept, if it names one.
+pub fn reverted_with_mainline(message: &str) -> Vec<(&str, Option<&str>)> {
+    let lines = standing_lines(message);
+    let kept = |at: usize| id_after(lines.get(at + 1)?, "changes made to ");
+    lines.iter().enumerate().filter_map(|(at, line)| Some((id_after(line, REVERTS)?, kept(at)))).collect()
+}
+
+/// Each commit that a commit reverts, and the subject that it gives for that one.
+fn reverted_by<'a>(commit: &'a Commit, history: &History) -> Vec<(&'a str, Option<String>)> {
+    let mut subject = squashes::reverted_subject(squashes::bare(commit.subject()));
+    let mut reverted = Vec::new();
+    for line in standing_lines(&commit.message) {
+        subject = squashes::reverted_subject(squashes::bare(line)).or(subject);
+        reverted.extend(id_after(line, REVERTS).map(|id| (id, subject.take())));
+    }
+    let merges =
+        commit.origin.iter().flat_map(|origin| &origin.undoes).filter(|(merge, _)| history.contains(merge));
+    reverted.extend(merges.flat_map(|(_, brought)| brought).map(|id| (id.as_str(), None)));
+    reverted
 }
 
 /// The subject of the commit that a revert undoes, going by the revert's own.
-fn reverted_subject(subject: &str) -> Option<String> {
-    let quoted = |verb: &str| subject.strip_prefix(verb)?.strip_prefix(" \"")?.strip_suffix('"');
-    quoted("Revert")
-        .map(str::to_owned)
-        .or_else(|| quoted("Reapply").map(|first| format!("Revert \"{first}\"")))
-}
 
 /// Either id may be abbreviated.
 fn same_commit(a: &str, b: &str) -> bool {
@@ -97,22 +131,22 @@ impl<'a> Commits<'a> {
         let find = |id: &'a str| {
             by_id.range(id..).next().filter(|(full, _)| full.starts_with(id)).map(|(_, index)| *index)
         };
-        // A rebase gives the reverted commit a new id, and then only its subject tells which one was meant.
+        // A rebase or a squash gives the reverted commit a new id, and then only its subject tells which one was meant.
         let mut by_subject: HashMap<&str, Vec<usize>> = HashMap::new();
-        commits
-            .iter()
-            .enumerate()
-            .for_each(|(index, commit)| by_subject.entry(commit.subject()).or_default().push(index));
-        let rebased =
-            |revert: &Commit, id: &str| match by_subject.get(&*reverted_subject(revert.subject())?)?[..] {
-                [only] if !shallow && !history.contains(id) => Some(only),
-                _ => None,
-            };
+        commits.iter().enumerate().for_each(|(index, commit)| {
+            by_subject.entry(squashes::bare(commit.subject())).or_default().push(index)
+        });
+        let rebased = |id: &str, subject: Option<String>| match by_subject.get(squashes::bare(&subject?))?[..]
+        {
+            [only] if !shallow && !history.contains(id) => Some(only),
+            _ => None,
+        };
         let targets: Vec<Vec<usize>> = commits
             .iter()
             .map(|commit| {
-                reverted_ids(&commit.message)
-                    .filter_map(|id| find(id).or_else(|| rebased(commit, id)))
+                reverted_by(commit, history)
+                    .into_iter()
+                    .filter_map(|(id, subject)| find(id).or_else(|| rebased(id, subject)))
                     .collect()
             })
             .collect();
@@ -141,25 +175,20 @@ impl<'a> Commits<'a> {
             .collect();
         let mut reverts: HashMap<_, Vec<_>> = HashMap::new();
         for commit in &standing {
-            reverted_ids(&commit.message)
-                .for_each(|id| reverts.entry(short(id)).or_default().push((id, *commit)));
+            reverted_by(commit, history)
+                .into_iter()
+                .for_each(|(id, _)| reverts.entry(short(id)).or_default().push((id, *commit)));
         }
         Self { history, shallow, standing, reverts }
     }
 
     pub fn claims(&self) -> Vec<Claim<'a>> {
-        let labels = [
-            ("supersedes", Effect::Supersedes),
-            ("supercedes", Effect::Supersedes),
-            ("breaks", Effect::Breaks),
-        ];
         let mut claims = Vec::new();
         for commit in &self.standing {
-            for line in commit.message.trim_start().lines().skip(1) {
-                let claim = labels.iter().find_map(|(label, effect)| {
-                    Some(Claim { commit, effect: *effect, ids: id_list(labelled(line, label)?) })
-                });
-                claims.extend(claim.filter(|claim| !claim.ids.is_empty()));
+            for (effect, value) in standing_lines(&commit.message).into_iter().filter_map(trailer) {
+                claims.extend(
+                    Some(Claim { commit, effect, ids: id_list(value) }).filter(|claim| !claim.ids.is_empty()),
+                );
             }
         }
         claims
@@ -191,8 +220,8 @@ mod tests {
     fn history(messages: &[&str]) -> History {
         let commit = |(index, message): (usize, &&str)| Commit {
             id: format!("{}", index + 1).repeat(40),
-            time: 0,
             message: (*message).to_owned(),
+            ..Commit::default()
         };
         let mut history = History::default();
         history.add(&messages.iter().enumerate().map(commit).collect::<Vec<_>>(), may_claim);
@@ -214,7 +243,23 @@ mod tests {
     }
 
     #[test]
-    fn a_revert_ends_a_claim_and_a_reapply_brings_it_back() {
+fn a_revert_inside_a_squash_ends_only_the_claim_that_it_undid() {
+    let (tried, kept) = ("Try it\n\nSupersedes: ADR-1\n\n", "Keep it\n\nSupersedes: ADR-2\n\n");
+    let undone = "Revert \"Try it\"\n\nThis reverts commit abcdef012.\n\n";
+    let redone = "Reapply \"Try it\"\n\nThis reverts commit abcdef345.\n\n";
+    for (message, ids) in [
+        (format!("Try it (#4)\n\n* {tried}* {kept}* {undone}"), &["ADR-2"][..]),
+        (format!("{tried}{kept}{undone}"), &["ADR-2"]),
+        (format!("Work (#4)\n\n* {tried}* {undone}* {redone}"), &["ADR-1"]),
+        (format!("Work (#4)\n\n* {tried}* {undone}* {tried}"), &["ADR-1", "ADR-1"]),
+    ] {
+        assert_eq!(claimed(&history(&[&message]), &[]), ids, "{message}");
+    }
+    let squashed_apart = ["Try it (#4)\n\nSupersedes: ADR-1", &format!("Tidy up (#5)\n\n* {undone}")];
+    assert!(claimed(&history(&squashed_apart), &[]).is_empty());
+}
+
+#[test] fn a_revert_ends_a_claim_and_a_reapply_brings_it_back() {
         let messages = [
             "A\n\nSupersedes: ADR-1",
             "Revert\n\nThis reverts commit 1111111 (A, 2031-04-02).",

@@ -10,6 +10,7 @@ pub mod path_index;
 pub mod patterns;
 pub mod premises;
 pub mod record;
+mod squashes;
 pub mod waiver;
 
 use crate::model::{BASELINE_FILE, CONFIG_FILE};
