@@ -315,11 +315,7 @@ impl Run<'_> {
     }
 
     /// Accepted debt stays accepted when its file is renamed. The history is read only if that could matter.
-    fn following_renames(
-        &self,
-        baseline: Baseline,
-        scans: &[Scan],
-    ) -> Result<Baseline> {
+    fn following_renames(&self, baseline: Baseline, scans: &[Scan]) -> Result<Baseline> {
         let (listed, after) = (baseline.files(), &self.comparison.after);
         let is_unlisted = |scan: &Scan| !scan.gained.is_empty() && !listed.contains(&*scan.path);
         if !scans.iter().any(is_unlisted) {

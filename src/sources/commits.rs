@@ -243,23 +243,24 @@ mod tests {
     }
 
     #[test]
-fn a_revert_inside_a_squash_ends_only_the_claim_that_it_undid() {
-    let (tried, kept) = ("Try it\n\nSupersedes: ADR-1\n\n", "Keep it\n\nSupersedes: ADR-2\n\n");
-    let undone = "Revert \"Try it\"\n\nThis reverts commit abcdef012.\n\n";
-    let redone = "Reapply \"Try it\"\n\nThis reverts commit abcdef345.\n\n";
-    for (message, ids) in [
-        (format!("Try it (#4)\n\n* {tried}* {kept}* {undone}"), &["ADR-2"][..]),
-        (format!("{tried}{kept}{undone}"), &["ADR-2"]),
-        (format!("Work (#4)\n\n* {tried}* {undone}* {redone}"), &["ADR-1"]),
-        (format!("Work (#4)\n\n* {tried}* {undone}* {tried}"), &["ADR-1", "ADR-1"]),
-    ] {
-        assert_eq!(claimed(&history(&[&message]), &[]), ids, "{message}");
+    fn a_revert_inside_a_squash_ends_only_the_claim_that_it_undid() {
+        let (tried, kept) = ("Try it\n\nSupersedes: ADR-1\n\n", "Keep it\n\nSupersedes: ADR-2\n\n");
+        let undone = "Revert \"Try it\"\n\nThis reverts commit abcdef012.\n\n";
+        let redone = "Reapply \"Try it\"\n\nThis reverts commit abcdef345.\n\n";
+        for (message, ids) in [
+            (format!("Try it (#4)\n\n* {tried}* {kept}* {undone}"), &["ADR-2"][..]),
+            (format!("{tried}{kept}{undone}"), &["ADR-2"]),
+            (format!("Work (#4)\n\n* {tried}* {undone}* {redone}"), &["ADR-1"]),
+            (format!("Work (#4)\n\n* {tried}* {undone}* {tried}"), &["ADR-1", "ADR-1"]),
+        ] {
+            assert_eq!(claimed(&history(&[&message]), &[]), ids, "{message}");
+        }
+        let squashed_apart = ["Try it (#4)\n\nSupersedes: ADR-1", &format!("Tidy up (#5)\n\n* {undone}")];
+        assert!(claimed(&history(&squashed_apart), &[]).is_empty());
     }
-    let squashed_apart = ["Try it (#4)\n\nSupersedes: ADR-1", &format!("Tidy up (#5)\n\n* {undone}")];
-    assert!(claimed(&history(&squashed_apart), &[]).is_empty());
-}
 
-#[test] fn a_revert_ends_a_claim_and_a_reapply_brings_it_back() {
+    #[test]
+    fn a_revert_ends_a_claim_and_a_reapply_brings_it_back() {
         let messages = [
             "A\n\nSupersedes: ADR-1",
             "Revert\n\nThis reverts commit 1111111 (A, 2031-04-02).",

@@ -15,7 +15,10 @@ const PRESENT: &[&str] = &["now", "today", "but", "still", "currently"];
 /// Words that give the record as a reason.
 const REASONS: &[&str] = &["per", "by", "see", "under", "following", "as", "because", "for"];
 const ENDED: &[&str] = &["removed", "dropped", "deleted", "abandoned", "reverted", "retired"];
-const UNDOING: &[&str] = &["reverses", "reversing", "reversed", "reverts", "reverting", "undoes", "undoing"];
+const UNDOING: &[&str] = &[
+    "replace", "replaces", "replaced", "replacing", "reverses", "reversing", "reversed", "reverts",
+    "reverting", "undoes", "undoing",
+];
 
 /// `before` and `after` are the citation's own sentence on either side of it.
 pub fn looks_back(before: &str, after: &str) -> bool {
@@ -84,6 +87,9 @@ fn is_undone(before: &str) -> bool {
     };
     match before_aside(before) {
         Some(outside) => object_of(outside, &["retired", "abandoned"]),
-        None => words(before).next_back() == Some("of") && object_of(before, UNDOING),
+        None => {
+            matches!(words(before).next_back(), Some("of" | "in" | "from" | "that"))
+                && object_of(before, UNDOING)
+        }
     }
 }

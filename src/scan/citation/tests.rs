@@ -116,6 +116,8 @@ fn a_mention_as_history() {
         ("// the disk cache (ADR-12) was removed", true),
         ("// the only engine, having retired the Python\n// client (ADR-12).", true),
         ("# reversing the storage half of ADR-12", true),
+        ("# These replace the raster steps described in\n# ADR-12.", true),
+        ("// replaces the oldest tile, as described in ADR-12", false),
         ("// tiles are routed through ADR-12's gateway", false),
         ("// Previously cached tiles are reused (ADR-12)", false),
         ("// we used to draw rasters, but now follow ADR-12", false),

@@ -22,7 +22,8 @@ fn companion(record: &Record) -> Option<Companion> {
     let first_word = stem(&record.path)
         .split(|c: char| !c.is_alphabetic())
         .find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("adr"));
-    let is_named_so = last_word.is_some_and(|word| has_word(COMPANION_WORDS, word))
+    let last_in_title = record.title.rsplit(' ').next();
+    let is_named_so = last_word.into_iter().chain(last_in_title).any(|word| has_word(COMPANION_WORDS, word))
         || first_word.is_some_and(|word| has_word(AMENDMENT_WORDS, word));
     let folder = file_name(parent(&record.path));
     let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);

@@ -11,7 +11,7 @@ use super::companions::{drop_companions, drop_task_notes};
 use super::discover::{
     ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, last_resort, may_hold_records, number_space,
 };
-use super::translations::drop_translations;
+use super::variants::{drop_earlier_versions, drop_translations};
 use super::{Problem, Record, document};
 use crate::git::{Memo, Snapshot};
 use crate::model::id::own_prefix;
@@ -85,6 +85,7 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
         }
     }
     drop_translations(&mut found.records);
+    drop_earlier_versions(&mut found.records);
     drop_task_notes(&mut found.records);
     drop_companions(&mut found.records);
     drop_unshared_prefixes(&mut found.records);

@@ -20,7 +20,7 @@ mod prose;
 mod reference;
 mod statements;
 mod tokens;
-mod translations;
+mod variants;
 pub mod vocabulary;
 
 pub use discover::{is_record_folder, is_template, may_hold_records, number_space, stem};

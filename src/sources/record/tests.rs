@@ -388,10 +388,24 @@ fn a_record_with_no_number_in_its_name_answers_to_the_one_in_its_title() {
 }
 
 #[test]
+fn an_id_means_the_last_version_of_its_record() {
+    let graph = graph_of(&[
+        ("adr/0006-tiles.md", "Status: superseded by v10"),
+        ("adr/0006-tiles.v2.md", "Status: deprecated"),
+        ("adr/0006-tiles.v10.md", "Status: accepted"),
+        ("adr/0007-api-v1.md", "Status: deprecated"),
+        ("adr/0008-api-v2.md", "Status: accepted"),
+    ]);
+    let read: Vec<_> = graph.records.iter().map(|record| record.path.as_str()).collect();
+    assert_eq!(read, ["adr/0006-tiles.v10.md", "adr/0007-api-v1.md", "adr/0008-api-v2.md"]);
+}
+
+#[test]
 fn folders_and_companions() {
     let graph = graph_of(&[
         (".adr-dir", "notes/design\n"),
         ("adr/ADR-012-IMPLEMENTATION-PLAN.md", "Status: deprecated"),
+        ("adr/ADR-012-phase-2.md", "# ADR-012 Phase 2: design notes\n\nStatus: deprecated"),
         ("adr/ADR-012-tiles.md", "Status: accepted"),
         ("adr/superseded/0003-fonts.md", "Status: accepted"),
         ("docs/ADR-012-security-review.md", "Status: rejected"),

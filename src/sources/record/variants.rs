@@ -1,4 +1,4 @@
-//! A translation beside its original is the same record, and only the original is read.
+//! One record in several files. Of translations only the original is read, and of numbered versions only the last.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,6 +28,32 @@ fn without_language(path: &str) -> Option<(String, &str)> {
         .filter(|name| *name != tag && !has_word(&["i18n", "locales", "translations"], name))
         .collect();
     Some((kept.join("/"), tag))
+}
+
+/// The path without its version, and that version: `adr/0001-a.v2.md`.
+fn without_version(path: &str) -> Option<(String, u32)> {
+    let (stem, extension) = path.rsplit_once('.')?;
+    let (original, tag) = stem.rsplit_once(['.', '_', '-'])?;
+    let number = tag.strip_prefix(['v', 'V']).or_else(|| tag.strip_prefix("rev"))?;
+    Some((format!("{original}.{extension}"), number.parse().ok()?))
+}
+
+/// Of `0001-a.md`, `0001-a.v2.md` and `0001-a.v3.md`, the last is what the id means.
+pub fn drop_earlier_versions(records: &mut Vec<Arc<Record>>) {
+    let mut newest: HashMap<(String, Key), u32> = HashMap::new();
+    for (record, (path, version)) in
+        records.iter().filter_map(|record| Some((record, without_version(&record.path)?)))
+    {
+        let known = newest.entry((path, record.key())).or_default();
+        *known = version.max(*known);
+    }
+    if newest.is_empty() {
+        return;
+    }
+    records.retain(|record| {
+        let (path, version) = without_version(&record.path).unwrap_or_else(|| (record.path.clone(), 0));
+        newest.get(&(path, record.key())).is_none_or(|newest| *newest == version)
+    });
 }
 
 pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
