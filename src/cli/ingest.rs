@@ -20,7 +20,7 @@ const MOST_IDS: usize = 20;
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Ingest {
-    /// Publish from any branch, even if HEAD does not descend from the published commit
+    /// Publish from any branch or fork, even if HEAD does not descend from the published commit
     #[arg(long)]
     force: bool,
     /// Publish from a branch that is not merged into the default one
@@ -51,7 +51,7 @@ impl Ingest {
 }
 
 fn describe(ingested: &Ingested) -> String {
-    let Ingested { repo, commit, graph, added, changed, removed, stale, recovered } = ingested;
+    let Ingested { repo, commit, graph, added, changed, removed, stale, recovered, former_names } = ingested;
     let mut text = safe(&format!(
         "published {repo} at {} to the graph `{graph}`: {} added, {changed} changed, {removed} removed",
         short(commit),
@@ -61,6 +61,12 @@ fn describe(ingested: &Ingested) -> String {
         if !ids.is_empty() {
             text += &format!("\n{} {}", paint(style, heading), safe(&list(ids, MOST_IDS)));
         }
+    }
+    for former in former_names {
+        let advice = format!(
+            "{former} is published from this repository's history, and its records will never change. If that is an old name: cavdax unpublish {former}"
+        );
+        text += &format!("\n{} {}", paint(terminal::WARNING, "warning:"), safe(&advice));
     }
     text
 }

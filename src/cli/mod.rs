@@ -20,6 +20,7 @@ mod search;
 mod serve;
 mod status;
 mod suggest;
+mod unpublish;
 mod why;
 
 use std::path::PathBuf;
@@ -83,6 +84,7 @@ enum Command {
     Revalidate(revalidate::Revalidate),
     Baseline(baseline::Baseline),
     Ingest(ingest::Ingest),
+    Unpublish(unpublish::Unpublish),
     Init(init::Init),
     Hook(hook::Hook),
     Mcp(mcp::Mcp),
@@ -184,6 +186,7 @@ pub fn run() -> ExitCode {
         Command::New(command) => command.run(&global),
         Command::Fix(command) => command.run(&global),
         Command::Ingest(command) => command.run(&global),
+        Command::Unpublish(command) => command.run(&global),
         Command::Baseline(command) => command.run(&global),
         Command::Init(command) => command.run(&global),
         Command::Hook(command) => command.run(&global),

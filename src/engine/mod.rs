@@ -241,6 +241,10 @@ impl LoadedRepo<'_> {
         &self.state.files
     }
 
+    pub fn history(&self) -> &History {
+        &self.state.history
+    }
+
     pub fn commits(&self) -> commits::Commits<'_> {
         self.loader.commits(&self.state)
     }

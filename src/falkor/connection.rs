@@ -3,10 +3,11 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use redis::{Client, RedisError};
+use redis::{RedisError, RedisResult};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::link::{self, Hosts, Link};
 use super::parameters::Parameters;
 use crate::util::error::{Error, Result};
 
@@ -14,11 +15,13 @@ use crate::util::error::{Error, Result};
 const TIMEOUT: Duration = Duration::from_secs(4);
 /// For an ingest, once the server has answered.
 const LONG_TIMEOUT: Duration = Duration::from_secs(600);
+/// For one of several hosts, so that there is time left for the others.
+const HOST_TIMEOUT: Duration = Duration::from_secs(1);
 const BUSY_RETRIES: u32 = 6;
 
 #[derive(Clone)]
 pub struct Server {
-    client: Client,
+    hosts: Hosts,
     /// Host and port only.
     address: String,
     /// Whether `--offline` is no way round a failure.
@@ -26,8 +29,10 @@ pub struct Server {
 }
 
 pub struct Connection {
-    link: redis::Connection,
-    server: Server,
+    link: Link,
+    pub server: Server,
+    /// What the server said when a query last failed.
+    failure: Option<RedisError>,
     pub graph: String,
     /// `None` once the server has refused a longer limit than its own.
     query_limit: Option<Duration>,
@@ -43,20 +48,8 @@ pub struct Reply {
 
 impl Server {
     pub fn at(url: &str) -> Result<Self> {
-        let malformed = || {
-            Error::new(
-                "the FalkorDB URL is not understood",
-                "write it as redis://user:password@host:6379, rediss://… or falkor://…",
-            )
-        };
-        let (scheme, rest) = url.split_once("://").ok_or_else(malformed)?;
-        let scheme = match scheme {
-            "redis" | "falkor" => "redis",
-            "rediss" | "falkors" => "rediss",
-            _ => return Err(malformed()),
-        };
-        let client = Client::open(format!("{scheme}://{rest}")).map_err(|_| malformed())?;
-        Ok(Self { address: client.get_connection_info().addr().to_string(), client, is_required: false })
+        let hosts = Hosts::parse(url)?;
+        Ok(Self { address: hosts.addresses(), hosts, is_required: false })
     }
 
     pub fn required(self) -> Self {
@@ -72,21 +65,47 @@ impl Server {
         let (server, graph) = (self.clone(), graph.to_owned());
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {
-            let link = server
-                .client
-                .get_connection_with_timeout(TIMEOUT * 2)
-                .map_err(|error| server.explain(&error));
             // Nobody is listening once the deadline has passed.
-            let _ = sender.send(link.and_then(|link| {
-                let mut connection = Connection { link, server, graph, query_limit: None };
-                connection.wait_up_to(TIMEOUT)?;
-                let answer = first(&mut connection)?;
-                Ok((connection, answer))
-            }));
+            let _ = sender.send(server.reach(&graph, first));
         });
         receiver.recv_timeout(TIMEOUT).unwrap_or_else(|_| {
             Err(self.failure("does not answer", "check the address and that the server is up"))
         })
+    }
+
+    /// Tries each host in turn: as the server itself, then as a Sentinel or as a node of a Cluster.
+    fn reach<T>(&self, graph: &str, first: fn(&mut Connection) -> Result<T>) -> Result<(Connection, T)> {
+        let timeout = if self.hosts.all.len() > 1 { HOST_TIMEOUT } else { TIMEOUT * 2 };
+        let open = |link: RedisResult<Link>| {
+            let link = link.map_err(|cause| (self.explain(&cause), Some(cause)))?;
+            let mut connection = Connection {
+                link,
+                server: self.clone(),
+                failure: None,
+                graph: graph.to_owned(),
+                query_limit: None,
+            };
+            match connection.wait_up_to(TIMEOUT).and_then(|()| first(&mut connection)) {
+                Ok(answer) => Ok((connection, answer)),
+                Err(error) => Err((error, connection.failure)),
+            }
+        };
+        let mut last = self.failure("names no host", "add one to the URL");
+        for host in &self.hosts.all {
+            let opened = open(Link::direct(host, timeout)).or_else(|failed| match &failed.1 {
+                Some(cause) if link::is_redirect(cause) => open(self.hosts.cluster(HOST_TIMEOUT)),
+                Some(cause) if !cause.is_io_error() => {
+                    self.hosts.through_sentinel(host, timeout).map_or(Err(failed), open)
+                }
+                _ => Err(failed),
+            });
+            match opened {
+                Ok(opened) => return Ok(opened),
+                Err((error, Some(cause))) if link::may_be_failover(&cause) => last = error,
+                Err((error, _)) => return Err(error),
+            }
+        }
+        Err(last)
     }
 
     fn failure(&self, what: &str, fix: &str) -> Error {
@@ -99,6 +118,17 @@ impl Server {
         match error.code() {
             _ if error.kind() == redis::ErrorKind::AuthenticationFailed => {
                 self.failure("refused the password", "check the user and password in the URL")
+            }
+            _ if error.kind() == redis::ErrorKind::InvalidClientConfig && text.contains("it watches") => self
+                .failure(
+                    &format!(
+                        "is a Sentinel that watches these primaries: {}",
+                        error.detail().unwrap_or_default()
+                    ),
+                    "name one at the end of the URL: ?service=NAME",
+                ),
+            _ if error.kind() == redis::ErrorKind::MasterNameNotFoundBySentinel => {
+                self.failure("is a Sentinel whose primary is down", "try again once the failover is over")
             }
             Some("NOAUTH" | "WRONGPASS") => {
                 self.failure("wants a password", "put the user and password in the URL")
@@ -129,9 +159,23 @@ impl Connection {
 
     fn wait_up_to(&mut self, limit: Duration) -> Result<()> {
         self.query_limit = Some(limit);
-        let set =
-            self.link.set_read_timeout(Some(limit)).and_then(|()| self.link.set_write_timeout(Some(limit)));
-        set.map_err(|error| self.server.explain(&error))
+        self.link.wait_up_to(limit).map_err(|error| self.server.explain(&error))
+    }
+
+    /// Whether a replica may take over from this server. If so, `self.server` can find it afterwards.
+    pub fn has_failover(&mut self) -> bool {
+        matches!(self.link, Link::ThroughSentinel(_)) || self.server.hosts.learn_cluster(&mut self.link)
+    }
+
+    pub fn was_cut_off(&self) -> bool {
+        self.failure.as_ref().is_some_and(link::may_be_failover)
+    }
+
+    /// Gives a replica a moment to catch up. There may be none, so the answer says nothing.
+    pub fn wait_for_replica(&mut self) {
+        if let Link::Direct(link) | Link::ThroughSentinel(link) = &mut self.link {
+            let _ = redis::cmd("WAIT").arg(1).arg(1000).exec(link);
+        }
     }
 
     /// A graph that does not exist answers null.
@@ -155,7 +199,7 @@ impl Connection {
             if let Some(limit) = self.query_limit {
                 request.arg("TIMEOUT").arg(limit.as_millis().to_string());
             }
-            let error = match request.query(&mut self.link).and_then(redis::Value::extract_error) {
+            let error = match request.query(self.link.get()).and_then(redis::Value::extract_error) {
                 Ok(reply) => return Ok(Reply::parse(&reply)),
                 Err(error) => error,
             };
@@ -168,7 +212,7 @@ impl Connection {
                 std::thread::sleep(Duration::from_millis(25 << attempt));
                 attempt += 1;
             } else {
-                return Err(self.server.explain(&error));
+                return Err(self.server.explain(self.failure.insert(error)));
             }
         }
     }

@@ -132,7 +132,12 @@ impl<'g> Digested<'g> {
     }
 
     /// Other repositories' placeholders for this one's records, where they now mean something else.
-    pub fn inbound(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<Vec<Relink>> {
+    pub fn inbound(
+        &self,
+        lease: &mut Lease<'_>,
+        delta: &mut Delta,
+        unpublished: bool,
+    ) -> Result<Vec<Relink>> {
         let projection = &self.projection;
         let rows: Vec<(i64, String, bool, Vec<i64>)> =
             lease.write(include_str!("cypher/inbound.cypher"), json!({"repo": projection.repo}))?;
@@ -149,8 +154,9 @@ impl<'g> Digested<'g> {
         let relink = |(placeholder, name, was_unpublished, linked): &(i64, String, bool, Vec<i64>)| {
             let targets: Vec<i64> =
                 named[name.as_str()].iter().filter_map(|index| delta.nodes.get(index).copied()).collect();
-            let is_same = !was_unpublished && BTreeSet::from_iter(linked) == BTreeSet::from_iter(&targets);
-            (!is_same).then_some(Relink { placeholder: *placeholder, targets, unpublished: false })
+            let is_same = *was_unpublished == unpublished
+                && BTreeSet::from_iter(linked) == BTreeSet::from_iter(&targets);
+            (!is_same).then_some(Relink { placeholder: *placeholder, targets, unpublished })
         };
         Ok(rows.iter().filter_map(relink).collect())
     }

@@ -8,17 +8,19 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::cascade::{self, CascadeStart};
-use super::connection::Server;
+use super::connection::{Connection, Server};
 use super::delta::{Delta, Digested};
 use super::lease::{Lease, Phase};
-use super::load;
 use super::projection::Projection;
 use super::schema::{self, Overview};
 use super::times::Times;
+use super::{failover, load, provenance};
 use crate::engine::Engine;
 use crate::git::{Oid, short};
+use crate::graph::Graph;
 use crate::model::id::sort_key;
 use crate::util::error::{Error, Result};
+use crate::util::text::list;
 use crate::util::threads::concurrently;
 
 const ATTEMPTS: usize = 3;
@@ -34,11 +36,15 @@ pub struct Ingested {
     /// Records that are not retired. Those of other repositories are `owner/name#ID`.
     pub stale: Vec<String>,
     pub recovered: Vec<String>,
+    /// Other names that are published from this repository's history, as after a rename.
+    pub former_names: Vec<String>,
 }
 
 struct Ingest<'a> {
     engine: &'a Engine,
-    head: Oid,
+    /// `None` to unpublish.
+    head: Option<Oid>,
+    origin: Option<String>,
     force: bool,
     digested: Digested<'a>,
     times: Times,
@@ -64,48 +70,91 @@ impl Server {
         // The process ends next, and freeing a large graph took a tenth of a small ingest.
         let loaded = ManuallyDrop::new(engine.at(head)?);
         let name = engine.required_name(loaded.config())?;
-        let (mut connection, overview) = self.open(loaded.config().graph())?;
-        connection.allow_long_queries()?;
-
-        let published = overview.repos().remove(name.as_str()).map(|published| published.commit);
-        if published.is_some() && !force && !any_branch {
-            require_default_branch(engine)?;
+        let (connection, overview) = self.open(loaded.config().graph())?;
+        let origin = repo.remote_name()?.map(|origin| origin.to_lowercase());
+        let published = overview.repos().remove(name.as_str());
+        if let Some(published) = published.as_ref().filter(|_| !force) {
+            provenance::require_no_fork(&name, published, origin.as_deref())?;
+            if !any_branch {
+                provenance::require_default_branch(repo)?;
+            }
         }
-        let since = published.map(|commit| repo.find_commit(&commit)).transpose()?.flatten();
+        let former_names = provenance::former_names(&overview, &name, loaded.history());
+        let since = published.map(|published| repo.find_commit(&published.commit)).transpose()?.flatten();
         let (times, projection) =
             concurrently(|| Times::read(repo, &loaded.graph, since, head), || Projection::of(&loaded, name));
         let ingest = ManuallyDrop::new(Ingest {
-            times: times?,
-            digested: Digested::new(projection?),
-            progress: ProgressBar::new_spinner().with_style(
-                ProgressStyle::with_template("{spinner} {msg} {human_pos}")
-                    .unwrap_or_else(|_| ProgressStyle::default_spinner()),
-            ),
-            engine,
-            head,
+            head: Some(head),
+            origin,
             force,
-            log_step,
+            times: times?,
+            ..Ingest::new(engine, projection?, log_step)
         });
-        schema::prepare(&mut connection, &overview)?;
+        Ok(Ingested { former_names, ..ingest.publish(connection)? })
+    }
 
-        let mut attempt = 1;
-        loop {
-            let mut lease = Lease::acquire(&mut connection, &|| ingest.step("waiting for another ingest"))?;
-            let result = ingest.run(&mut lease);
-            ingest.progress.finish_and_clear();
-            if !lease.lost {
-                // If this fails, the next ingest takes the lease over.
-                let _ = lease.release();
-            }
-            if !lease.lost || result.is_ok() || attempt == ATTEMPTS {
-                return result;
-            }
-            attempt += 1;
+    /// Removes all that `name` has published. What rests on it can then no longer be checked.
+    pub fn unpublish(&self, engine: &Engine, name: &str, log_step: &dyn Fn(&str)) -> Result<Ingested> {
+        let (connection, overview) = self.open(engine.config()?.graph())?;
+        let mut names: Vec<&str> = overview.repos().into_keys().collect();
+        names.sort_unstable();
+        if !names.contains(&name) {
+            let known = if names.is_empty() {
+                "nothing is published there".to_owned()
+            } else {
+                format!("name one of {}", list(&names, 20))
+            };
+            return Err(Error::new(
+                format!("{name} is not published in the graph `{}`", connection.graph),
+                known,
+            ));
         }
+        let no_graph = Graph::default();
+        Ingest::new(engine, Projection::empty(&no_graph, name.to_owned()), log_step).publish(connection)
     }
 }
 
-impl Ingest<'_> {
+impl<'a> Ingest<'a> {
+    fn new(engine: &'a Engine, projection: Projection<'a>, log_step: &'a dyn Fn(&str)) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {msg} {human_pos}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        Self {
+            engine,
+            head: None,
+            origin: None,
+            force: false,
+            digested: Digested::new(projection),
+            times: Times::default(),
+            progress: ProgressBar::new_spinner().with_style(style),
+            log_step,
+        }
+    }
+
+    fn commit(&self) -> String {
+        self.head.map(|head| head.to_string()).unwrap_or_default()
+    }
+
+    fn publish(&self, connection: Connection) -> Result<Ingested> {
+        failover::surviving(connection, self.log_step, |connection| {
+            let overview = Overview::read(connection)?;
+            schema::prepare(connection, &overview)?;
+            let mut attempt = 1;
+            loop {
+                let mut lease = Lease::acquire(connection, &|| self.step("waiting for another ingest"))?;
+                let result = self.run(&mut lease);
+                self.progress.finish_and_clear();
+                if !lease.lost {
+                    // If this fails, the next ingest takes the lease over.
+                    let _ = lease.release();
+                }
+                if !lease.lost || result.is_ok() || attempt == ATTEMPTS {
+                    return Ok((result?, lease.shown));
+                }
+                attempt += 1;
+            }
+        })
+    }
+
     fn step(&self, message: &'static str) {
         // A CI log shows no spinner, so a long load writes each step as a line.
         if self.progress.is_hidden()
@@ -129,12 +178,12 @@ impl Ingest<'_> {
             }
         }
         if let Some(published) = Overview::read(lease.connection)?.repos().get(repo.as_str())
+            && let Some(head) = self.head
             && !self.force
-            && !self.engine.repo.descends_from(self.head, &published.commit)?
+            && !self.engine.repo.descends_from(head, &published.commit)?
         {
             let cause = format!(
-                "{:.7} does not descend from {}, which is what {repo} has published",
-                self.head,
+                "{head:.7} does not descend from {}, which is what {repo} has published",
                 short(&published.commit)
             );
             return Err(Error::new(
@@ -152,7 +201,7 @@ impl Ingest<'_> {
         let start = self.apply(lease, &mut delta)?;
         let mut ingested = Ingested {
             repo: repo.clone(),
-            commit: self.head.to_string(),
+            commit: self.commit(),
             graph: lease.connection.graph.clone(),
             added: delta.added.len(),
             changed: delta.changed.len(),
@@ -160,6 +209,12 @@ impl Ingest<'_> {
             ..Ingested::default()
         };
         let mut turned = self.finish(lease, start)?;
+        if let Some(origin) = &self.origin {
+            lease.write::<Value>(
+                include_str!("cypher/origin.cypher"),
+                json!({"repo": repo, "origin": origin}),
+            )?;
+        }
         turned.sort_by_cached_key(|(owner, id, _)| (owner != repo, owner.clone(), sort_key(id)));
         for (owner, id, is_stale) in turned {
             let list = if is_stale { &mut ingested.stale } else { &mut ingested.recovered };
@@ -170,7 +225,7 @@ impl Ingest<'_> {
 
     fn apply(&self, lease: &mut Lease<'_>, delta: &mut Delta) -> Result<CascadeStart> {
         let projection = &self.digested.projection;
-        let mut relinks = self.digested.inbound(lease, delta)?;
+        let mut relinks = self.digested.inbound(lease, delta, self.head.is_none())?;
         relinks.extend(self.digested.outbound(lease, delta)?);
         let mut is_new = vec![false; projection.items.len()];
         delta.added.iter().for_each(|index| is_new[*index] = true);
@@ -199,7 +254,7 @@ impl Ingest<'_> {
         );
         let parameters = json!({
             "repo": projection.repo,
-            "commit": self.head.to_string(),
+            "commit": self.commit(),
             "digests": self.digested.shards,
             "size": projection.items.len(),
             "nodes": touched,
@@ -235,22 +290,4 @@ impl Ingest<'_> {
 pub struct IngestOptions {
     pub force: bool,
     pub any_branch: bool,
-}
-
-/// Other repositories take what is published as the truth, so work that is not merged must not replace it.
-fn require_default_branch(engine: &Engine) -> Result<()> {
-    let repo = &engine.repo;
-    let (Some(default), Some(current)) = (repo.default_branch()?, repo.current_branch()?) else {
-        return Ok(());
-    };
-    if current == default.name || repo.descends_from(default.tip, "HEAD")? {
-        return Ok(());
-    }
-    Err(Error::new(
-        format!(
-            "the branch {current} has commits that are not on {}, and would replace what is published",
-            default.name
-        ),
-        "merge it first; or, to publish this branch on purpose: --any-branch",
-    ))
 }

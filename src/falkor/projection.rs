@@ -43,6 +43,11 @@ impl<'g> Projection<'g> {
         Ok(projection)
     }
 
+    /// What a repository has once it is unpublished.
+    pub fn empty(graph: &'g Graph, repo: String) -> Self {
+        Self { repo, graph, items: Vec::new(), by_uid: HashMap::new() }
+    }
+
     /// The item of that label, id and `key`, which is added if it is new.
     fn item(&mut self, label: Label, id: impl Into<Cow<'g, str>>, key: &str) -> (usize, &mut Item<'g>) {
         let id = id.into();

@@ -17,13 +17,15 @@ pub struct Overview {
     has_nodes: bool,
     /// Counts the finished ingests. Two reads with the same one saw the same graph.
     pub generation: Option<i64>,
-    /// Each repository's name, commit, number of nodes and schema.
-    repos: Vec<(String, String, usize, i64)>,
+    /// Each repository's name, commit, number of nodes, origin and schema.
+    repos: Vec<(String, String, usize, Option<String>, i64)>,
 }
 
 pub struct Repository {
     pub commit: String,
     pub nodes: usize,
+    /// The `owner/name` of the remote that it was published from.
+    pub origin: Option<String>,
 }
 
 impl Overview {
@@ -48,8 +50,8 @@ impl Overview {
     pub fn repos(&self) -> HashMap<&str, Repository> {
         self.repos
             .iter()
-            .map(|(name, commit, nodes, _)| {
-                (name.as_str(), Repository { commit: commit.clone(), nodes: *nodes })
+            .map(|(name, commit, nodes, origin, _)| {
+                (name.as_str(), Repository { commit: commit.clone(), nodes: *nodes, origin: origin.clone() })
             })
             .collect()
     }

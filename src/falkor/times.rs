@@ -12,6 +12,7 @@ use crate::util::error::Result;
 /// More folders than this are slower to name than to leave out.
 const MOST_FOLDERS: usize = 100;
 
+#[derive(Default)]
 pub struct Times {
     /// When each file was first and last changed since the published commit.
     files: HashMap<String, (i64, i64)>,

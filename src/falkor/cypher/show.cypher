@@ -45,6 +45,8 @@ CALL {
 }
 MERGE (repo:Repo {repo: graph.next_repo})
 SET repo.commit = graph.next_commit, repo.digests = graph.next_digests, repo.nodes = graph.next_size, repo.schema = $schema
+// An ingest of no commit unpublishes the repository.
+FOREACH (_ IN CASE WHEN graph.next_commit = '' THEN [1] ELSE [] END | DELETE repo)
 WITH graph, turned
 SET graph.generation = graph.generation + 1, graph.phase = 'idle'
 RETURN turned

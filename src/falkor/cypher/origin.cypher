@@ -1,0 +1,2 @@
+MATCH (repo:Repo {repo: $repo})
+SET repo.origin = $origin
