@@ -286,6 +286,7 @@ impl Run<'_> {
                 comparison.before.baseline().ok().flatten().unwrap_or_default(),
             ),
         };
+        let grows_baseline = own_baseline.is_some_and(|own| own.accepts_more_than(&baseline));
         let baseline = self.following_renames(baseline, after.scans)?;
         let limits = [
             loader.engine.repo.shallow.then_some(Limit::ShallowClone),
@@ -304,8 +305,7 @@ impl Run<'_> {
             without_loosenings: restored.as_ref().map(|(scans, graph)| Scanned { graph, scans }),
             messages: &comparison.messages,
             config: &loader.config,
-            edited_settings: self
-                .edited_settings(own_baseline.is_some_and(|own| own.accepts_more_than(&baseline)))?,
+            edited_settings: self.edited_settings(grows_baseline)?,
             baseline: &baseline,
             squashable: &comparison.squashable,
             mode: request.mode,

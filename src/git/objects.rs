@@ -15,8 +15,9 @@ pub struct Objects {
     format: ObjectFormat,
     git: Git,
     pub(super) dir: PathBuf,
-    /// Objects that git made for us, and that the repository does not hold.
-    adopted: RwLock<HashMap<Oid, Vec<u8>>>,
+    /// Objects that git made for us, and that the repository does not hold. Two `Oid`s of one object may hash
+    /// differently when libgit2 lists one of them, so the key is the id's bytes.
+    adopted: RwLock<HashMap<Vec<u8>, Vec<u8>>>,
 }
 
 impl Objects {
@@ -37,7 +38,11 @@ impl Objects {
         let other = Self::open(dir, self.format, self.git.clone())?;
         let mut adopted = self.adopted.write().unwrap_or_else(PoisonError::into_inner);
         let listed = other.odb.foreach(|id| {
-            other.odb.read(*id).map(|object| adopted.insert(*id, object.data().to_vec())).is_ok()
+            other
+                .odb
+                .read(*id)
+                .map(|object| adopted.insert(id.as_bytes().to_vec(), object.data().to_vec()))
+                .is_ok()
         });
         listed.map_err(|error| {
             Error::new(format!("cannot read what git wrote: {}", error.message()), "free some room in TMPDIR")
@@ -45,7 +50,7 @@ impl Objects {
     }
 
     fn adopted<T>(&self, id: Oid, take: impl FnOnce(&Vec<u8>) -> T) -> Option<T> {
-        self.adopted.read().unwrap_or_else(PoisonError::into_inner).get(&id).map(take)
+        self.adopted.read().unwrap_or_else(PoisonError::into_inner).get(id.as_bytes()).map(take)
     }
 
     pub fn id(&self, hex: &[u8]) -> Result<Oid> {

@@ -140,3 +140,29 @@ fn a_number_is_taken_even_by_a_record_whose_file_name_has_no_title() {
         .staged(1)
         .has(json!({"rule": "broken-record"}));
 }
+
+#[test]
+fn accepted_debt_follows_a_renamed_file() {
+    let repo = Repo::with_stale_decision();
+    repo.write("a.js", "// Grounded-in: DEC-5\ngo();\n").commit("Debt");
+    repo.run(0, &["baseline"]);
+    repo.commit("Accept it");
+    repo.git(&["mv", "a.js", "b.js"]);
+    assert_eq!(repo.check(0, &["--all"]).rules(), json!(["outdated-status"]));
+    repo.commit("Rename");
+    repo.write("b.js", repo.read("b.js") + "more();\n").staged(0);
+    assert_eq!(repo.write("c.js", "// DEC-5\n").stage().check(1, &["--all"]).error_files(), json!(["c.js"]));
+}
+
+#[test]
+fn a_file_in_another_working_tree_encoding_has_only_its_real_changes() {
+    let repo = Repo::with_stale_decision();
+    // "注" in Shift JIS.
+    let old = &b"eval(x); // \x92\x8d\n"[..];
+    repo.record("ADR-9", "governs: src/**\nforbids: eval");
+    repo.write(".gitattributes", "*.js working-tree-encoding=SHIFT-JIS\n")
+        .write("src/a.js", old)
+        .commit("Code");
+    repo.remove("src/a.js").write("src/a.js", [old, b"go();\n"].concat()).check(0, &[]);
+    repo.write("src/a.js", [old, b"eval(y);\n"].concat()).check(1, &[]).has(json!({"line": 2}));
+}

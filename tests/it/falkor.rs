@@ -482,3 +482,43 @@ fn a_branch_neither_replaces_what_is_published_nor_hides_behind_it() {
     assert_has(&repo.run(2, &["ingest"]).stderr, &["topic", "--any-branch"]);
     assert_eq!(repo.json(0, &["ingest", "--any-branch"])["stale"], json!(["DEC-5"]));
 }
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn neither_a_fork_nor_a_detached_commit_replaces_what_is_published() {
+    let repo = shop();
+    repo.git(&["remote", "add", "origin", "https://git.example/acme/shop"]);
+    publish(&repo);
+    repo.git(&["switch", "-q", "--detach"]);
+    repo.run(0, &["ingest"]);
+    repo.supersede().commit("Not merged");
+    assert_has(&repo.run(2, &["ingest"]).stderr, &["HEAD has commits that are not on main"]);
+    repo.git(&["switch", "-qC", "main"]);
+    repo.git(&["remote", "set-url", "origin", "https://git.example/copy/store"]);
+    assert_has(&repo.run(2, &["ingest", "--any-branch"]).stderr, &["a clone of copy/store", "--force"]);
+    repo.run(0, &["ingest", "--force"]);
+    repo.run(0, &["ingest"]);
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn a_renamed_repository_is_noticed_and_its_old_name_can_be_unpublished() {
+    let platform = shop();
+    publish(&platform);
+    let service = platform.beside("service", &[]);
+    publish(join(&service, "acme/service").record("DEC-1", "depends_on: acme/shop#ADR-1"));
+    assert_eq!(publish(join(&platform, "acme/store"))["former_names"], json!(["acme/shop"]));
+    service.write("a.js", "// DEC-1\n").staged(0);
+
+    assert_has(
+        &platform.run(2, &["unpublish", "acme/shoe"]).stderr,
+        &["acme/service, acme/shop, acme/store"],
+    );
+    platform.run(0, &["unpublish", "acme/shop"]);
+    assert_eq!(cypher(&platform, "MATCH (n {repo: 'acme/shop'}) RETURN count(n)"), ["0"]);
+    assert_has(&service.run(2, &["check", "--staged"]).stderr, &["acme/shop"]);
+    assert_has(&service.run(2, &["status", "--published", "DEC-1"]).stderr, &["acme/shop"]);
+    assert_eq!(publish(&platform)["former_names"], json!([]));
+    publish(join(&platform, "acme/shop"));
+    service.staged(0);
+}
