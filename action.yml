@@ -23,14 +23,17 @@ inputs:
   working-directory:
     description: Where the repository is checked out.
     default: .
+  releases:
+    description: The address of the repository whose releases hold the binary, for a fork or a copy that has none of its own.
+    default: ""
 
 outputs:
   verdict:
     description: "`APPROVED`; the first error's verdict, or `BLOCKED` if it has none; or `UNCHECKED` if the gate could not run."
-    value: ${{ steps.gate.outputs.verdict }}
+    value: ${{ steps.gate.outputs.verdict || 'UNCHECKED' }}
   count:
     description: The number of errors.
-    value: ${{ steps.gate.outputs.count }}
+    value: ${{ steps.gate.outputs.count || '0' }}
 
 runs:
   using: composite
@@ -39,16 +42,24 @@ runs:
       shell: bash
       env:
         ACTION_REPOSITORY: ${{ github.action_repository }}
-        ACTION_REF: ${{ github.action_ref }}
+        ACTION_TOKEN: ${{ inputs.token }}
+        INPUT_RELEASES: ${{ inputs.releases }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/download"
-    - if: steps.download.outputs.source != ''
-      uses: actions/cache@v4
+    - id: cache
+      if: steps.download.outputs.source != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/cavdax
         key: cavdax-${{ runner.os }}-${{ runner.arch }}-${{ steps.download.outputs.source }}
     - if: steps.download.outputs.source != ''
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action/build"
+    # Saved before the gate runs, since a job that it blocks would save nothing at its end.
+    - if: steps.download.outputs.source != '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/cavdax
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - id: gate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -58,7 +69,4 @@ runs:
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_STRICT: ${{ inputs.strict }}
         GITHUB_TOKEN: ${{ inputs.token }}
-        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
-        PUSHED_FROM: ${{ github.event.before }}
-        WITHOUT_SECRETS: ${{ github.actor == 'dependabot[bot]' || (github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name != github.repository) }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/gate"

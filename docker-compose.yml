@@ -11,7 +11,7 @@ services:
     volumes:
       - graph:/var/lib/falkordb/data
     healthcheck:
-      test: [CMD, redis-cli, GRAPH.LIST]
+      test: [CMD, redis-cli, -e, GRAPH.LIST]
       interval: 5s
       timeout: 3s
       retries: 12

@@ -72,6 +72,7 @@ pub fn check_edit(options: &Options, event: &str) -> Result<Reply> {
     let engine = Engine::open(&Options { git: Git::at(root), ..options.clone() })?;
     let path =
         file.strip_prefix(root).unwrap_or(&file).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let path = super::target::as_spelt_on_disk(&engine, &path)?;
     if path.starts_with(".git/")
         || engine.repo.git.ask(&["check-ignore", "--quiet", "--", &format!("./{path}")])?.is_some()
     {

@@ -8,7 +8,7 @@ use crate::engine::{Engine, LoadedRepo};
 use crate::model::{BASELINE_FILE, CONFIG_FILE};
 use crate::sources::record::{Record, may_hold_records};
 use crate::util::error::{Error, Result};
-use crate::util::text::{file_name, is_markup};
+use crate::util::text::{file_name, is_markup, join};
 
 /// The path from the root, for a relative path from the root or an absolute one.
 pub fn inside(engine: &Engine, target: &str) -> Result<String> {
@@ -47,7 +47,22 @@ pub fn inside(engine: &Engine, target: &str) -> Result<String> {
     {
         return Err(refuse("is not a file"));
     }
-    Ok(names.join("/"))
+    as_spelt_on_disk(engine, &names.join("/"))
+}
+
+/// On a disk that ignores case, `SRC/a.js` is a file of `src`, and must meet the scopes of `src`.
+pub fn as_spelt_on_disk(engine: &Engine, path: &str) -> Result<String> {
+    let mut spelt = String::new();
+    for name in path.split('/') {
+        let entries = std::fs::read_dir(engine.root().join(&spelt)).into_iter().flatten().flatten();
+        let alike: Vec<String> = (entries.map(|entry| entry.file_name().to_string_lossy().into_owned()))
+            .filter(|entry| entry.to_lowercase() == name.to_lowercase())
+            .collect();
+        spelt = join(&spelt, if let [only] = &alike[..] { only } else { name });
+    }
+    let ignores_case =
+        || Ok(engine.repo.git.ask(&["config", "--type=bool", "core.ignoreCase"])?.as_deref() == Some("true"));
+    Ok(if spelt != path && ignores_case()? { spelt } else { path.to_owned() })
 }
 
 /// Fails for a file that is a record or a setting, or would become one.

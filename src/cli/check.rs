@@ -6,9 +6,9 @@ use super::{Exit, Global, warn};
 use crate::edit::commit_message::message_in;
 use crate::edit::fix;
 use crate::engine::{CheckRequest, CheckScope, Engine};
-use crate::forge::github::{self, Api, Change};
-use crate::forge::gitlab;
-use crate::model::CheckResult;
+use crate::forge::github::{self, Api};
+use crate::forge::{Change, gitlab};
+use crate::model::{CheckResult, Finding};
 use crate::report::{self, human, json, markdown, sarif, terminal};
 use crate::util::error::Result;
 
@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
   cavdax check --all               Every tracked line";
 
 /// Judge a change: exit 1 if it is grounded in a stale decision
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(after_help = EXAMPLES)]
 pub struct Check {
     /// Judge the index that is being committed
@@ -72,9 +72,12 @@ enum Format {
 }
 
 impl Check {
+    pub(super) fn for_action(comment: bool, strict: bool) -> Self {
+        Self { comment, strict, format: Format::Github, ..Self::default() }
+    }
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = global.engine_asking_github()?;
-        let Change { request, pull_request, unfetched } = self.change(&engine, global)?;
+        let Change { request, pull_request, unread, short_lived } = self.change(&engine, global)?;
         let lists_decisions =
             self.comment || matches!(self.format, Format::Json | Format::Markdown | Format::Github);
         let paths = self.paths.iter().map(|path| engine.relative(path)).collect();
@@ -85,8 +88,11 @@ impl Check {
                 .unwrap_or_else(|error| warn("the findings come without their fixes", &error));
         }
         self.print(&outcome)?;
-        if let Some(error) = unfetched.filter(|_| !outcome.passed()) {
-            warn("a waiver in the pull request's body would not have been seen", &error);
+        if let Some(error) = unread.filter(|_| !outcome.passed()) {
+            warn("a waiver in the description would not have been seen", &error);
+        }
+        if let Some(error) = short_lived.filter(|_| outcome.findings.iter().any(Finding::is_waived)) {
+            warn("a pipeline that runs after the merge will not see the waiver", &error);
         }
         // The verdict stands, whatever becomes of the comment.
         if let Some(number) = pull_request.filter(|_| self.comment) {
@@ -120,8 +126,7 @@ impl Check {
             return Ok(change);
         } else {
             return Ok(gitlab::of_pipeline(engine)?
-                .unwrap_or(CheckRequest::new(CheckScope::Unmerged))
-                .into());
+                .unwrap_or_else(|| CheckRequest::new(CheckScope::Unmerged).into()));
         };
         Ok(CheckRequest::new(scope).into())
     }
@@ -133,7 +138,11 @@ impl Check {
             Format::Human => terminal::print(&human::check(outcome)),
             Format::Json => json::print(&json::check(outcome)),
             Format::Sarif => json::print(&sarif::check(outcome)),
-            Format::Gitlab => json::print(&report::gitlab::check(outcome)),
+            Format::Gitlab => {
+                // The report goes to a file, and the job's log must still say why it failed.
+                terminal::eprint(&human::check(outcome));
+                json::print(&report::gitlab::check(outcome))
+            }
             Format::Markdown => {
                 verbatim(markdown::check(outcome, github::permalinks(outcome).as_deref(), 1 << 20))
             }

@@ -5,7 +5,8 @@ use clap::{Args, Subcommand};
 use super::{Exit, Global};
 use crate::agent::edit_hook::{self, Reply};
 use crate::edit::commit_message;
-use crate::engine::{CheckRequest, CheckScope, Engine, Push};
+use crate::engine::{CheckRequest, Engine};
+use crate::forge::git_hooks;
 use crate::gate::Message;
 use crate::model::CheckResult;
 use crate::report::{human, json, terminal};
@@ -59,21 +60,32 @@ impl Hook {
         // Each commit runs two hooks, and the second adds only what is about the message.
         let is_first = matches!(self.name, Name::PreCommit);
         let outcomes = match self.name {
-            Name::PreCommit => vec![check(
-                &global.engine()?,
-                CheckRequest::before_message(CheckScope::Staged { message: None }),
-            )?],
+            Name::PreCommit => {
+                let engine = global.engine()?;
+                vec![check(&engine, git_hooks::before_commit(&engine)?)?]
+            }
             Name::CommitMsg { file } => {
                 let (engine, file) = (global.engine()?, global.dir.join(file));
                 commit_message::append(&engine, &file, &waivers)?;
-                vec![engine.check(&CheckRequest::new(CheckScope::Staged {
-                    message: Some(commit_message::message_in(&engine, &file)?),
-                }))?]
+                vec![
+                    engine.check(&git_hooks::with_message(
+                        &engine,
+                        commit_message::message_in(&engine, &file)?,
+                    )?)?,
+                ]
             }
             Name::PreToolUse => return pre_tool_use(global),
-            Name::PrePush { .. } => {
+            Name::PrePush { remote } => {
                 let engine = global.engine()?;
-                pushes(&engine)?.into_iter().map(|request| check(&engine, request)).collect::<Result<_>>()?
+                let pushed = git_hooks::pushed(&engine, remote.first().map(String::as_str))?;
+                for name in &pushed.first_refs {
+                    let why = Error::new(
+                        "the remote has nothing yet to compare it with",
+                        "to check every line: cavdax check --all",
+                    );
+                    super::warn(&format!("{name} was not checked"), &why);
+                }
+                pushed.requests.into_iter().map(|request| check(&engine, request)).collect::<Result<_>>()?
             }
         };
         for outcome in outcomes.iter().filter(|outcome| outcome.passed() && !is_push) {
@@ -111,39 +123,4 @@ fn pre_tool_use(global: &Global) -> Result<Exit> {
         }
     }
     Ok(Exit::Passed)
-}
-
-fn pushes(engine: &Engine) -> Result<Vec<CheckRequest>> {
-    // The pre-commit framework reads git's list itself, and passes on one range.
-    if variable("PRE_COMMIT").is_some() {
-        let range = variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF"));
-        return Ok(Vec::from_iter(
-            range.map(|(base, head)| CheckRequest::new(CheckScope::Range { base, head, landed: true })),
-        ));
-    }
-    let listed =
-        std::io::read_to_string(std::io::stdin()).map_err(|error| Error::read("the list of refs", &error))?;
-    let mut requests = Vec::new();
-    for line in listed.lines() {
-        // Notes, and tags of what is no commit, bring no code.
-        if let [.., after, name, before] = line.split_whitespace().collect::<Vec<_>>()[..]
-            && !name.starts_with("refs/notes/")
-            && engine.repo.find_commit(after)?.is_some()
-        {
-            let push = Push { branch: name.strip_prefix("refs/heads/"), before, after, default_branch: None };
-            let request = engine.request_for(&push)?;
-            match request.scope {
-                // The first push of a repository has nothing to be compared with, and old debt must not stop it.
-                CheckScope::All if push.creates_the_ref() => {}
-                CheckScope::All => {
-                    return Err(Error::new(
-                        format!("this push replaces commits of {name} that are not here"),
-                        "run `git fetch` first",
-                    ));
-                }
-                _ => requests.push(request),
-            }
-        }
-    }
-    Ok(requests)
 }

@@ -6,7 +6,7 @@ use super::{Exit, Global, Output};
 use crate::engine::{Engine, Options};
 use crate::falkor::{IngestOptions, Ingested};
 use crate::forge::github::Issues;
-use crate::git::{Git, short};
+use crate::git::short;
 use crate::report::terminal;
 use crate::report::terminal::{BAD, GOOD, paint, safe};
 use crate::util::error::Result;
@@ -31,13 +31,15 @@ pub struct Ingest {
 }
 
 impl Ingest {
+    /// The Action's `ingest` input has settled which branches publish.
+    pub(super) fn for_action() -> Self {
+        Self { force: false, any_branch: true, output: Output { format: super::Format::Human } }
+    }
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let server = global.required_server()?;
         // What is published comes from the commit and from GitHub's issues, and never from the server itself.
-        let engine = Engine::open(&Options {
-            issues: Some(Arc::new(Issues)),
-            ..Options::local(Git::at(&global.dir))
-        })?;
+        let engine =
+            Engine::open(&Options { issues: Some(Arc::new(Issues)), ..Options::local(global.git()) })?;
         self.output.print(
             &server.ingest(
                 &engine,

@@ -1,5 +1,6 @@
 //! The command line: one thin file for each command.
 
+mod action;
 mod audit;
 mod baseline;
 mod check;
@@ -59,6 +60,9 @@ struct Cli {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
 struct Global {
+    /// Whether git may read a checkout that another user owns, as in a job's container.
+    #[arg(skip)]
+    trusts_owner: bool,
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", default_value = ".", hide_default_value = true, global = true)]
     dir: PathBuf,
@@ -66,7 +70,7 @@ struct Global {
     #[arg(long, value_name = "URL", env = "CAVDAX_FALKORDB_URL", hide_env_values = true, global = true)]
     falkordb: Option<String>,
     /// Skip the FalkorDB server, and say so
-    #[arg(long, global = true)]
+    #[arg(long, env = "CAVDAX_OFFLINE", value_parser = clap::builder::FalseyValueParser::new(), global = true)]
     offline: bool,
 }
 
@@ -87,6 +91,8 @@ enum Command {
     Unpublish(unpublish::Unpublish),
     Init(init::Init),
     Hook(hook::Hook),
+    #[command(hide = true)]
+    Action(action::Action),
     Mcp(mcp::Mcp),
     Audit(audit::Audit),
     Graph(graph::Graph),
@@ -143,14 +149,19 @@ impl Global {
         self.server()?.map(Server::required).ok_or_else(|| {
             Error::new(
                 "this needs a FalkorDB server",
-                "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline",
+                "name one with --falkordb URL or CAVDAX_FALKORDB_URL, without --offline or CAVDAX_OFFLINE",
             )
         })
     }
 
     fn options(&self) -> Result<Options> {
         let server = self.server()?.map(|server| Arc::new(server) as _);
-        Ok(Options { server, offline: self.offline, ..Options::local(Git::at(&self.dir)) })
+        Ok(Options { server, offline: self.offline, ..Options::local(self.git()) })
+    }
+
+    fn git(&self) -> Git {
+        let git = Git::at(&self.dir);
+        if self.trusts_owner { git.with_setting("safe.directory", "*") } else { git }
     }
 
     fn engine(&self) -> Result<Engine> {
@@ -187,6 +198,7 @@ pub fn run() -> ExitCode {
         Command::Fix(command) => command.run(&global),
         Command::Ingest(command) => command.run(&global),
         Command::Unpublish(command) => command.run(&global),
+        Command::Action(command) => command.run(&global),
         Command::Baseline(command) => command.run(&global),
         Command::Init(command) => command.run(&global),
         Command::Hook(command) => command.run(&global),

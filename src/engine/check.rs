@@ -24,6 +24,8 @@ use crate::util::threads::concurrently;
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
     pub scope: CheckScope,
+    /// For a range, more commits that were there before it. A finding counts only if it is new to each.
+    pub other_bases: Vec<Oid>,
     /// Besides the commits' own: a pull request's body, or `CAVDAX_ALLOW`.
     pub messages: Vec<Message>,
     /// The branch that the change is bound for, if it is known and may not be the default one.
@@ -42,6 +44,7 @@ impl CheckRequest {
         let mode = if matches!(scope, CheckScope::All) { Mode::WholeTree } else { Mode::Change };
         Self {
             scope,
+            other_bases: Vec::new(),
             messages: Vec::new(),
             target_branch: None,
             mode,
@@ -84,7 +87,7 @@ impl Engine {
     }
 
     fn check_comparisons(&self, request: &CheckRequest) -> Result<CheckResult> {
-        let mut comparisons = self.comparisons(&request.scope)?.into_iter();
+        let mut comparisons = self.comparisons(request)?.into_iter();
         let mut result =
             comparisons.next().map(|first| self.check_one(first, request)).transpose()?.unwrap_or_default();
         // A merge brings only what is new to every parent.
@@ -199,6 +202,7 @@ impl Run<'_> {
                 .filter(|_| matches!(self.request.scope, CheckScope::Range { .. }))
                 .map(Oid::to_string),
             is_whole_tree: self.request.mode == Mode::WholeTree,
+            some_file: self.some_file(&graph, &result.findings)?,
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
         })
@@ -214,6 +218,17 @@ impl Run<'_> {
             self.loader.published.forget_deleted(&earlier.records, &self.found.records);
         }
         self.loader.graph(&self.comparison.after, &self.found)
+    }
+
+    fn some_file(&self, graph: &Graph, findings: &[Finding]) -> Result<String> {
+        let files = &self.comparison.after.files;
+        if findings.iter().all(|finding| finding.anchor().is_some())
+            || files.find_file(CONFIG_FILE, &mut |_| true)?.is_some()
+        {
+            return Ok(CONFIG_FILE.to_owned());
+        }
+        let record = graph.records.first().map(|record| record.path.clone());
+        Ok(record.or(files.find_file("", &mut |_| true)?).unwrap_or_else(|| CONFIG_FILE.to_owned()))
     }
 
     fn earlier_graph(&self) -> Result<Option<Graph>> {
@@ -348,8 +363,10 @@ impl Run<'_> {
 
     /// Resolves each finding's path, so that a report needs no graph.
     fn add_staleness(&self, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
-        let may_read_history =
-            !matches!(self.request.scope, CheckScope::Staged { .. } | CheckScope::Edit { .. });
+        let may_read_history = !matches!(
+            self.request.scope,
+            CheckScope::Staged { .. } | CheckScope::Amended { .. } | CheckScope::Edit { .. }
+        );
         let nodes = findings.iter().filter_map(|finding| finding.node);
         breakage::explain(&self.loader, &self.comparison.after, graph, nodes, may_read_history)?;
         let mut resolved: HashMap<NodeId, Option<Arc<Staleness>>> = HashMap::new();

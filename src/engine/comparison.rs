@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::loader::{self, Prebuilt, RepoState};
 use super::merging::{Branches, Merged};
-use super::{Engine, merging, origins};
+use super::{CheckRequest, Engine, merging, origins};
 use crate::gate::Message;
-use crate::git::{ChangedFile, Commit, Content, History, Memo, Oid};
+use crate::git::{Branch, ChangedFile, Commit, Content, History, Memo, Oid};
 use crate::model::BASELINE_FILE;
 use crate::sources::commits::may_claim;
 use crate::sources::record::ParsedFile;
@@ -22,6 +22,10 @@ pub enum CheckScope {
     /// The index, and the message that it is being committed with.
     Staged {
         message: Option<String>,
+    },
+    /// The same, as it will be once it has replaced HEAD.
+    Amended {
+        message: String,
     },
     /// The commits of `head` that `base` lacks. Once they have `landed`, no squash can replace them.
     Range {
@@ -80,19 +84,27 @@ fn note_other_parents(comparisons: &mut [Comparison<'_>]) {
 }
 
 impl Engine {
-    /// One comparison, or during a merge one for each parent.
-    pub(super) fn comparisons(&self, scope: &CheckScope) -> Result<Vec<Comparison<'_>>> {
-        let comparison = match scope {
-            CheckScope::Staged { message } => return self.staged(message.as_deref()),
-            CheckScope::All => self.whole_tree()?,
-            CheckScope::Unmerged => self.unmerged()?,
-            CheckScope::Edit { path, contents } => self.edit(path, contents)?,
+    /// One comparison; or one for each parent of a merge, and for each base of a push.
+    pub(super) fn comparisons(&self, request: &CheckRequest) -> Result<Vec<Comparison<'_>>> {
+        let repo = &self.repo;
+        let mut comparisons = match &request.scope {
+            CheckScope::Staged { message } => self.staged(repo.head, message.as_deref())?,
+            CheckScope::Amended { message } => self.staged(repo.find_commit("HEAD^")?, Some(message))?,
+            CheckScope::All => vec![self.whole_tree()?],
+            CheckScope::Unmerged => vec![self.unmerged()?],
+            CheckScope::Edit { path, contents } => vec![self.edit(path, contents)?],
             CheckScope::Range { base, head, landed } => {
-                let (base, head) = (self.repo.commit(base)?, self.repo.commit(head)?);
-                self.range(Some(base), Some(head), false, !landed)?
+                let (base, head) = (repo.commit(base)?, repo.commit(head)?);
+                let bases = std::iter::once(&base).chain(&request.other_bases);
+                bases
+                    .map(|base| self.range(Some(*base), Some(head), false, !landed))
+                    .collect::<Result<_>>()?
             }
         };
-        Ok(vec![comparison])
+        if comparisons.len() > 1 {
+            note_other_parents(&mut comparisons);
+        }
+        Ok(comparisons)
     }
 
     fn commits_between(&self, base: Option<Oid>, head: Option<Oid>) -> Result<Vec<Commit>> {
@@ -102,18 +114,18 @@ impl Engine {
         }
     }
 
-    fn staged(&self, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
+    fn staged(&self, parent: Option<Oid>, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
         let repo = &self.repo;
-        let diff = repo.start_staged_diff(repo.head)?;
+        let diff = repo.start_staged_diff(parent)?;
         let (changes, read) = concurrently(
             || repo.changes(diff),
             || {
-                let (history, files) = concurrently(|| self.history(repo.head), || repo.files_at(repo.head));
+                let (history, files) = concurrently(|| self.history(parent), || repo.files_at(parent));
                 let memo = self.memo(loader::COMMIT_CACHE);
                 let before = RepoState {
                     files: files?,
                     history: Arc::new(history?),
-                    tips: repo.head.into_iter().collect(),
+                    tips: parent.into_iter().collect(),
                 };
                 Ok((self.prebuilt(&before, &memo), before, memo))
             },
@@ -122,7 +134,7 @@ impl Engine {
         let others = repo.merge_heads()?;
         let mut arriving: Vec<Commit> = others
             .iter()
-            .map(|other| self.commits_between(repo.head, Some(*other)))
+            .map(|other| self.commits_between(parent, Some(*other)))
             .collect::<Result<Vec<_>>>()?
             .concat();
         arriving.extend(message.map(Commit::pending));
@@ -149,10 +161,8 @@ impl Engine {
         };
         let mut comparisons = Vec::new();
         for other in others {
-            let (theirs, ours) = (
-                self.commits_between(repo.head, Some(other))?,
-                self.commits_between(Some(other), repo.head)?,
-            );
+            let (theirs, ours) =
+                (self.commits_between(parent, Some(other))?, self.commits_between(Some(other), parent)?);
             let state = RepoState {
                 files: before.files.at(other)?,
                 history: origins::traced(repo, with_commits(&before.history, &theirs, &ours), &[other], &[])?,
@@ -161,9 +171,6 @@ impl Engine {
             comparisons.push(comparison(state, repo.changes(repo.start_staged_diff(Some(other))?)?.into()));
         }
         comparisons.insert(0, Comparison { prebuilt, ..comparison(before, changes) });
-        if comparisons.len() > 1 {
-            note_other_parents(&mut comparisons);
-        }
         Ok(comparisons)
     }
 
@@ -197,15 +204,18 @@ impl Engine {
         })
     }
 
+    /// The default branch says where to compare, so that a change cannot pick its own base.
+    pub(super) fn configured_base(&self, default: Option<&Branch>) -> Result<Option<String>> {
+        let settled =
+            loader::config_in(&self.repo.files_at(default.map(|branch| branch.tip).or(self.repo.head))?);
+        Ok(settled.ok().flatten().or_else(|| self.config().ok()).and_then(|config| config.base))
+    }
+
     /// What bare `check` compares with, and whether this branch may yet be squashed into it.
     fn default_base(&self) -> Result<(Option<Oid>, bool)> {
         let repo = &self.repo;
         let default = repo.default_branch()?;
-        // The default branch says where to compare, so that a change cannot pick its own base.
-        let settled =
-            loader::config_in(&repo.files_at(default.as_ref().map(|branch| branch.tip).or(repo.head))?);
-        let config = settled.ok().flatten().or_else(|| self.config().ok()).unwrap_or_default();
-        let (tip, name) = match (config.base, default) {
+        let (tip, name) = match (self.configured_base(default.as_ref())?, default) {
             (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
             (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
             (None, None) => return Ok((None, false)),

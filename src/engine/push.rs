@@ -1,7 +1,7 @@
-//! Which commits a push brings, whether a hook or a forge reports it.
+//! Which commits a push brings, whether a hook, a hook manager or a forge reports it.
 
 use super::{CheckRequest, CheckScope, Engine};
-use crate::git::Oid;
+use crate::git::{Branch, Oid};
 use crate::util::error::{Error, Result};
 
 pub struct Push<'a> {
@@ -13,6 +13,8 @@ pub struct Push<'a> {
     pub after: &'a str,
     /// As the forge names it.
     pub default_branch: Option<&'a str>,
+    /// The remote, if the push has not reached it yet. Its branches here are then what it had before.
+    pub bound_for: Option<&'a str>,
 }
 
 fn is_null(id: &str) -> bool {
@@ -26,45 +28,76 @@ impl Push<'_> {
 }
 
 impl Engine {
+    /// With nothing to compare the push with, the scope is `All`.
     pub fn request_for(&self, push: &Push<'_>) -> Result<CheckRequest> {
         let repo = &self.repo;
         let head = repo.commit(if is_null(push.after) { "HEAD" } else { push.after })?;
-        let range = |base: Oid| {
-            CheckRequest::new(CheckScope::Range {
-                base: base.to_string(),
-                head: head.to_string(),
-                landed: true,
-            })
-        };
-        if is_null(push.after) {
-            return Ok(range(head));
-        }
-        let (default_name, default_tip) = match (push.default_branch, repo.default_branch()?) {
-            (Some(name), _) => {
-                (Some(name.to_owned()), repo.find_commit(&format!("refs/remotes/origin/{name}"))?)
+        let bases = if is_null(push.after) { vec![head] } else { self.bases_of(push, head)? };
+        let Some((base, others)) = bases.split_first() else {
+            if repo.shallow {
+                return Err(repo.commit(push.before).err().unwrap_or_else(no_base));
             }
-            (None, Some(branch)) => (Some(branch.name), Some(branch.tip)),
-            (None, None) => (None, None),
+            let is_side_branch = push.default_branch.is_some_and(|default| push.branch != Some(default));
+            return if is_side_branch { Err(no_base()) } else { Ok(CheckRequest::new(CheckScope::All)) };
         };
-        let is_default = push.branch.is_some() && push.branch == default_name.as_deref();
+        let scope = CheckScope::Range { base: base.to_string(), head: head.to_string(), landed: true };
+        Ok(CheckRequest { other_bases: others.to_vec(), ..CheckRequest::new(scope) })
+    }
+
+    /// The commits that were there before the push. It answers only for what is new to all of them.
+    fn bases_of(&self, push: &Push<'_>, head: Oid) -> Result<Vec<Oid>> {
+        let repo = &self.repo;
         let before = if push.creates_the_ref() { None } else { repo.find_commit(push.before)? };
         // After a force push, only what the two histories share was there before.
         let before = before.map(|before| repo.merge_base(before, head)).transpose()?.flatten();
+        let shared = self.shared_branches(push.default_branch)?;
+        let is_pushed = |branch: &Branch| push.branch == Some(&branch.name);
+        let stands_in = |branch: &&Branch| !is_pushed(branch) || (before.is_none() && branch.tip != head);
+        let tips: Vec<Oid> = shared.iter().filter(stands_in).map(|branch| branch.tip).collect();
 
-        match (before, default_tip.filter(|tip| !is_default || (before.is_none() && *tip != head))) {
-            (Some(before), Some(tip)) => {
-                // A branch that took in the default branch must not answer for that branch's commits.
-                let fork = repo.merge_base(tip, head)?;
-                let took_it_in =
-                    fork.map(|fork| repo.descends_from(before, &fork.to_string())).transpose()?
-                        == Some(false);
-                Ok(range(if took_it_in { tip } else { before }))
-            }
-            (Some(base), None) | (None, Some(base)) => Ok(range(base)),
-            (None, None) if repo.shallow => Err(repo.commit(push.before).err().unwrap_or_else(no_base)),
-            (None, None) if is_default || default_name.is_none() => Ok(CheckRequest::new(CheckScope::All)),
-            (None, None) => Err(no_base()),
+        let mut arguments = vec!["--boundary".to_owned(), head.to_string(), "--not".to_owned()];
+        arguments.extend(before.iter().chain(&tips).map(Oid::to_string));
+        // Commits that reach a shared branch are checked again, wherever else they have been.
+        // In CI the remote has the push already, so its branches tell only of a tag.
+        let remote = push.bound_for.or(push.branch.is_none().then_some("origin"));
+        arguments.extend(
+            remote.filter(|_| !shared.iter().any(is_pushed)).map(|remote| format!("--remotes={remote}")),
+        );
+        let listed = repo.commit_ids(&Vec::from_iter(arguments.iter().map(String::as_str)))?;
+        if listed.is_empty() {
+            return Ok(vec![head]);
         }
+
+        let edges = listed.iter().filter_map(|line| line.strip_prefix('-'));
+        let mut bases = Vec::new();
+        for edge in repo.newest_of(&edges.collect::<Vec<_>>())? {
+            let holds_it = |tip: &&Oid| repo.descends_from(**tip, &edge.to_string()) == Ok(true);
+            // A shared branch stands for its commits, since it may have retired a record after them.
+            let base = *before.iter().chain(&tips).find(holds_it).unwrap_or(&edge);
+            bases.extend((!bases.contains(&base)).then_some(base));
+        }
+        bases.sort_by_key(|base| Some(*base) != before);
+        Ok(if bases.is_empty() { tips.into_iter().take(1).collect() } else { bases })
+    }
+
+    /// The branch that `base` in cavdax.toml names, then the default one.
+    fn shared_branches(&self, default_name: Option<&str>) -> Result<Vec<Branch>> {
+        let repo = &self.repo;
+        let default = match default_name {
+            Some(name) => repo
+                .find_commit(&format!("refs/remotes/origin/{name}"))?
+                .map(|tip| Branch { name: name.to_owned(), tip }),
+            None => repo.default_branch()?,
+        };
+        let mut branches = Vec::new();
+        if let Some(base) = self.configured_base(default.as_ref())?
+            && let Some(tip) =
+                repo.find_commit(&format!("refs/remotes/origin/{base}"))?.or(repo.find_commit(&base)?)
+        {
+            branches.push(Branch { name: repo.branch_named(&base)?.unwrap_or(base), tip });
+        }
+        branches.extend(default);
+        Ok(branches)
     }
 }
 

@@ -109,7 +109,11 @@ impl Server {
     }
 
     fn failure(&self, what: &str, fix: &str) -> Error {
-        let way_round = if self.is_required { "" } else { "; or go on without it: --offline" };
+        let way_round = if self.is_required {
+            ""
+        } else {
+            "; or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook"
+        };
         Error::new(format!("FalkorDB at {} {what}", self.address), format!("{fix}{way_round}"))
     }
 

@@ -4,13 +4,16 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
+use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Git {
     dir: PathBuf,
     environment: Environment,
     object_dir: Option<PathBuf>,
+    /// Passed in the environment, where other users cannot read a token.
+    settings: Vec<(String, String)>,
 }
 
 /// How much of the user's environment git is given.
@@ -29,7 +32,7 @@ pub struct Running {
 
 impl Git {
     pub fn at(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), environment: Environment::Whole, object_dir: None }
+        Self { dir: dir.to_owned(), environment: Environment::Whole, object_dir: None, settings: Vec::new() }
     }
 
     /// For a scratch repository: deaf to the user's configuration and to the variables of a hook.
@@ -40,6 +43,12 @@ impl Git {
     /// A hook's variables, such as `GIT_DIR`, would lead git back to the repository that runs the hook.
     pub fn of_other_repository(dir: &Path) -> Self {
         Self { environment: Environment::WithoutHookVariables, ..Self::at(dir) }
+    }
+
+    pub fn with_setting(&self, key: &str, value: &str) -> Self {
+        let mut git = self.clone();
+        git.settings.push((key.to_owned(), value.to_owned()));
+        git
     }
 
     pub fn dir(&self) -> &Path {
@@ -69,6 +78,15 @@ impl Git {
         // Replacement refs are local, and a commit must give the same verdict everywhere.
         command.env("GIT_NO_REPLACE_OBJECTS", "1").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_FLUSH", "0");
         command.envs(self.object_dir.iter().map(|dir| ("GIT_OBJECT_DIRECTORY", dir)));
+        let inherited = variable("GIT_CONFIG_COUNT").filter(|_| self.environment == Environment::Whole);
+        for (number, (key, value)) in
+            (inherited.and_then(|count| count.parse().ok()).unwrap_or(0_usize)..).zip(&self.settings)
+        {
+            command
+                .env(format!("GIT_CONFIG_KEY_{number}"), key)
+                .env(format!("GIT_CONFIG_VALUE_{number}"), value);
+            command.env("GIT_CONFIG_COUNT", (number + 1).to_string());
+        }
         command.args(args).current_dir(&self.dir);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = command.spawn().map_err(|error| {

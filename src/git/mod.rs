@@ -25,5 +25,6 @@ pub use diff::{Lines, changed_lines, line_before, unified_diff};
 pub use git2::Oid;
 pub use history::{Commit, History, Origin, short};
 pub use repo::Repo;
+pub use revisions::Branch;
 pub use snapshot::{Content, Files, Snapshot};
 pub use timeline::Step;

@@ -51,6 +51,11 @@ impl Repo {
         Ok(full.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned))
     }
 
+    pub fn message_of(&self, commit: Oid) -> Result<String> {
+        let bytes = self.objects.read(commit, git2::ObjectType::Commit)?;
+        Ok(String::from_utf8_lossy(&bytes).split_once("\n\n").unwrap_or_default().1.to_owned())
+    }
+
     pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
         self.objects.parents_of(commit)
     }
@@ -68,6 +73,15 @@ impl Repo {
     pub fn commit_ids(&self, arguments: &[&str]) -> Result<Vec<String>> {
         let listed = self.git.run(&[&["rev-list"], arguments, &["--"]].concat())?;
         Ok(String::from_utf8_lossy(&listed).lines().map(str::to_owned).collect())
+    }
+
+    /// Those of the commits that no other of them descends from.
+    pub fn newest_of(&self, commits: &[&str]) -> Result<Vec<Oid>> {
+        if commits.len() < 2 {
+            return commits.iter().map(|hex| self.id(hex)).collect();
+        }
+        let listed = self.git.run(&[&["merge-base", "--independent"], commits].concat())?;
+        String::from_utf8_lossy(&listed).lines().map(|hex| self.id(hex)).collect()
     }
 
     /// False too if `ancestor` is not in this clone.

@@ -192,14 +192,14 @@ pub fn unavailable(repo: &str, why_unavailable: WhyUnavailable) -> (String, Stri
     match why_unavailable {
         WhyUnavailable::NoServer => (
             format!("no FalkorDB server is configured, and no checkout of {repo} was found"),
-"set CAVDAX_FALKORDB_URL, or name a checkout under `[repos]` in cavdax.toml, or go on without it: --offline".to_owned(),
+"set CAVDAX_FALKORDB_URL, or name a checkout under `[repos]` in cavdax.toml, or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook".to_owned(),
         ),
         WhyUnavailable::Offline => {
-            ("the run is offline".to_owned(), "run it again without --offline".to_owned())
+            ("the run is offline".to_owned(), "run it again without --offline or CAVDAX_OFFLINE".to_owned())
         }
         WhyUnavailable::NotPublished => (
             format!("{repo} is not published"),
-            format!("run `cavdax ingest` in {repo}, or go on without it: --offline"),
+            format!("run `cavdax ingest` in {repo}, or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook"),
         ),
     }
 }

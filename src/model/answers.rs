@@ -28,6 +28,8 @@ pub struct CheckResult {
     pub is_whole_tree: bool,
     /// The stale decision behind the first error, if there is one.
     pub blocking: Option<Status>,
+    /// A file that exists, for a format in which every finding must have one.
+    pub some_file: String,
 }
 
 /// What was read.
@@ -90,7 +92,7 @@ impl CheckResult {
             let name = format!(
                 "{}\0{}\0{}",
                 finding.rule.name,
-                finding.anchor().0,
+                finding.anchor().map_or(super::CONFIG_FILE, |(file, _)| file),
                 finding.decision.as_ref().unwrap_or(&finding.message)
             );
             let hash = xxh3_64(name.as_bytes());

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{CONFIG_FILE, Cause, Drift, NodeId, RuleKind, Verdict, ViolationPath};
+use super::{Cause, Drift, NodeId, RuleKind, Verdict, ViolationPath};
 use crate::model::{Rule, Severity};
 
 /// How a change is grounded in a decision.
@@ -190,11 +190,11 @@ impl Finding {
         excerpt.column.map(|start| start..start + excerpt.text[excerpt.span.clone()].chars().count())
     }
 
-    /// A file and line for a format in which every finding must have one.
-    pub fn anchor(&self) -> (&str, Option<u32>) {
+    /// Its own file and line, or else its record's file.
+    pub fn anchor(&self) -> Option<(&str, Option<u32>)> {
         match (&self.file, &self.record) {
-            (Some(file), _) => (file, self.line),
-            (None, record) => (record.as_deref().unwrap_or(CONFIG_FILE), None),
+            (Some(file), _) => Some((file, self.line)),
+            (None, record) => Some((record.as_deref()?, None)),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::terminal::{defused, safe};
 use crate::model::{CheckResult, Finding, Severity, Staleness};
+use crate::util::error::Error;
 use crate::util::text::clip;
 
 /// GitHub shows no more of each severity for one step.
@@ -63,4 +64,9 @@ pub fn outputs(outcome: &CheckResult) -> String {
         .find_map(|finding| finding.verdict)
         .map_or(if outcome.passed() { "APPROVED" } else { "BLOCKED" }, |verdict| verdict.name());
     format!("verdict={verdict}\ncount={}\n", outcome.count(Severity::Error))
+}
+
+/// The annotation for a check that could not be made.
+pub fn failure(error: &Error) -> String {
+    format!("::error title=cavdax could not check::{}%0A{}\n", data(&error.cause), data(&error.fix))
 }

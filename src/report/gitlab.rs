@@ -9,7 +9,7 @@ use crate::model::{CheckResult, Severity};
 
 pub fn check(outcome: &CheckResult) -> impl Serialize {
     json::streamed(outcome.fingerprinted().map(|(finding, fingerprint)| {
-        let (file, line) = finding.anchor();
+        let (file, line) = finding.anchor().unwrap_or((&outcome.some_file, None));
         let parts = [Some(finding.message.clone()), path_line(finding), Some(finding.advice())];
         let severity = match finding.severity {
             Severity::Error => "blocker",

@@ -25,15 +25,16 @@ fn physical(file: &str, line: Option<u32>, columns: Option<std::ops::Range<usize
     })
 }
 
-fn result(finding: &Finding, fingerprint: &str) -> Value {
-    let (file, line) = finding.anchor();
+fn result(finding: &Finding, fingerprint: &str, some_file: &str) -> Value {
+    let (file, line) = finding.anchor().unwrap_or((some_file, None));
     let here = physical(file, line, finding.columns());
     let mut result = json!({
         "ruleId": finding.rule.name,
         "level": if finding.severity == Severity::Off { "none" } else { finding.severity.name() },
         "message": message(&format!("{}. {}", finding.message, finding.advice())),
         "locations": [{"physicalLocation": here}],
-        "partialFingerprints": {"cavdax/v1": fingerprint},
+        // GitHub's code scanning reads only the second.
+        "partialFingerprints": {"cavdax/v1": fingerprint, "primaryLocationLineHash": fingerprint},
         "properties": {"verdict": finding.verdict, "decision": finding.decision},
     });
     if let Some(LineEdit { file, line, removed, text }) = &finding.fix {
@@ -72,7 +73,7 @@ pub fn check(outcome: &CheckResult) -> Value {
     let results = outcome
         .fingerprinted()
         .take(MOST_RESULTS)
-        .map(|(finding, fingerprint)| result(finding, &fingerprint));
+        .map(|(finding, fingerprint)| result(finding, &fingerprint, &outcome.some_file));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

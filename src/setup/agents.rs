@@ -9,6 +9,8 @@ use crate::util::encoding::decode_lines;
 use crate::util::error::{Error, Result};
 
 const SETTINGS: &str = ".claude/settings.json";
+/// In the git directory.
+const BEFORE_INIT: &str = "cavdax-before-init";
 const HOOK: &str = "cavdax hook pre-tool-use";
 
 fn server(arguments: &[&str]) -> Value {
@@ -30,7 +32,9 @@ fn edit(engine: &Engine, file: &str, change: impl FnOnce(&mut Value) -> Option<(
     let refuse = |why: String| {
         Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again")
     };
-    let before: Value = match std::fs::read(&path).map(decode_lines) {
+    let bytes = std::fs::read(&path);
+    let original = bytes.as_ref().ok().cloned();
+    let before: Value = match bytes.map(decode_lines) {
         Ok(text) if !text.trim().is_empty() => {
             serde_json::from_str(&text).map_err(|error| refuse(format!("is not valid JSON ({error})")))?
         }
@@ -39,8 +43,23 @@ fn edit(engine: &Engine, file: &str, change: impl FnOnce(&mut Value) -> Option<(
     };
     let mut after = before.clone();
     change(&mut after).ok_or_else(|| refuse("does not have the expected shape".to_owned()))?;
+    if after == before {
+        return Ok(false);
+    }
+    // Writing JSON loses the user's layout, so a copy waits for the edit that undoes this one.
+    let copy = engine.repo.git_dir.join(BEFORE_INIT).join(file);
+    let means_the_same = |bytes: &Vec<u8>| {
+        let saved = serde_json::from_str(&decode_lines(bytes.clone())).unwrap_or_else(|_| json!({}));
+        without_empty_fields(saved) == without_empty_fields(after.clone())
+    };
+    if let Some(bytes) = std::fs::read(&copy).ok().filter(means_the_same) {
+        atomic::write(&path, &bytes)?;
+        return remove(&copy).map(|()| true);
+    }
+    if let Some(original) = original.filter(|_| !before.to_string().contains("cavdax")) {
+        atomic::write(&copy, &original)?;
+    }
     match after {
-        _ if after == before => return Ok(false),
         Value::Object(fields) if fields.is_empty() => {
             remove(&path)?;
             // The only folder that `install` makes. It stays if it holds anything else.
@@ -49,6 +68,13 @@ fn edit(engine: &Engine, file: &str, change: impl FnOnce(&mut Value) -> Option<(
         _ => atomic::write(&path, format!("{after:#}\n").as_bytes())?,
     }
     Ok(true)
+}
+
+/// Taking our entry out also takes the container that it was in, which the user may have had already.
+fn without_empty_fields(value: Value) -> Value {
+    let Value::Object(fields) = value else { return value };
+    let fields = fields.into_iter().map(|(name, value)| (name, without_empty_fields(value)));
+    Value::Object(fields.filter(|(_, value)| *value != json!({}) && *value != json!([])).collect())
 }
 
 fn field<'v>(value: &'v mut Value, name: &str, empty: Value) -> Option<&'v mut Value> {

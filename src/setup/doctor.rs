@@ -125,16 +125,45 @@ fn other_repositories(engine: &Engine) -> Answer {
 }
 
 fn installed_hooks(engine: &Engine) -> Answer {
-    let folder = husky::folder(engine)?.map_or_else(|| hooks::folder(engine), Ok)?;
-    let is_managed = [".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml"]
-        .iter()
-        .any(|file| read(&engine.root().join(file)).is_some_and(|text| text.contains("cavdax")));
-    let runs_gate =
-        |name: &&str| read(&folder.join(name)).is_some_and(|text| text.contains("cavdax") || is_managed);
-    match HOOKS.into_iter().filter(|name| !runs_gate(name)).collect::<Vec<_>>()[..] {
-        [] => fine(HOOKS.join(", ")),
-        ref missing => lacking(format!("not installed: {}", missing.join(", ")), "cavdax init"),
+    let folder = husky::active_folder(engine)?.map_or_else(|| hooks::folder(engine), Ok)?;
+    let naming_us = |file: &str| read(&engine.root().join(file)).filter(|text| text.contains("cavdax"));
+    let lefthook = super::lefthook_file(engine).and_then(|file| naming_us(&file));
+    let is_managed = lefthook.is_some() || naming_us(".pre-commit-config.yaml").is_some();
+    let scripts = HOOKS
+        .map(|name| (name, read(&folder.join(name)).filter(|text| text.contains("cavdax") || is_managed)));
+    let named = |is_amiss: &dyn Fn(Option<&str>) -> bool| {
+        let amiss = scripts.iter().filter(|(_, script)| is_amiss(script.as_deref()));
+        Some(amiss.map(|(name, _)| *name).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+    };
+    // 0.1.0 let the call's exit code be the script's, which holds only while it is the last line.
+    let is_unguarded = |line: &str| line.contains("\"$cavdax\" hook ") && !line.contains("|| exit");
+    let after_unguarded = |script: Option<&str>| {
+        script.map_or(0, |text| text.trim_end().lines().skip_while(|line| !is_unguarded(line)).count())
+    };
+    if let Some(names) = named(&|script| after_unguarded(script) > 1) {
+        return Err(Error::new(
+            format!("a line was added below the gate, which therefore blocks nothing: {names}"),
+            "run `cavdax init`, which keeps that line",
+        ));
     }
+    if let Some(names) = named(&|script| script.is_none()) {
+        return lacking(format!("not installed: {names}"), "cavdax init");
+    }
+    if let Some(names) = named(&|script| after_unguarded(script) == 1) {
+        return lacking(
+            format!("written by cavdax 0.1.0, so a line added at the end would turn the gate off: {names}"),
+            "cavdax init",
+        );
+    }
+    if lefthook.is_some_and(|text| {
+        text.lines().any(|line| line.contains("cavdax hook pre-push") && !line.contains("{files}"))
+    }) {
+        return lacking(
+            "lefthook skips the gate when you push a branch that is not checked out",
+            "use the snippet that `cavdax init` prints",
+        );
+    }
+    fine(HOOKS.join(", "))
 }
 
 fn history(engine: &Engine) -> Answer {

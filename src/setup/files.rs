@@ -9,6 +9,9 @@ use crate::util::text::join;
 pub const WORKFLOW: &str = ".github/workflows/cavdax.yml";
 const FORMS: [&str; 2] =
     [include_str!("templates/workflow.yml"), include_str!("templates/workflow-falkordb.yml")];
+/// What 0.1.0 wrote, which `init` brings up to date and `--uninstall` removes.
+const EARLIER_FORMS: [&str; 2] =
+    [include_str!("templates/0.1.0/workflow.yml"), include_str!("templates/0.1.0/workflow-falkordb.yml")];
 const STARTERS: [(&str, &str); 2] = [
     ("0001-record-architecture-decisions.md", include_str!("templates/first-record.md")),
     ("template.md", include_str!("templates/template.md")),
@@ -47,8 +50,12 @@ impl Workflow {
     }
 }
 
-/// Whether the text is one of our forms, whatever its action and branch.
 fn is_unedited(workflow: &str) -> bool {
+    is_one_of(&FORMS, workflow) || is_one_of(&EARLIER_FORMS, workflow)
+}
+
+/// Whatever its action and branch.
+fn is_one_of(forms: &[&str], workflow: &str) -> bool {
     let same = |(line, template): (&str, &str)| {
         template
             .split_once("{a")
@@ -57,7 +64,7 @@ fn is_unedited(workflow: &str) -> bool {
                 line.strip_prefix(start).is_some_and(|value| !value.contains([',', ' ']))
             })
     };
-    FORMS.iter().any(|form| {
+    forms.iter().any(|form| {
         form.lines().count() == workflow.lines().count() && workflow.lines().zip(form.lines()).all(same)
     })
 }
@@ -75,7 +82,9 @@ pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mu
         earlier.as_ref().and_then(|text| Some(text.rsplit_once("- uses: ")?.1.lines().next()?.to_owned()));
     let action =
         earlier_action.clone().filter(|_| !workflow.is_given).unwrap_or_else(|| workflow.action.clone());
-    let is_as_asked = earlier_action.as_ref() == Some(&action) && has_service >= workflow.with_falkordb;
+    let is_as_asked = earlier_action.as_ref() == Some(&action)
+        && has_service >= workflow.with_falkordb
+        && earlier.as_ref().is_some_and(|text| is_one_of(&FORMS, text));
     if is_as_asked || earlier.is_some_and(|text| !is_unedited(&text)) {
         log.push(format!("left {WORKFLOW} as it is"));
     } else {

@@ -16,14 +16,21 @@ use crate::util::error::{Error, Result};
 
 pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
 
+/// What a hook does in place of the shell's bare "not found".
+const NOT_INSTALLED: &str = "{ echo 'This repository checks commits with cavdax, which is not installed. Run `npm install` if package.json lists it; if not, install it and put it on PATH.' >&2; exit 2; }";
+const LEFTHOOK_NAMES: [&str; 3] = ["lefthook", ".lefthook", ".config/lefthook"];
+
 /// One line for each thing done, or left alone.
 pub type Log = Vec<String>;
 
 pub fn install(engine: &Engine, workflow: &Workflow, with_agents: bool, log: &mut Log) -> Result<()> {
     let has_records = !engine.load(&[])?.graph.records.is_empty();
-    match husky::folder(engine)? {
-        Some(folder) => husky::install(&folder, log)?,
-        None => hooks::install(engine, log)?,
+    if let Some(folder) = husky::active_folder(engine)? {
+        husky::install(engine, &folder, log)?;
+    } else {
+        hooks::install(engine, log)?;
+        // Git passes over those hooks once `npm install` has switched husky on.
+        husky::all_folders(engine)?.iter().try_for_each(|folder| husky::install(engine, folder, log))?;
     }
     if with_agents {
         agents::install(engine, log)?;
@@ -33,22 +40,27 @@ pub fn install(engine: &Engine, workflow: &Workflow, with_agents: bool, log: &mu
 
 pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
     hooks::uninstall(engine, log)?;
-    husky::uninstall(&engine.root().join(husky::FOLDER), log)?;
+    husky::uninstall(engine, log)?;
     agents::uninstall(engine, log)?;
     files::uninstall(engine, log)
+}
+
+/// The name of lefthook's configuration, if there is one.
+fn lefthook_file(engine: &Engine) -> Option<String> {
+    let mut names = LEFTHOOK_NAMES
+        .iter()
+        .flat_map(|stem| ["yml", "yaml", "toml", "json"].map(|kind| format!("{stem}.{kind}")));
+    names.find(|name| engine.root().join(name).exists())
 }
 
 /// What to add to the configuration of each hook manager that the repository uses.
 pub fn snippets(engine: &Engine, workflow: &Workflow) -> Vec<String> {
     let has = |name: &str| engine.root().join(name).exists();
-    let lefthook = ["lefthook", ".lefthook", ".config/lefthook"]
-        .iter()
-        .any(|stem| ["yml", "yaml", "toml", "json"].iter().any(|kind| has(&format!("{stem}.{kind}"))));
     let (repo, revision) = workflow.action.split_once('@').unwrap_or((&workflow.action, "main"));
     let framework =
         include_str!("templates/pre-commit.yaml").replace("{repo}", repo).replace("{revision}", revision);
     [
-        lefthook.then(|| include_str!("templates/lefthook.yml").to_owned()),
+        lefthook_file(engine).map(|file| include_str!("templates/lefthook.yml").replace("{config}", &file)),
         has(".pre-commit-config.yaml").then_some(framework),
     ]
     .into_iter()
@@ -65,8 +77,8 @@ fn remove(path: &Path) -> Result<()> {
     std::fs::remove_file(path).map_err(|error| Error::write(path.display(), &error))
 }
 
-fn write_script(path: &Path, text: &str) -> Result<()> {
-    crate::util::atomic::write(path, text.as_bytes())?;
+fn write_script(path: &Path, text: &[u8]) -> Result<()> {
+    crate::util::atomic::write(path, text)?;
     #[cfg(unix)]
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
         .map_err(|error| Error::write(path.display(), &error))?;

@@ -16,21 +16,14 @@ fn job(origin: &Repo, github: &GitHub, event: &str, reference: &str, payload: &V
     checkout.git(&["remote", "add", "origin", &format!("file://{}", origin.dir.display())]);
     checkout.git(&["fetch", "-q", "--depth=1", "origin", reference]);
     checkout.git(&["checkout", "-q", "--detach", &sha]);
+    checkout.script("../cavdax/bin/cavdax", &format!("#!/bin/sh\nexec '{CAVDAX}' \"$@\"\n"));
     let inputs = [
         ("INPUT_FALKORDB_URL", "none"),
         ("INPUT_INGEST", "default-branch"),
         ("INPUT_COMMENT", "true"),
         ("INPUT_STRICT", "false"),
-        ("WITHOUT_SECRETS", "false"),
     ];
-    let runner = [
-        ("GITHUB_SHA", &*sha),
-        ("GITHUB_REF", reference),
-        ("DEFAULT_BRANCH", "main"),
-        ("PUSHED_FROM", payload["before"].as_str().unwrap_or_default()),
-        ("GITHUB_OUTPUT", "../output"),
-        ("RUNNER_TEMP", ".."),
-    ];
+    let runner = [("GITHUB_OUTPUT", "../output"), ("RUNNER_TEMP", "..")];
     inputs
         .into_iter()
         .chain(runner)
@@ -51,7 +44,8 @@ fn push(before: &str, after: &str, branch: &str) -> Value {
 #[test]
 fn a_pull_request_with_and_without_secrets() {
     let (origin, github) = (Repo::with_stale_decision(), GitHub::start());
-    let pull = open_pull_request(&origin);
+    let mut pull = open_pull_request(&origin);
+    pull["head"]["repo"] = json!({"full_name": "acme/shop"});
     origin.git(&["switch", "-q", "--detach", "main"]);
     origin.git(&["merge", "-q", "--no-ff", "--no-edit", "topic"]);
     origin.git(&["update-ref", "refs/pull/7/merge", "HEAD"]);
@@ -64,7 +58,66 @@ fn a_pull_request_with_and_without_secrets() {
 
     let no_url = job.env("INPUT_FALKORDB_URL", "");
     assert_has(&gate(&no_url, 2), &["is empty", "verdict=UNCHECKED"]);
-    assert_has(&gate(&no_url.env("WITHOUT_SECRETS", true), 1), &["runs offline", "was not consulted"]);
+    assert_has(
+        &gate(&no_url.env("GITHUB_ACTOR", "dependabot[bot]"), 1),
+        &["runs offline", "was not consulted"],
+    );
+    pull["head"]["repo"] = json!({"full_name": "copy/shop"});
+    let of_fork = github.job(&no_url, "pull_request", &json!({"pull_request": pull}));
+    assert_has(&gate(&of_fork, 1), &["runs offline"]);
+}
+
+#[test]
+fn whatever_goes_wrong_the_verdict_is_unchecked() {
+    let (origin, github) = (Repo::with_decisions(), GitHub::start());
+    let job = job(&origin, &github, "pull_request", "refs/heads/main", &json!({}));
+    let unchecked =
+        |job: &Repo, why: &str| assert_has(&gate(job, 2), &["::error ", why, "verdict=UNCHECKED\ncount=0\n"]);
+    unchecked(&job, "pull_request.head.sha");
+    unchecked(&job.env("INPUT_INGEST", "sometimes"), "`ingest`");
+    unchecked(job.script("../cavdax/bin/cavdax", "#!/bin/sh\nexit 1\n"), "does not run");
+}
+
+#[test]
+fn a_head_that_is_on_no_branch_is_fetched() {
+    let (origin, github) = (Repo::with_stale_decision(), GitHub::start());
+    let mut pull = open_pull_request(&origin);
+    origin.git(&["update-ref", "refs/pull/7/head", "topic"]);
+    origin.git(&["switch", "-q", "main"]);
+    origin.git(&["branch", "-D", "topic"]);
+    for (event, is_merged) in [("pull_request_target", false), ("pull_request", true)] {
+        pull["merged"] = json!(is_merged);
+        let job = job(&origin, &github, event, "refs/heads/main", &json!({"pull_request": pull}));
+        // As in a job's container, where the checkout belongs to another user. The origin stands for GitHub.
+        job.git(&["config", "--global", "safe.directory", &origin.dir.join(".git").to_string_lossy()]);
+        assert_has(&gate(&job.env("GIT_TEST_ASSUME_DIFFERENT_OWNER", 1), 1), &["file=a.js"]);
+    }
+}
+
+#[test]
+fn a_retargeted_pull_request_is_checked_against_its_new_base() {
+    let (origin, github) = (Repo::with_decisions(), GitHub::start());
+    origin.git(&["switch", "-qc", "parent"]);
+    origin.commit("The branch below");
+    let mut pull = open_pull_request(&origin);
+    origin.git(&["switch", "-q", "--detach", "parent"]);
+    origin.git(&["merge", "-q", "--no-ff", "--no-edit", "topic"]);
+    origin.git(&["update-ref", "refs/pull/7/merge", "HEAD"]);
+    origin.git(&["switch", "-q", "main"]);
+    pull["base"]["sha"] = json!(origin.supersede().commit("Supersede"));
+    gate(&job(&origin, &github, "pull_request", "refs/pull/7/merge", &json!({"pull_request": pull})), 1);
+}
+
+#[test]
+fn an_annotated_tag_brings_only_commits_that_no_branch_has() {
+    let (origin, github) = (Repo::with_stale_decision(), GitHub::start());
+    let commit = open_pull_request(&origin)["head"]["sha"].clone();
+    let tag = json!({"ref": "refs/tags/v1", "before": "0".repeat(40), "after": "1".repeat(40), "head_commit": {"id": commit}});
+    gate(&job(&origin, &github, "push", "refs/heads/topic", &tag), 0);
+    origin.git(&["tag", "v1"]);
+    origin.git(&["switch", "-q", "main"]);
+    origin.git(&["branch", "-D", "topic"]);
+    gate(&job(&origin, &github, "push", "refs/tags/v1", &tag), 1);
 }
 
 #[test]
@@ -82,6 +135,8 @@ fn the_waiver_of_a_pull_request_holds_in_the_queue_and_on_main() {
         (pull["body"], pull["merged_at"]) = (json!(body), merged_at);
         github.data().pull = pull.clone();
         gate(&job(&origin, &github, "merge_group", "refs/heads/topic", &group), codes[0]);
+        let queued = push(&"0".repeat(40), &head, &format!("gh-readonly-queue/main/pr-7-{base}"));
+        gate(&job(&origin, &github, "push", "refs/heads/topic", &queued), codes[0]);
         gate(&job(&origin, &github, "push", "refs/heads/main", &push(&base, &head, "main")), codes[1]);
     }
 }
@@ -116,38 +171,59 @@ fn only_a_push_to_the_default_branch_is_published() {
 }
 
 #[test]
-fn a_release_is_used_only_if_its_checksum_matches() {
+fn a_release_is_used_only_if_it_is_of_this_source_and_intact_and_runs() {
     let runner = Repo::new();
-    let asset = "acme/cavdax/releases/download/v1/cavdax-x86_64-unknown-linux-gnu.tar.gz";
-    runner.write("cavdax", "binary").write(asset, "").exec(
-        0,
-        "sh",
-        &["-c", &format!("tar -czf {asset} cavdax && shasum -a 256 {asset} >{asset}.sha256")],
-        "",
-    );
+    let folder = format!("acme/cavdax/releases/download/v{}", env!("CARGO_PKG_VERSION"));
+    let asset = format!("{folder}/cavdax-x86_64-unknown-linux-gnu.tar.gz");
+    let release = |binary: &str| {
+        let pack = format!(
+            "tar -czf {asset} cavdax && shasum -a 256 {asset} >{asset}.sha256 && bash {ROOT}/scripts/action/hash >{folder}/source.sha256"
+        );
+        runner.script("cavdax", binary).write(&asset, "").exec(0, "sh", &["-c", &pack], "");
+    };
+    let here = runner.dir.display().to_string();
     let settings = [
         ("RUNNER_OS", "Linux"),
         ("RUNNER_ARCH", "X64"),
         ("ACTION_REPOSITORY", "acme/cavdax"),
         ("GITHUB_ACTION_PATH", ROOT),
+        ("GITHUB_SERVER_URL", &format!("file://{here}")),
+        ("GITHUB_OUTPUT", &format!("{here}/output")),
+        ("RUNNER_TEMP", &format!("{here}/temp")),
     ];
-    let runner = settings.into_iter().fold(runner, |runner, (name, value)| runner.env(name, value));
-    let runner = runner
-        .env("GITHUB_SERVER_URL", format!("file://{}", runner.dir.display()))
-        .env("GITHUB_OUTPUT", runner.dir.join("output").display());
-    let download = |code, reference, temp: &str| {
-        runner.env("ACTION_REF", reference).env("RUNNER_TEMP", runner.dir.join(temp).display()).exec(
-            code,
-            "bash",
-            &[&format!("{ROOT}/scripts/action/download")],
-            "",
-        )
+    let job = settings.into_iter().fold(runner.clone(), |job, (name, value)| job.env(name, value));
+    let script = format!("{ROOT}/scripts/action/download");
+    let builds = |job: &Repo| {
+        job.write("output", "").exec(0, "bash", &[&script], "");
+        job.read("output").starts_with("source=")
     };
+    release("#!/bin/sh\n");
+    assert!(!builds(&job) && job.has("temp/cavdax/bin/cavdax"));
+    let fork = job.env("ACTION_REPOSITORY", "copy/cavdax");
+    assert!(builds(&fork) && !builds(&fork.env("INPUT_RELEASES", format!("file://{here}/acme/cavdax"))));
 
-    download(0, "v1", "a");
-    assert!(runner.read("a/cavdax/bin/cavdax") == "binary" && !runner.has("output"));
-    download(0, "v2", "b");
-    assert_has(&runner.read("output"), &["source="]);
-    runner.write(asset, "tampered");
-    assert_has(&download(2, "v1", "c").stdout, &["does not match its SHA-256"]);
+    // A private copy's files, as the API serves them.
+    let mut listing = Vec::new();
+    for (id, entry) in std::fs::read_dir(runner.dir.join(&folder)).unwrap().flatten().enumerate() {
+        runner.write(
+            &format!("api/repos/copy/cavdax/releases/assets/{id}"),
+            std::fs::read(entry.path()).unwrap(),
+        );
+        listing.push(
+            json!({"url": format!("x/releases/assets/{id}"), "id": id, "name": entry.file_name().to_str()}),
+        );
+    }
+    runner.write(
+        &format!("api/repos/copy/cavdax/releases/tags/v{}", env!("CARGO_PKG_VERSION")),
+        format!("{:#}", json!({"assets": listing})),
+    );
+    assert!(!builds(&fork.env("GITHUB_API_URL", format!("file://{here}/api"))));
+
+    assert!(builds(job.write(&format!("{folder}/source.sha256"), "of other source")));
+    release("#!/bin/sh\nexit 1\n");
+    assert!(builds(&job));
+    assert_has(
+        &job.write(&asset, "tampered").exec(2, "bash", &[&script], "").stdout,
+        &["does not match its SHA-256"],
+    );
 }

@@ -1,7 +1,10 @@
 //! The MCP server over stdio, the edit hook and the audit log.
 
 use std::io::{BufRead, BufReader, Lines, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
 use std::process::{ChildStdout, Stdio};
 
 use serde_json::Value;
@@ -107,6 +110,7 @@ fn a_blocked_agent_can_follow_the_next_call() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edit_keeps_the_mode_and_the_line_ends() {
     let repo = Repo::with_decisions();
     let mut client = Client::start(repo.script("run.sh", "a\r\nb\r\nb\r\n"));
@@ -118,6 +122,7 @@ fn an_edit_keeps_the_mode_and_the_line_ends() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_is_written_outside_the_code() {
     let repo = Repo::with_decisions();
     symlink("..", repo.dir.join("up")).unwrap();
@@ -259,6 +264,18 @@ fn init_merges_with_the_clients_files_and_uninstall_takes_only_its_own() {
 }
 
 #[test]
+fn a_path_in_another_case_meets_the_same_scopes_where_the_disk_ignores_case() {
+    let repo = Repo::with_decisions();
+    repo.record("ADR-9", "governs: src/**\nforbids: eval").write("src/a.js", "go();\n").commit("Code");
+    repo.git(&["config", "core.ignoreCase", "true"]);
+    let event =
+        json!({"tool_name": "Write", "tool_input": {"file_path": "SRC/b.js", "content": "eval(x);\n"}});
+    assert_has(&repo.exec(2, CAVDAX, &["hook", "pre-tool-use"], &event.to_string()).stderr, &["src/b.js"]);
+    Client::start(&repo).write(true, "DEC-5", "SRC/b.js", "eval(x);\n");
+}
+
+#[test]
+#[cfg(unix)]
 fn an_agent_finds_no_side_door() {
     let repo = Repo::new();
     repo.write("package.json", r#"{"dependencies": {"a": "1"}}"#)

@@ -88,3 +88,54 @@ fn gitlab_names_the_range_and_the_description() {
     merge_request.check(1, &[]);
     merge_request.env("CI_MERGE_REQUEST_DESCRIPTION", "cavdax:allow DEC-5 outage").check(0, &[]);
 }
+
+#[test]
+fn the_api_is_reached_through_a_proxy() {
+    let (repo, github) = (Repo::with_stale_decision(), GitHub::start());
+    let job = github.job(&repo, "pull_request", &json!({"pull_request": open_pull_request(&repo)}));
+    // The stand-in answers a proxy's requests too, and nothing listens on port 1.
+    let proxy = github.data().root.replace("/api/v3", "");
+    job.env("GITHUB_API_URL", "http://127.0.0.1:1/api/v3")
+        .env("HTTP_PROXY", proxy)
+        .run(1, &["check", "--comment"]);
+    assert_eq!(github.data().comments.len(), 1);
+}
+
+#[test]
+fn gitlab_does_not_trust_a_forks_target_branch_and_says_when_a_waiver_may_be_lost() {
+    let repo = Repo::with_stale_decision();
+    repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    let base = repo.write("old.js", "// DEC-5\n").commit("Debt that the fork's main lacks");
+    let head = repo.write("a.js", "// DEC-5\n").commit("Cite it");
+    let settings = [
+        ("GITLAB_CI", "true"),
+        ("CI_COMMIT_SHA", &head),
+        ("CI_MERGE_REQUEST_DIFF_BASE_SHA", &base),
+        ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main"),
+    ];
+    let job = settings.into_iter().fold(repo, |job, (name, value)| job.env(name, value));
+    assert_eq!(job.check(1, &[]).error_files(), json!(["a.js"]));
+    let log = |job: Repo, code| job.run(code, &["check", "--format", "gitlab"]).stderr;
+    assert_has(
+        &log(job.env("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED", true), 1),
+        &["a.js", "2,700 characters"],
+    );
+    assert_has(
+        &log(job.env("CI_MERGE_REQUEST_DESCRIPTION", "cavdax:allow DEC-5 outage"), 0),
+        &["%{description}"],
+    );
+}
+
+#[test]
+fn code_scanning_gets_its_own_fingerprint_and_a_file_that_exists() {
+    let repo = Repo::with_decisions();
+    repo.commit("Work\n\nGrounded-in: DEC-99");
+    let sarif: Value =
+        serde_json::from_str(&repo.run(1, &["check", "--base", "HEAD^", "--format", "sarif"]).stdout)
+            .unwrap();
+    let result = &sarif["runs"][0]["results"][0];
+    assert!(
+        repo.has(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].as_str().unwrap())
+    );
+    assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_string());
+}

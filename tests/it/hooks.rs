@@ -94,7 +94,8 @@ fn husky_gets_a_line_and_other_managers_a_snippet() {
         &["use_stdin: true", "repo: https://github.com/acme/cavdax"],
     );
     repo.run(0, &["init"]);
-    assert_eq!(repo.read(".husky/pre-commit"), "npm test\ncavdax hook pre-commit \"$@\"\n");
+    let script = repo.read(".husky/pre-commit");
+    assert!(script.starts_with("npm test\n") && script.matches("cavdax hook").count() == 1, "{script}");
     assert!(!repo.has(".husky/_"));
     repo.run(0, &["init", "--uninstall"]);
     assert!(repo.read(".husky/pre-commit") == "npm test\n" && !repo.has(".husky/pre-push"));
@@ -140,4 +141,96 @@ fn a_second_init_keeps_the_workflows_form_and_branches() {
     repo.remove(workflow).run(0, &["init", "--falkordb"]);
     repo.run(0, &["init", "--action", "acme/cavdax@v2"]);
     assert_has(&repo.read(workflow), &["services:", "acme/cavdax@v2"]);
+}
+
+#[test]
+fn what_the_first_release_wrote_still_works_and_is_upgraded_with_its_added_lines() {
+    let (repo, hook, workflow) =
+        (Repo::with_stale_decision(), ".git/hooks/pre-commit", ".github/workflows/cavdax.yml");
+    repo.run(0, &["init"]);
+    repo.script(hook, include_str!("samples/pre-commit-0.1.0"))
+        .write(workflow, include_str!("samples/workflow-0.1.0.yml"));
+    repo.remove(".git/hooks/commit-msg").write(".git/hooks/commit-msg", "# cavdax");
+    commit(repo.write("a.js", "// DEC-5\n").stage(), 1, &[]);
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["written by cavdax 0.1.0"]);
+
+    repo.remove(".git/hooks/commit-msg").script(hook, &(repo.read(hook) + "echo linted\n"));
+    assert_has(&repo.run(2, &["doctor"]).stdout, &["blocks nothing: pre-commit"]);
+    repo.run(0, &["init"]);
+    assert_has(&repo.read(workflow), &["github.run_id", "acme/cavdax@v0.1.0"]);
+    assert!(!commit(&repo, 1, &[]).contains("linted"));
+    assert_has(&commit(repo.write("a.js", "go();\n").stage(), 0, &[]), &["linted"]);
+    repo.run(0, &["init", "--uninstall"]);
+    assert!(repo.read(hook).ends_with("fi\necho linted\n") && !repo.read(hook).contains("cavdax hook"));
+}
+
+#[test]
+fn a_push_answers_only_for_what_the_remote_lacks() {
+    let origin = Repo::with_stale_decision();
+    origin.git(&["switch", "-qc", "release"]);
+    origin.write("old.js", "// DEC-5\n").commit("Old debt");
+    origin.git(&["switch", "-q", "main"]);
+    origin.write("other.js", "// DEC-5\n").commit("More of it");
+    origin.git(&["config", "receive.denyCurrentBranch", "ignore"]);
+    let repo = origin.cloned("clone", &[]);
+    repo.run(0, &["init"]);
+    let push = |code, what: &str| repo.exec(code, "git", &["push", "-q", "origin", what], "").stderr;
+    repo.git(&["switch", "-qc", "fix", "origin/release"]);
+    repo.git(&["tag", "-am", "Release", "v1"]);
+    push(0, "v1");
+    repo.commit("Fix");
+    repo.git(&["merge", "-q", "--no-edit", "--no-verify", "origin/main"]);
+    push(0, "fix");
+    // On main the release branch's line is new.
+    assert_has(&push(1, "fix:main"), &["old.js"]);
+    repo.write("new.js", "// DEC-5\n").commit("Cite it");
+    let refused = push(1, "fix:other");
+    assert!(refused.contains("new.js") && !refused.contains("old.js"), "{refused}");
+}
+
+#[test]
+fn a_new_branch_is_checked_whatever_the_default_one_is_called() {
+    let repo = Repo::with_stale_decision();
+    repo.git(&["branch", "-m", "trunk"]);
+    repo.beside("origin", &["--bare"]);
+    repo.git(&["remote", "add", "origin", "../origin"]);
+    repo.run(0, &["init"]);
+    assert_has(
+        &repo.exec(0, "git", &["push", "origin", "trunk"], "").stderr,
+        &["refs/heads/trunk was not checked"],
+    );
+    repo.write("a.js", "// DEC-5\n").commit("Cite it");
+    repo.exec(1, "git", &["push", "origin", "HEAD:topic"], "");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_amend_that_drops_a_waiver_is_blocked_at_once() {
+    let repo = Repo::with_stale_decision();
+    repo.run(0, &["init"]);
+    let waiving = repo.write("a.js", "// DEC-5\n").stage().env("CAVDAX_ALLOW", "DEC-5 outage");
+    commit(&waiving, 0, &[]);
+    assert_has(&commit(&repo, 1, &["--amend"]), &["a.js", "CAVDAX_ALLOW"]);
+    commit(&waiving, 0, &["--amend"]);
+    commit(&repo, 0, &["--allow-empty"]);
+}
+
+#[test]
+fn a_hook_can_be_told_to_go_offline() {
+    let repo = Repo::with_decisions().env("CAVDAX_FALKORDB_URL", "redis://127.0.0.1:1");
+    repo.run(0, &["init"]);
+    assert_has(&commit(repo.stage(), 1, &[]), &["CAVDAX_OFFLINE=1"]);
+    commit(&repo.env("CAVDAX_OFFLINE", 1), 0, &[]);
+}
+
+#[test]
+fn init_warns_of_hooks_that_every_repository_shares_and_restores_json_as_it_was() {
+    let (repo, text) = (Repo::with_decisions(), "\u{feff}{\r\n\t\"mcpServers\": {}}");
+    repo.git(&["config", "--global", "core.hooksPath", "~/hooks"]);
+    assert_has(
+        &repo.write(".mcp.json", text).run(0, &["init", "--agents"]).stdout,
+        &["every repository on this machine"],
+    );
+    repo.run(0, &["init", "--uninstall"]);
+    assert_eq!(repo.read(".mcp.json"), text);
 }

@@ -1,8 +1,10 @@
 //! The binary, run on real git repositories.
 
+#[cfg(unix)]
 mod action;
 mod advisory;
 mod agents;
+#[cfg(unix)]
 mod browser;
 mod drift;
 mod escapes;
@@ -11,7 +13,10 @@ mod falkor;
 mod fix;
 mod gate;
 mod github;
+#[cfg(unix)]
 mod hardening;
+#[cfg(unix)]
+mod hook_managers;
 mod hooks;
 mod layering;
 mod merges;

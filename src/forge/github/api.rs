@@ -27,7 +27,7 @@ pub struct Api {
     pub repo: String,
 }
 
-fn token() -> Option<String> {
+pub(super) fn token() -> Option<String> {
     variable("GITHUB_TOKEN").or_else(|| variable("GH_TOKEN"))
 }
 
@@ -43,14 +43,18 @@ fn client(root: &str, retries: RetryConfig) -> Result<Octocrab> {
     let builder = Octocrab::builder().add_retry_config(retries);
     let builder =
         builder.base_uri(root.trim_end_matches('/')).map_err(|_| unusable("the address is not a URL"))?;
-    let built = match token().map(|token| token.trim().to_owned()) {
+    let builder = match token().map(|token| token.trim().to_owned()) {
         Some(token) if !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
             return Err(unusable("the token has a character that no token has"));
         }
-        Some(token) => builder.personal_token(token).build(),
-        None => builder.build(),
+        Some(token) => builder.personal_token(token),
+        None => builder,
     };
-    built.map_err(|error| unusable(&first_line(&error)))
+    // It fails only if one is installed already.
+    #[expect(deprecated, reason = "the alternative, aws-lc, takes minutes more to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let transport = reqwest::Client::builder().build().map_err(|error| unusable(&error.to_string()))?;
+    builder.build_with_reqwest(transport).map_err(|error| unusable(&first_line(&error)))
 }
 
 impl Api {
@@ -148,7 +152,7 @@ fn explain(error: &octocrab::Error, path: &str) -> Error {
         _ => {
             return Error::new(
                 format!("GitHub cannot be reached: {}", first_line(error)),
-                "check GITHUB_API_URL, or try again later",
+                "check GITHUB_API_URL and HTTPS_PROXY, or try again later",
             );
         }
     };

@@ -6,25 +6,13 @@ use serde_json::Value;
 
 use super::Api;
 use crate::engine::{CheckRequest, CheckScope, Engine, Push};
+use crate::forge::Change;
 use crate::gate::Message;
 use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
 /// A longer push is an import, and not a run of merged pull requests.
 const MOST_LOOKUPS: usize = 20;
-
-pub struct Change {
-    pub request: CheckRequest,
-    pub pull_request: Option<u64>,
-    /// A pull request's body that could not be fetched, and may have held a waiver.
-    pub unfetched: Option<Error>,
-}
-
-impl From<CheckRequest> for Change {
-    fn from(request: CheckRequest) -> Self {
-        Self { request, pull_request: None, unfetched: None }
-    }
-}
 
 fn field<'v>(payload: &'v Value, pointer: &str) -> Result<&'v str> {
     let missing = || {
@@ -66,27 +54,54 @@ pub fn of_event(engine: &Engine) -> Result<Option<Change>> {
         "push" => push,
         _ => return Ok(None),
     };
+    read(engine, &payload()?).map(Some)
+}
+
+pub(super) fn payload() -> Result<Value> {
     let path = variable("GITHUB_EVENT_PATH").unwrap_or_default();
     let bytes =
         std::fs::read(&path).map_err(|error| Error::read(format!("GITHUB_EVENT_PATH ({path})"), &error))?;
-    let payload = serde_json::from_slice(&bytes).map_err(|error| {
+    serde_json::from_slice(&bytes).map_err(|error| {
         Error::new(
             format!("{path} is not JSON: {error}"),
             "name the change yourself: cavdax check --base REV",
         )
-    })?;
-    read(engine, &payload).map(Some)
+    })
 }
 
 fn pull_request(engine: &Engine, payload: &Value) -> Result<Change> {
-    let pull = &payload["pull_request"];
+    let (repo, pull) = (&engine.repo, &payload["pull_request"]);
     let head = field(payload, "/pull_request/head/sha")?;
-    // The payload's base may be older than the one that the checked-out merge was made on.
-    let base = match engine.repo.head.map(|merge| engine.repo.parents(merge)).transpose()?.as_deref() {
-        Some([base, merged]) if merged.to_string() == head => base.to_string(),
-        _ => field(pull, "/base/sha")?.to_owned(),
+    let named = field(pull, "/base/sha")?;
+    // The payload's base may be old, and the test merge may be one with a branch that is no longer the target.
+    if let Some(tip) = repo.find_commit(&format!("refs/remotes/origin/{}", field(pull, "/base/ref")?))?
+        && pull["merged"] != true
+        && repo.descends_from(tip, named)?
+        && !repo.descends_from(tip, head)?
+    {
+        return for_pull(pull, tip.to_string());
+    }
+    let is_retargeted = payload["changes"].get("base").is_some();
+    let base = match repo.head.map(|merge| repo.parents(merge)).transpose()?.as_deref() {
+        Some([base, merged]) if merged.to_string() == head && !is_retargeted => base.to_string(),
+        _ => named.to_owned(),
     };
     for_pull(pull, base)
+}
+
+/// The target branch and the pull request behind `gh-readonly-queue/main/pr-7-9f8a2b1…`.
+fn queued(reference: &str) -> Option<(&str, u64)> {
+    let (branch, rest) = reference
+        .trim_start_matches("refs/heads/")
+        .strip_prefix("gh-readonly-queue/")?
+        .rsplit_once("/pr-")?;
+    Some((branch, rest.split('-').next()?.parse().ok()?))
+}
+
+fn with_queued_body(engine: &Engine, request: CheckRequest, number: Option<u64>) -> Change {
+    with_bodies(engine, request, |api| {
+        number.iter().map(|number| api.get(&api.in_repo(&format!("/pulls/{number}")))).collect()
+    })
 }
 
 fn merge_group(engine: &Engine, payload: &Value) -> Result<Change> {
@@ -96,21 +111,25 @@ fn merge_group(engine: &Engine, payload: &Value) -> Result<Change> {
         target_branch: Some(group("base_ref")?.trim_start_matches("refs/heads/").to_owned()),
         ..CheckRequest::new(scope)
     };
-    let number = group("head_ref")?
-        .rsplit_once("/pr-")
-        .and_then(|(_, rest)| rest.split('-').next()?.parse::<u64>().ok());
-    Ok(with_bodies(engine, request, |api| {
-        number.iter().map(|number| api.get(&api.in_repo(&format!("/pulls/{number}")))).collect()
-    }))
+    Ok(with_queued_body(engine, request, queued(&group("head_ref")?).map(|(_, number)| number)))
 }
 
 fn push(engine: &Engine, payload: &Value) -> Result<Change> {
     let push = Push {
         branch: field(payload, "/ref")?.strip_prefix("refs/heads/"),
         before: field(payload, "/before")?,
-        after: field(payload, "/after")?,
+        // For an annotated tag, `after` is the tag itself, which a checkout may not have fetched.
+        after: field(payload, "/head_commit/id").or_else(|_| field(payload, "/after"))?,
+        bound_for: None,
         default_branch: field(payload, "/repository/default_branch").ok(),
     };
+    if let Some((branch, number)) = push.branch.and_then(queued).filter(|_| payload["deleted"] != true) {
+        // The branch's name ends in the commit that it was built on, which holds the pull requests ahead of it.
+        let base = push.branch.and_then(|name| name.rsplit('-').next()).unwrap_or_default().to_owned();
+        let scope = CheckScope::Range { base, head: push.after.to_owned(), landed: true };
+        let request = CheckRequest { target_branch: Some(branch.to_owned()), ..CheckRequest::new(scope) };
+        return Ok(with_queued_body(engine, request, Some(number)));
+    }
     let request = engine.request_for(&push)?;
     let CheckScope::Range { base, head, .. } = &request.scope else { return Ok(request.into()) };
     let commits = engine.repo.commits(&[
@@ -150,7 +169,7 @@ fn with_bodies(
             change.request.target_branch =
                 change.request.target_branch.take().or(merged_into.map(str::to_owned));
         }
-        Err(error) => change.unfetched = Some(error),
+        Err(error) => change.unread = Some(error),
     }
     change
 }

@@ -1,5 +1,6 @@
 //! GitHub: the event that started a job, and the pull request that it belongs to.
 
+pub mod action;
 mod api;
 mod comment;
 mod event;
@@ -8,7 +9,7 @@ mod issues;
 use std::io::Write;
 
 pub use api::Api;
-pub use event::{Change, of_event, of_pull_request};
+pub use event::{of_event, of_pull_request};
 pub use issues::Issues;
 
 use crate::model::CheckResult;
@@ -19,16 +20,17 @@ use crate::util::error::{Error, Result};
 /// GitHub drops a longer summary whole.
 const SUMMARY_LIMIT: usize = 1 << 20;
 
+/// `name` is the variable that holds the file's path.
+fn append_to_job_file(name: &str, text: &dyn Fn() -> String) -> Result<()> {
+    let Some(path) = variable(name) else { return Ok(()) };
+    let file = std::fs::File::options().append(true).create(true).open(&path);
+    file.and_then(|mut file| file.write_all(text().as_bytes())).map_err(|error| Error::write(&path, &error))
+}
+
 /// Adds to the job's summary and the step's outputs, where the runner provides them.
 pub fn write_job_files(outcome: &CheckResult) -> Result<()> {
-    let append = |name: &str, text: &dyn Fn() -> String| {
-        let Some(path) = variable(name) else { return Ok(()) };
-        let file = std::fs::File::options().append(true).create(true).open(&path);
-        file.and_then(|mut file| file.write_all(text().as_bytes()))
-            .map_err(|error| Error::write(&path, &error))
-    };
-    append("GITHUB_OUTPUT", &|| report::github::outputs(outcome))?;
-    append("GITHUB_STEP_SUMMARY", &|| {
+    append_to_job_file("GITHUB_OUTPUT", &|| report::github::outputs(outcome))?;
+    append_to_job_file("GITHUB_STEP_SUMMARY", &|| {
         report::markdown::check(outcome, permalinks(outcome).as_deref(), SUMMARY_LIMIT)
     })
 }

@@ -10,5 +10,7 @@ commit-msg:
 pre-push:
   commands:
     cavdax:
-      run: cavdax hook pre-push
+      # Without a file to pass, lefthook skips the push of a branch that is not checked out.
+      files: echo {config}
+      run: cavdax hook pre-push {1} {files}
       use_stdin: true

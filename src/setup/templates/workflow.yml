@@ -8,16 +8,22 @@ on:
   push:
     branches: [{branch}]
 
-permissions:
-  contents: read
-  pull-requests: write
+permissions: {}
 
+# A newer run replaces a pull request's. Each push has commits of its own, so none of those is dropped.
 concurrency:
-  group: cavdax-${{ github.ref }}
+  group: cavdax-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
 
 jobs:
   decisions:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: write # for the comment
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
       - uses: {action}

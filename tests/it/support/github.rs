@@ -20,7 +20,7 @@ pub struct Data {
     /// The state of each issue of acme/shop, by number. One that is `moved` is now the next one.
     pub issues: BTreeMap<u32, &'static str>,
     pub requests: usize,
-    root: String,
+    pub root: String,
 }
 
 #[derive(Clone)]

@@ -36,20 +36,24 @@ pub struct Report(pub Value);
 impl Repo {
     pub fn new() -> Self {
         let scratch = Arc::new(TempDir::new().unwrap());
-        let path =
-            format!("{}:{}", Path::new(CAVDAX).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders = std::iter::once(Path::new(CAVDAX).parent().unwrap().to_owned())
+            .chain(std::env::split_paths(&inherited));
+        let path = std::env::join_paths(folders).unwrap().into_string().unwrap();
         let mut env = BTreeMap::from([
             ("PATH".to_owned(), path),
             ("HOME".to_owned(), scratch.path().display().to_string()),
             ("GIT_CONFIG_NOSYSTEM".to_owned(), "1".to_owned()),
         ]);
+        // Windows cannot open a socket without it.
+        env.extend(std::env::var("SYSTEMROOT").map(|root| ("SYSTEMROOT".to_owned(), root)));
         for role in ["AUTHOR", "COMMITTER"] {
             env.extend([
                 (format!("GIT_{role}_NAME"), "Test".to_owned()),
                 (format!("GIT_{role}_EMAIL"), "test@example.com".to_owned()),
             ]);
         }
-        Self { dir: scratch.path().canonicalize().unwrap(), env, scratch }.beside("repo", &[])
+        Self { dir: real_path(&scratch), env, scratch }.beside("repo", &[])
     }
 
     /// ADR-1 (polling) and DEC-5, which rests on its fact.
@@ -73,7 +77,7 @@ impl Repo {
     }
 
     pub fn at(&self, name: &str) -> Self {
-        Self { dir: self.scratch.path().canonicalize().unwrap().join(name), ..self.clone() }
+        Self { dir: real_path(&self.scratch).join(name), ..self.clone() }
     }
 
     pub fn beside(&self, name: &str, init: &[&str]) -> Self {
@@ -196,6 +200,11 @@ impl Repo {
     pub fn verdict(&self, id: &str) -> String {
         self.verdicts(&[]).remove(id).unwrap().0
     }
+}
+
+/// As git names it: macOS reaches its temporary folder through a link, and git takes no `\\?\` path on Windows.
+fn real_path(scratch: &TempDir) -> PathBuf {
+    if cfg!(windows) { scratch.path().to_owned() } else { scratch.path().canonicalize().unwrap() }
 }
 
 pub fn items(list: &Value) -> &[Value] {

@@ -1,0 +1,137 @@
+//! What a hook is asked to check, going by what git or the pre-commit framework tells it.
+
+use crate::engine::{CheckRequest, CheckScope, Engine, Push};
+use crate::scan::annotations;
+use crate::sources::waiver::WAIVER;
+use crate::util::env::variable;
+use crate::util::error::{Error, Result};
+
+const NULL_ID: &str = "0";
+/// Between git and us there may be a hook manager, its shell, and npm's launcher.
+const MOST_ANCESTORS: usize = 8;
+
+/// What one push brings.
+#[derive(Default)]
+pub struct Pushed {
+    pub requests: Vec<CheckRequest>,
+    /// New refs that have nothing to be compared with. Old debt must not stop a repository's first push.
+    pub first_refs: Vec<String>,
+}
+
+fn framework_range() -> Option<(String, String)> {
+    variable("PRE_COMMIT").and(variable("PRE_COMMIT_FROM_REF").zip(variable("PRE_COMMIT_TO_REF")))
+}
+
+pub fn before_commit(engine: &Engine) -> Result<CheckRequest> {
+    if let Some((base, head)) = framework_range() {
+        return Ok(CheckRequest::new(CheckScope::Range { base, head, landed: false }));
+    }
+    // The framework does not say when it is given `--all-files`, but then git has not started it and nothing is staged.
+    let is_run_by_hand = variable("PRE_COMMIT").is_some() && variable("GIT_INDEX_FILE").is_none();
+    let repo = &engine.repo;
+    if is_run_by_hand && repo.changes(repo.start_staged_diff(repo.head)?)?.is_empty() {
+        return Ok(CheckRequest::new(CheckScope::All));
+    }
+    Ok(CheckRequest::before_message(CheckScope::Staged { message: None }))
+}
+
+/// An amend that drops a waiver or a grounding leaves HEAD's own lines without it, so it is checked whole.
+pub fn with_message(engine: &Engine, message: String) -> Result<CheckRequest> {
+    let repo = &engine.repo;
+    let Some(head) = repo.head else {
+        return Ok(CheckRequest::new(CheckScope::Staged { message: Some(message) }));
+    };
+    let matters = |line: &str| line.contains(WAIVER) || !annotations::in_message(line).0.is_empty();
+    let drops_a_line = repo.message_of(head)?.lines().any(|line| matters(line) && !message.contains(line));
+    Ok(CheckRequest::new(if drops_a_line && repo.parents(head)?.len() < 2 && is_amending() {
+        CheckScope::Amended { message }
+    } else {
+        CheckScope::Staged { message: Some(message) }
+    }))
+}
+
+/// Git does not tell a hook, so this reads the command line of the `git commit` above us.
+fn is_amending() -> bool {
+    let processes =
+        std::iter::successors(process(&std::process::id().to_string()), |(parent, _)| process(parent));
+    let mut commands = processes.take(MOST_ANCESTORS).map(|(_, words)| words);
+    let commit = commands.find(|words| {
+        words.first().is_some_and(|program| program.ends_with("git"))
+            && words.iter().any(|word| word == "commit")
+    });
+    commit.is_some_and(|words| words.iter().any(|word| word == "--amend"))
+}
+
+/// A process's parent and command line: from /proc on Linux, and from `ps` elsewhere.
+fn process(id: &str) -> Option<(String, Vec<String>)> {
+    if let Ok(status) = std::fs::read_to_string(format!("/proc/{id}/status")) {
+        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().to_owned();
+        let command = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
+        return Some((parent, String::from_utf8_lossy(&command).split('\0').map(str::to_owned).collect()));
+    }
+    let listed =
+        std::process::Command::new("ps").args(["-o", "ppid=", "-o", "args=", "-p", id]).output().ok()?;
+    let listed = String::from_utf8_lossy(&listed.stdout);
+    let mut words = listed.split_whitespace().map(str::to_owned);
+    Some((words.next()?, words.collect()))
+}
+
+/// `remote` is the hook's first argument.
+pub fn pushed(engine: &Engine, remote: Option<&str>) -> Result<Pushed> {
+    let mut pushed = Pushed::default();
+    if variable("PRE_COMMIT").is_none() {
+        let listed = std::io::read_to_string(std::io::stdin())
+            .map_err(|error| Error::read("the list of refs", &error))?;
+        for line in listed.lines() {
+            if let [.., after, name, before] = line.split_whitespace().collect::<Vec<_>>()[..] {
+                pushed.add(engine, remote.unwrap_or("origin"), name, before, after)?;
+            }
+        }
+    } else if let Some((remote, name)) =
+        variable("PRE_COMMIT_REMOTE_NAME").zip(variable("PRE_COMMIT_REMOTE_BRANCH"))
+    {
+        // The framework reads git's list itself. For a new ref it makes up a start, or gives none.
+        let tracking = name.replacen("refs/heads", &format!("refs/remotes/{remote}"), 1);
+        let is_known = tracking != name && engine.repo.find_commit(&tracking)?.is_some();
+        let before = variable("PRE_COMMIT_FROM_REF").filter(|_| is_known);
+        let after = variable("PRE_COMMIT_TO_REF").or(variable("PRE_COMMIT_LOCAL_BRANCH"));
+        pushed.add(
+            engine,
+            &remote,
+            &name,
+            before.as_deref().unwrap_or(NULL_ID),
+            after.as_deref().unwrap_or("HEAD"),
+        )?;
+    } else {
+        pushed.requests.push(before_commit(engine)?);
+    }
+    Ok(pushed)
+}
+
+impl Pushed {
+    fn add(&mut self, engine: &Engine, remote: &str, name: &str, before: &str, after: &str) -> Result<()> {
+        // Notes, and tags of what is no commit, bring no code.
+        if name.starts_with("refs/notes/") || engine.repo.find_commit(after)?.is_none() {
+            return Ok(());
+        }
+        let push = Push {
+            branch: name.strip_prefix("refs/heads/"),
+            before,
+            after,
+            default_branch: None,
+            bound_for: Some(remote),
+        };
+        let request = engine.request_for(&push)?;
+        match request.scope {
+            CheckScope::All if push.creates_the_ref() => self.first_refs.push(name.to_owned()),
+            CheckScope::All => {
+                return Err(Error::new(
+                    format!("this push replaces commits of {name} that are not here"),
+                    "run `git fetch` first",
+                ));
+            }
+            _ => self.requests.push(request),
+        }
+        Ok(())
+    }
+}
