@@ -1,19 +1,18 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
 
 use super::{Exit, Global};
 use crate::report::{json, terminal};
 use crate::util::atomic;
 use crate::util::error::{Error, Result};
-use crate::web::{Picture, export};
+use crate::web::{Picture, View, export};
 
 const EXAMPLES: &str = "Examples:
-  cavdax graph -o graph.html   One self-contained page
+  cavdax graph -o graph.html   A site for reading the records, in one file
   cavdax graph DEC-102         Its ancestry and dependents, as Mermaid";
 
-/// Draw the graph
+/// Export the records as a web page, or their graph as a diagram
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Graph {
@@ -25,6 +24,9 @@ pub struct Graph {
     /// Write to FILE, and not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Leave out the code that cites each record, as for a public site
+    #[arg(long)]
+    no_code: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,15 +58,23 @@ impl Graph {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let format = self.format.map_or_else(|| self.format_by_extension(), Ok)?;
         let engine = global.engine()?;
-        let picture = Picture::of(&engine.load(self.id.as_slice())?, self.id.as_deref())?;
+        let loaded = engine.load(self.id.as_slice())?;
+        let mut picture = Picture::of(&loaded, self.id.as_deref())?;
         let text = match format {
             Format::Mermaid => export::mermaid(&picture),
             Format::Dot => export::dot(&picture),
-            Format::Svg => export::svg(&picture),
-            Format::Json => json::text(&json::versioned(&picture)),
-            Format::Html => export::html(
-                &json!({"name": engine.root().file_name().unwrap_or_default().to_string_lossy(), "picture": picture}),
-            ),
+            Format::Svg => {
+                picture.lay_out(&[]);
+                export::svg(&picture)
+            }
+            Format::Json => {
+                if !self.no_code {
+                    picture.add_code(&loaded)?;
+                }
+                picture.lay_out(&[]);
+                json::text(&json::versioned(&picture))
+            }
+            Format::Html => export::html(Some(&View::of(&loaded, picture, !self.no_code)?.without_paths())),
         };
         match self.output {
             Some(file) => atomic::write_through(&global.dir.join(file), text.as_bytes())?,

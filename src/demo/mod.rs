@@ -33,6 +33,8 @@ const INITIAL_FILES: &[File] = &[
 pub struct Act {
     pub title: &'static str,
     pub story: &'static str,
+    /// The record that the page opens for it.
+    pub record: &'static str,
     files: &'static [File],
 }
 
@@ -40,21 +42,25 @@ pub const ACTS: [Act; 4] = [
     Act {
         title: "A change is approved",
         story: "Checkout verifies a TokenAuth secret, as DEC-102 directs. DEC-102 rests on ADR-001, which holds.",
+        record: "DEC-102",
         files: &[file!("src/services/payment.js", "earlier/services/payment.js")],
     },
     Act {
         title: "ADR-002 lands, and the cascade runs",
-        story: "ADR-002 requires OAuth2 and supersedes ADR-001. That passes, and the gate says what falls with it.",
+        story: "ADR-002 requires OAuth2 and supersedes ADR-001. That passes, and the gate says what becomes stale.",
+        record: "ADR-001",
         files: &[file!("docs/adrs/ADR-002.md"), file!("src/auth/oauth2.js")],
     },
     Act {
         title: "A TokenAuth change is blocked",
-        story: "Refunds are written the way checkout was. DEC-102 still says `accepted`, but its ground is gone.",
+        story: "Refunds are written the way checkout was. DEC-102 still says `accepted`, but ADR-001 is superseded.",
+        record: "DEC-102",
         files: &[file!("src/services/refund.js", "earlier/services/refund.js")],
     },
     Act {
         title: "DEC-103 replaces DEC-102, and the change passes",
         story: "One commit brings a directive that rests on ADR-002, and moves checkout and refunds onto it.",
+        record: "DEC-103",
         files: &[
             file!("docs/adrs/DEC-103.md"),
             file!("src/services/payment.js"),
@@ -62,6 +68,12 @@ pub const ACTS: [Act; 4] = [
         ],
     },
 ];
+
+impl Act {
+    pub fn paths(&self) -> Vec<&str> {
+        self.files.iter().map(|(path, _)| *path).collect()
+    }
+}
 
 pub struct DemoRepo {
     pub git: Git,
@@ -78,7 +90,13 @@ impl DemoRepo {
         demo_repo.git.run(&["init", "--quiet", "--initial-branch=main"])?;
         demo_repo.add(INITIAL_FILES)?;
         demo_repo.commit("Start the payment service")?;
+        demo_repo.git.run(&["tag", "start"])?;
         Ok(demo_repo)
+    }
+
+    /// Undoes every act.
+    pub fn restart(&self) -> Result<()> {
+        self.git.run(&["reset", "--quiet", "--hard", "start"]).map(drop)
     }
 
     /// Stages the act's change and checks it. What passes is committed.

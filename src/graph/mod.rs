@@ -14,6 +14,7 @@ mod status;
 mod succession;
 mod violation_path;
 
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 pub use build::Inputs;
@@ -231,30 +232,27 @@ impl Graph {
 
     /// The nodes, and everything that would be stale if they were.
     pub fn stale_with(&self, causes: &[NodeId]) -> Vec<NodeId> {
-        let mut standing: Vec<usize> = self
-            .nodes
-            .iter()
-            .map(|node| {
-                if matches!(node.kind, Kind::Shared) {
-                    node.links
-                        .iter()
-                        .filter(|link| self.stale(link.to).is_none() || causes.contains(&link.to))
-                        .count()
-                } else {
-                    1
-                }
-            })
-            .collect();
-        causes.iter().for_each(|node| standing[*node] = 0);
+        // For each node that was met, how many more of its grounds must go before it does.
+        let mut grounds_left: HashMap<NodeId, usize> = causes.iter().map(|node| (*node, 0)).collect();
+        let is_cause: HashSet<NodeId> = causes.iter().copied().collect();
+        let grounds = |node: &Node| match node.kind {
+            Kind::Shared => node
+                .links
+                .iter()
+                .filter(|link| self.stale(link.to).is_none() || is_cause.contains(&link.to))
+                .count(),
+            _ => 1,
+        };
         let mut reached = causes.to_vec();
         let mut next = 0;
         while let Some(&node) = reached.get(next) {
             next += 1;
             for &dependent in &self.dependents[node] {
-                if standing[dependent] == 1 {
+                let left = grounds_left.entry(dependent).or_insert_with(|| grounds(&self.nodes[dependent]));
+                if *left == 1 {
                     reached.push(dependent);
                 }
-                standing[dependent] = standing[dependent].saturating_sub(1);
+                *left = left.saturating_sub(1);
             }
         }
         reached

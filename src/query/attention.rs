@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::engine::LoadedRepo;
-use crate::graph::DoubtfulStatus;
+use crate::graph::{DoubtfulStatus, Graph};
 use crate::model::{Attention, NodeId, Standing};
 use crate::util::error::Result;
 use crate::util::text::place;
@@ -22,14 +22,7 @@ pub fn attention(loaded: &LoadedRepo<'_>) -> Result<Vec<Attention>> {
             .into_iter()
             .for_each(|(record, _)| *citations.entry(record).or_default() += 1);
     }
-    let doubt = |doubt: DoubtfulStatus| {
-        let speaker = &graph.records[doubt.speaker];
-        (
-            doubt.retired,
-            format!("{}  “{}”", place(&speaker.path, Some(doubt.line)), speaker.quote(doubt.line)),
-        )
-    };
-    let mut doubts: HashMap<NodeId, String> = graph.doubts().into_iter().map(doubt).collect();
+    let mut doubts = doubts(graph);
     let described = |(record, status)| Attention {
         status,
         doubt: doubts.remove(&record),
@@ -45,4 +38,16 @@ pub fn attention(loaded: &LoadedRepo<'_>) -> Result<Vec<Attention>> {
         graph.decisions().zip(loaded.statuses()?).map(described).filter(needs_it).collect();
     records.sort_by_key(|record| (!record.status.is_stale(), std::cmp::Reverse(record.citations)));
     Ok(records)
+}
+
+/// For each record that a sentence may retire, that sentence and its place.
+pub fn doubts(graph: &Graph) -> HashMap<NodeId, String> {
+    let quoted = |doubt: DoubtfulStatus| {
+        let speaker = &graph.records[doubt.speaker];
+        (
+            doubt.retired,
+            format!("{}  “{}”", place(&speaker.path, Some(doubt.line)), speaker.quote(doubt.line)),
+        )
+    };
+    graph.doubts().into_iter().map(quoted).collect()
 }

@@ -4,10 +4,12 @@ mod attention;
 mod impact;
 mod search;
 mod suggest;
+mod texts;
 mod why;
 
-pub use attention::attention;
+pub use attention::{attention, doubts};
 pub use impact::impact;
 pub use search::search;
-pub use suggest::suggest;
+pub use suggest::{suggest, suggested_links};
+pub use texts::texts;
 pub use why::why;

@@ -7,7 +7,7 @@ use bm25::{Document, Language, SearchEngineBuilder};
 use crate::engine::LoadedRepo;
 use crate::model::id::ForeignId;
 use crate::model::{Match, Matches, NodeId, Status};
-use crate::util::encoding::decode_lines;
+
 use crate::util::error::Result;
 use crate::util::rank::page_rank;
 
@@ -136,17 +136,8 @@ fn other_records(loaded: &LoadedRepo<'_>) -> Result<Vec<(Status, String)>> {
 }
 
 fn texts(loaded: &LoadedRepo<'_>) -> Result<Vec<String>> {
-    let mut documents = Vec::new();
-    for file in loaded.graph.records.chunk_by(|a, b| a.path == b.path) {
-        let text = loaded.snapshot().read(&file[0].path, usize::MAX)?.map(decode_lines).unwrap_or_default();
-        let lines: Vec<&str> = text.lines().collect();
-        for (position, record) in file.iter().enumerate() {
-            let end = file.get(position + 1).map_or(lines.len(), |next| next.line as usize - 1);
-            let body = lines.get(record.line as usize - 1..end).unwrap_or_default().join("\n");
-            documents.push(format!("{} {}", format!("{} ", record.title).repeat(TITLE_WEIGHT), body));
-        }
-    }
-    Ok(documents)
+    let titles = loaded.graph.records.iter().map(|record| format!("{} ", record.title).repeat(TITLE_WEIGHT));
+    Ok(titles.zip(super::texts(loaded)?).map(|(title, text)| title + &text).collect())
 }
 
 fn best_first(scores: &mut [(NodeId, f64)]) {

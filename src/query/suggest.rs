@@ -13,7 +13,8 @@ use crate::sources::record::mentions::{LIKELY, Mention, PackageName, STRONG};
 use crate::util::error::Result;
 use crate::util::text::is_within;
 
-/// For each record. A reviewer reads a few, and every one can make the record stale.
+/// For each record. A reviewer reads a few, and every one can make the record stale. Each limit counts what is
+/// declared already, so that a second run proposes nothing.
 const MOST_RECORDS: usize = 3;
 const MOST_PATHS: usize = 2;
 const MOST_PACKAGES: usize = 2;
@@ -23,8 +24,14 @@ struct Suggester<'a> {
     index: PathIndex<'a>,
     inventory: Inventory,
     evaluator: Evaluator<'a>,
-    /// For each record, the nodes that it rests on or is proposed to.
+}
+
+/// Proposes links between records, and never one that would close a cycle.
+struct Linker<'a> {
+    graph: &'a Graph,
+    /// For each node, those that it rests on or is proposed to.
     links: Vec<Vec<NodeId>>,
+    has_dependents: Vec<bool>,
 }
 
 /// For the records in `only`, or for all if it is empty.
@@ -32,12 +39,12 @@ pub fn suggest(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Suggestio
     let (graph, commits) = (&*loaded.graph, loaded.commits());
     let evaluator = loaded.evaluator(&commits);
     let files = loaded.snapshot().all_paths()?;
-    let mut suggester = Suggester {
+    let mut linker = Linker::new(graph);
+    let suggester = Suggester {
         graph,
         index: PathIndex::new(files.iter().map(String::as_str)),
         inventory: Inventory::read(&evaluator)?,
         evaluator,
-        links: graph.nodes.iter().map(|node| node.links.iter().map(|link| link.to).collect()).collect(),
     };
     let records: Vec<NodeId> = graph
         .decisions()
@@ -52,7 +59,9 @@ pub fn suggest(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Suggestio
     let mut suggestions = Vec::new();
     for record in records {
         let mentions = &loaded.mentions()?[record];
-        let mut own = suggester.records(record, &mentions.records);
+        let grounds = linker.grounds(record, &mentions.records).into_iter();
+        let mut own: Vec<Ranked> =
+            grounds.map(|(mention, other)| suggester.link(record, mention, other)).collect();
         own.extend(suggester.packages(record, &mentions.packages));
         own.extend(suggester.paths(record, &mentions.paths));
         own.extend(suggester.scope(record, &mentions.paths, citing.get(&record).map_or(&[], Vec::as_slice)));
@@ -62,8 +71,70 @@ pub fn suggest(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Suggestio
     Ok(suggestions)
 }
 
+/// Only the links between records, each from a record to what it may rest on. This reads no code.
+pub fn suggested_links(loaded: &LoadedRepo<'_>) -> Result<Vec<(NodeId, NodeId)>> {
+    let (graph, mentions) = (&*loaded.graph, loaded.mentions()?);
+    let (mut linker, mut links) = (Linker::new(graph), Vec::new());
+    for record in graph.decisions().filter(|record| holds(graph, *record)) {
+        links.extend(
+            linker.grounds(record, &mentions[record].records).into_iter().map(|(_, other)| (record, other)),
+        );
+    }
+    Ok(links)
+}
+
 fn holds(graph: &Graph, record: NodeId) -> bool {
     graph.standing(record).in_force() && graph.stale(record).is_none() && graph.unverified(record).is_none()
+}
+
+impl<'a> Linker<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        let links: Vec<Vec<NodeId>> =
+            graph.nodes.iter().map(|node| node.links.iter().map(|link| link.to).collect()).collect();
+        let mut has_dependents = vec![false; links.len()];
+        links.iter().flatten().for_each(|node| has_dependents[*node] = true);
+        Self { graph, links, has_dependents }
+    }
+
+    fn grounds<'m>(
+        &mut self,
+        record: NodeId,
+        mentions: &'m [Mention<Reference>],
+    ) -> Vec<(&'m Mention<Reference>, NodeId)> {
+        let graph = self.graph;
+        let mut seen = HashSet::new();
+        let named = mentions
+            .iter()
+            .filter(|mention| mention.strength >= LIKELY)
+            .filter_map(|mention| Some((mention, graph.only_record(&mention.named, record)?)));
+        // A record that is named by an older one was added to it later, as a pointer.
+        let is_earlier = |other: NodeId| sort_key(graph.id(other)) < sort_key(graph.id(record));
+        let grounds = named.filter(|(_, other)| {
+            holds(graph, *other)
+                && is_earlier(*other)
+                && !graph.nodes[record].amended_by.contains(other)
+                && seen.insert(*other)
+        });
+        let mut found = Vec::new();
+        for (mention, other) in grounds.take(MOST_RECORDS) {
+            let is_declared = self.links[record].iter().any(|node| graph.record_of(*node) == Some(other));
+            if !is_declared && !self.rests_on(other, record) {
+                self.links[record].push(other);
+                self.has_dependents[other] = true;
+                found.push((mention, other));
+            }
+        }
+        found
+    }
+
+    /// Records come in order, so most have no dependents yet and need no search.
+    fn rests_on(&self, from: NodeId, to: NodeId) -> bool {
+        let (mut pending, mut seen) = (vec![from], HashSet::from([from]));
+        while let Some(node) = pending.pop().filter(|_| self.has_dependents[to]) {
+            pending.extend(self.links[node].iter().filter(|next| seen.insert(**next)));
+        }
+        seen.contains(&to)
+    }
 }
 
 /// A suggestion, and how sure it is.
@@ -85,46 +156,13 @@ impl Suggester<'_> {
         (mention.strength, suggestion)
     }
 
-    // Each limit below counts what is declared already, so that a second run proposes nothing.
-
-    fn records(&mut self, record: NodeId, mentions: &[Mention<Reference>]) -> Vec<Ranked> {
-        let graph = self.graph;
-        let mut seen = HashSet::new();
-        let named = mentions
-            .iter()
-            .filter(|mention| mention.strength >= LIKELY)
-            .filter_map(|mention| Some((mention, graph.only_record(&mention.named, record)?)));
-        // A record that is named by an older one was added to it later, as a pointer.
-        let is_earlier = |other: NodeId| sort_key(graph.id(other)) < sort_key(graph.id(record));
-        let grounds = named.filter(|(_, other)| {
-            holds(graph, *other)
-                && is_earlier(*other)
-                && !graph.nodes[record].amended_by.contains(other)
-                && seen.insert(*other)
-        });
-        let mut found = Vec::new();
-        for (mention, other) in grounds.take(MOST_RECORDS) {
-            let is_declared = self.links[record].iter().any(|node| graph.record_of(*node) == Some(other));
-            if is_declared || self.rests_on(other, record) {
-                continue;
-            }
-            self.links[record].push(other);
-            let target = &graph.records[other];
-            let id = target.number.as_ref().filter(|short| own_prefix(short).is_some()).unwrap_or(&target.id);
-            let value =
-                if graph.resolve_id(id, &graph.records[record].path) == [other] { id } else { &target.path };
-            let (strength, suggestion) = self.ranked(record, mention, SuggestedKey::DependsOn, value.clone());
-            found.push((strength, Suggestion { target: Some(target.path.clone()), ..suggestion }));
-        }
-        found
-    }
-
-    fn rests_on(&self, from: NodeId, to: NodeId) -> bool {
-        let (mut pending, mut seen) = (vec![from], HashSet::from([from]));
-        while let Some(node) = pending.pop() {
-            pending.extend(self.links[node].iter().filter(|next| seen.insert(**next)));
-        }
-        seen.contains(&to)
+    fn link(&self, record: NodeId, mention: &Mention<Reference>, other: NodeId) -> Ranked {
+        let (graph, target) = (self.graph, &self.graph.records[other]);
+        let id = target.number.as_ref().filter(|short| own_prefix(short).is_some()).unwrap_or(&target.id);
+        let value =
+            if graph.resolve_id(id, &graph.records[record].path) == [other] { id } else { &target.path };
+        let (strength, suggestion) = self.ranked(record, mention, SuggestedKey::DependsOn, value.clone());
+        (strength, Suggestion { target: Some(target.path.clone()), ..suggestion })
     }
 
     fn declares(&self, record: NodeId, premise: &str) -> bool {

@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use serde_json::Value;
-
+use super::View;
 use super::layout::BOX;
 use super::picture::{Node, Picture, Relation, State};
 use crate::report::markdown::mermaid_label;
@@ -148,17 +147,18 @@ pub fn svg(picture: &Picture) -> String {
     text + "</svg>\n"
 }
 
-/// With null for `view`, the page asks a server for it.
-pub fn html(view: &Value) -> String {
-    let data = crate::report::json::text(view).replace('<', "\\u003c");
+macro_rules! scripts {
+    ($($name:literal),+) => { concat!($(include_str!(concat!("page/", $name, ".js"))),+) };
+}
+
+/// With no view, the page asks a server for it.
+pub fn html(view: Option<&View>) -> String {
+    let data = crate::report::json::text(&view).replace('<', "\\u003c");
+    let script = scripts!(
+        "model", "address", "elements", "text", "search", "list", "graph", "canvas", "neighbourhood",
+        "record", "overview", "demo", "server", "controls", "main"
+    );
     let page = include_str!("page/index.html").replace("/*STYLE*/", include_str!("page/style.css"));
-    let script = [
-        include_str!("page/model.js"),
-        include_str!("page/canvas.js"),
-        include_str!("page/panel.js"),
-        include_str!("page/main.js"),
-    ]
-    .concat();
     // The data goes in last, so that nothing in it is taken for a slot.
-    page.replace("/*SCRIPT*/", &script).replacen("\"VIEW\"", &data, 1)
+    page.replace("/*SCRIPT*/", script).replacen("\"VIEW\"", &data, 1)
 }

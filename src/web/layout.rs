@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use petgraph::graph::DiGraph;
 use petgraph::unionfind::UnionFind;
 use rust_sugiyama::configure::{Config, RankingType};
 
@@ -9,8 +10,8 @@ pub const BOX: (i64, i64) = (220, 58);
 const LAYER_GAP: i64 = 84;
 const ROW_GAP: i64 = 16;
 const GROUP_GAP: i64 = 48;
-/// The layered layout is superlinear and recursive, so a larger group is only set out in a grid.
-const LARGEST_LAYERED: usize = 1500;
+/// Untangling a group takes time that grows faster than the group, so one with more edges is only put in layers.
+const MOST_EDGES_TO_UNTANGLE: usize = 60;
 
 type Place = (i64, i64);
 
@@ -63,27 +64,21 @@ fn group(mut edges: Vec<(usize, usize)>) -> Vec<(usize, Place)> {
     nodes.sort_unstable();
     nodes.dedup();
     let step = (BOX.0 + LAYER_GAP, BOX.1 + ROW_GAP);
-    if nodes.len() > LARGEST_LAYERED {
-        let rows = (4 * nodes.len() as i64).isqrt();
-        return (0..)
-            .zip(nodes)
-            .map(|(position, node)| (node, (position / rows * step.0, position % rows * step.1)))
-            .collect();
-    }
-
-    // The crate lays out from top to bottom, so its axes are ours turned.
     let local = |node: usize| nodes.partition_point(|other| *other < node) as u32;
+    let edges: Vec<(u32, u32)> = edges.iter().map(|(from, to)| (local(*from), local(*to))).collect();
+    if edges.len() > MOST_EDGES_TO_UNTANGLE {
+        let cells = layers(&edges).into_iter();
+        return nodes.into_iter().zip(cells.map(|(column, row)| (column * step.0, row * step.1))).collect();
+    }
+    // The crate lays out from top to bottom, so its axes are ours turned.
     let vertices: Vec<(u32, (f64, f64))> =
         nodes.iter().map(|node| (local(*node), (step.1 as f64, step.0 as f64))).collect();
-    let edges: Vec<(u32, u32)> = edges.iter().map(|(from, to)| (local(*from), local(*to))).collect();
-    let is_small = nodes.len() <= 100;
-    let ranking_type = if is_small { RankingType::MinimizeEdgeLength } else { RankingType::Down };
     let config = Config {
         vertex_spacing: 0.0,
-        dummy_vertices: is_small,
+        dummy_vertices: true,
         dummy_size: ROW_GAP as f64,
-        ranking_type,
-        transpose: is_small,
+        ranking_type: RankingType::MinimizeEdgeLength,
+        transpose: true,
         ..Config::default()
     };
     let layouts = rust_sugiyama::from_vertices_and_edges(&vertices, &edges, &config);
@@ -114,5 +109,55 @@ mod tests {
                 prop_assert!(places[..index].iter().all(|b| (a.0 - b.0).abs() >= BOX.0 || (a.1 - b.1).abs() >= BOX.1));
             }
         }
+    }
+}
+
+/// The column and row of each box, in one pass: left of all that it points at, and as level with them as there is room.
+fn layers(edges: &[(u32, u32)]) -> Vec<(i64, i64)> {
+    let graph = DiGraph::<(), ()>::from_edges(edges);
+    let (mut depths, mut layers) = (vec![0; graph.node_count()], Vec::<Vec<_>>::new());
+    // Grounds come before what rests on them.
+    for node in petgraph::algo::kosaraju_scc(&graph).into_iter().flatten() {
+        let depth = graph.neighbors(node).map(|ground| depths[ground.index()] + 1).max().unwrap_or(0);
+        depths[node.index()] = depth;
+        layers.resize(layers.len().max(depth + 1), Vec::new());
+        layers[depth].push(node);
+    }
+    let most_rows = (4 * graph.node_count()).isqrt();
+    let (mut cells, mut column) = (vec![(0, 0); graph.node_count()], 0);
+    for mut layer in layers {
+        let level = |cells: &[(i64, i64)], node| {
+            let (sum, count) = graph
+                .neighbors(node)
+                .fold((0, 0), |(sum, count), ground| (sum + cells[ground.index()].1, count + 1));
+            sum / i64::max(count, 1)
+        };
+        layer.sort_by_cached_key(|node| level(&cells, *node));
+        for boxes in layer.chunks(most_rows) {
+            let mut row = 0;
+            for (placed, node) in boxes.iter().enumerate() {
+                let lowest = (most_rows - (boxes.len() - placed)) as i64;
+                row = level(&cells, *node).clamp(row, lowest);
+                cells[node.index()] = (column, row);
+                row += 1;
+            }
+            column -= 1;
+        }
+    }
+    cells
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn in_a_dense_group_no_boxes_overlap_and_each_is_left_of_its_grounds() {
+        let edges: Vec<(usize, usize)> = (1..300).flat_map(|node| [(node, 0), (node, node / 7)]).collect();
+        let places: Vec<Place> = arrange(&[false; 300], &edges).0.into_iter().flatten().collect();
+        assert_eq!(places.iter().collect::<HashSet<_>>().len(), 300);
+        assert!(edges.iter().all(|(from, to)| places[*from].0 < places[*to].0));
     }
 }

@@ -1,74 +1,110 @@
-//! Keeps the page's view in step with the repository, while someone is looking.
+//! Keeps the page's view in step with the repository. Nothing is read unless someone asks.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-use tokio::sync::watch;
-use xxhash_rust::xxh3::xxh3_64;
+use rayon::prelude::*;
+use serde_json::json;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::Picture;
+use super::{Picture, View};
 use crate::agent::audit;
 use crate::engine::{Engine, Options};
 use crate::falkor::Server;
+use crate::report::json;
 use crate::util::error::Result;
 
-const POLL: Duration = Duration::from_millis(400);
+pub const POLL: Duration = Duration::from_millis(400);
 /// Watching a large repository may take at most one part in this many of a core.
 const IDLE_SHARE: u32 = 5;
 const MOST_ACTIONS: usize = 50;
 
-/// The view as JSON. A reader that lags sees only the latest, and holds nobody up.
-pub type Views = watch::Sender<Arc<str>>;
-
-/// The view, unless its fingerprint is still `known`. Its costly part is reading the code.
-fn look(options: &Options, server: Option<&Server>, known: &mut Option<u64>) -> Result<Option<Value>> {
-    let engine = Engine::open(options)?;
-    let actions: Vec<_> = audit::read(&engine)?.actions.into_iter().rev().take(MOST_ACTIONS).collect();
-    let mut is_news =
-        |state: String| known.replace(xxh3_64(format!("{state}{:?}", actions.first()).as_bytes())) != *known;
-    let picture = if let Some(server) = server {
-        let graph = engine.config()?.graph().to_owned();
-        is_news(server.generation(&graph)?.to_string())
-            .then(|| server.drawing(&graph).map(Picture::of_published))
-    } else {
-        let loaded = engine.load(&[])?;
-        is_news(format!("{:?}{:?}{:?}", engine.repo.head, loaded.graph.records, loaded.graph.nodes))
-            .then(|| Picture::of(&loaded, None))
-    };
-    let name = if server.is_some() {
-        "published graph".into()
-    } else {
-        engine.root().file_name().unwrap_or_default().to_string_lossy()
-    };
-    Ok(picture.transpose()?.map(|picture| json!({"name": name, "picture": picture, "actions": actions})))
+/// A view as JSON, or the error that stands in its place.
+#[derive(Clone)]
+pub struct Shown {
+    pub json: Arc<str>,
+    /// Changes when the JSON does.
+    pub version: String,
 }
 
-/// Fails if there is nothing to show even at the start.
-pub fn watch(options: Options, server: Option<Server>) -> Result<Views> {
-    let mut known = None;
-    let views = watch::Sender::new(Arc::from(
-        look(&options, server.as_ref(), &mut known)?.unwrap_or_default().to_string(),
-    ));
-    let sender = views.clone();
-    std::thread::spawn(move || {
-        loop {
-            let started = Instant::now();
-            let view = if sender.receiver_count() == 0 {
-                Ok(None)
-            } else {
-                look(&options, server.as_ref(), &mut known)
-            };
-            // An old picture must not pass for a current one.
-            let view = view.unwrap_or_else(|error| {
-                known = None;
-                Some(json!({"error": error.to_string()}))
-            });
-            if let Some(view) = view.map(|view| view.to_string()) {
-                sender.send_if_modified(|shown| *std::mem::replace(shown, Arc::from(view)) != **shown);
-            }
-            std::thread::sleep(POLL.max(started.elapsed() * IDLE_SHARE));
+pub struct Watcher {
+    options: Options,
+    server: Option<Server>,
+    shown: Shown,
+    /// Of what `shown` was made from.
+    fingerprint: Option<u64>,
+    next_look: Instant,
+}
+
+impl Shown {
+    fn new(json: String) -> Self {
+        Self { version: format!("{:016x}", xxh3_64(json.as_bytes())), json: json.into() }
+    }
+}
+
+impl Watcher {
+    /// Fails if there is nothing to show even at the start.
+    pub fn new(options: Options, server: Option<Server>) -> Result<Self> {
+        let mut watcher = Self {
+            options,
+            server,
+            shown: Shown::new(String::new()),
+            fingerprint: None,
+            next_look: Instant::now(),
+        };
+        watcher.look()?;
+        Ok(watcher)
+    }
+
+    /// Has the next `current` read the repository, however lately it was read.
+    pub fn expire(&mut self) {
+        self.next_look = Instant::now();
+    }
+
+    pub fn current(&mut self) -> Shown {
+        // An old view must not pass for a current one.
+        if Instant::now() >= self.next_look
+            && let Err(error) = self.look()
+        {
+            (self.shown, self.fingerprint) =
+                (Shown::new(json!({"error": error.to_string()}).to_string()), None);
         }
-    });
-    Ok(views)
+        self.shown.clone()
+    }
+
+    fn look(&mut self) -> Result<()> {
+        let started = Instant::now();
+        let engine = Engine::open(&self.options)?;
+        let actions: Vec<_> = audit::read(&engine)?.actions.into_iter().rev().take(MOST_ACTIONS).collect();
+        let mut hasher = Xxh3::new();
+        format!("{:?}", actions.first()).hash(&mut hasher);
+        let mut is_news = |state: u64| {
+            state.hash(&mut hasher);
+            self.fingerprint.replace(hasher.finish()) != self.fingerprint
+        };
+        let view = if let Some(server) = &self.server {
+            let graph = engine.config()?.graph().to_owned();
+            is_news(server.generation(&graph)?.unsigned_abs())
+                .then(|| Ok(View::of_published(Picture::of_published(server.drawing(&graph)?))))
+        } else {
+            let loaded = engine.load(&[])?;
+            let stamp = |path: &str| {
+                let file = std::fs::symlink_metadata(engine.root().join(path)).ok();
+                xxh3_64(format!("{path}{:?}", file.map(|file| (file.len(), file.modified().ok()))).as_bytes())
+            };
+            let files = loaded.files.par_iter().map(|file| stamp(&file.path)).reduce(|| 0, u64::wrapping_add);
+            let records =
+                format!("{files}{:?}{:?}{:?}", engine.repo.head, loaded.graph.records, loaded.graph.nodes);
+            is_news(xxh3_64(records.as_bytes())).then(|| View::of(&loaded, Picture::of(&loaded, None)?, true))
+        };
+        match view.transpose()? {
+            Some(mut view) => {
+                view.actions = actions;
+                self.shown = Shown::new(json::text(&view).trim_end().to_owned());
+            }
+            None => self.next_look = Instant::now() + POLL.max(started.elapsed() * IDLE_SHARE),
+        }
+        Ok(())
+    }
 }

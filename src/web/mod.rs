@@ -1,11 +1,15 @@
-//! The graph as a picture: exports, and a live page. Every verdict in it is the gate's.
+//! The records for reading: exports, and a live page. Every verdict in it is the gate's.
 
 mod access;
+mod demo;
 pub mod export;
 mod layout;
 mod live;
 mod picture;
 mod server;
+mod text;
+mod view;
 
 pub use picture::Picture;
 pub use server::{ServeOptions, serve};
+pub use view::View;

@@ -16,7 +16,8 @@ use crate::util::text::{count, list};
 
 /// The lists of what goes stale with each box grow with the square of a chain, so they stop here.
 const MOST_FALLS: usize = 2_000_000;
-const MOST_SITES: usize = 200;
+/// For one box, and for the whole picture. A wide scope has a place for every file.
+const MOST_SITES: (usize, usize) = (5_000, 200_000);
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,8 +71,17 @@ pub struct Node {
     pub lit: Vec<usize>,
     /// The boxes that would go stale with it; `None` in a graph too deep to list them for.
     pub falls: Option<Vec<usize>>,
-    pub code: Vec<Site>,
+    pub code: Vec<Code>,
     pub code_count: usize,
+}
+
+#[derive(Serialize)]
+pub struct Code {
+    #[serde(flatten)]
+    pub site: Site,
+    /// The line itself, for the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -80,6 +90,9 @@ pub struct Picture {
     pub edges: Vec<(usize, Relation, usize)>,
     pub size: (i64, i64),
     pub summary: String,
+    /// The graph's node for each box; empty for a server's graph.
+    #[serde(skip)]
+    pub shown: Vec<NodeId>,
 }
 
 impl Relation {
@@ -164,11 +177,7 @@ impl Picture {
                 _ => {}
             }
         }
-        for (node, site) in loaded.sites(&loaded.files, &shown)? {
-            let node = &mut nodes[index[&node]];
-            node.code_count += 1;
-            node.code.extend((node.code.len() < MOST_SITES).then_some(site));
-        }
+
         let edges = shown
             .iter()
             .flat_map(|node| edges_of(graph, *node))
@@ -181,7 +190,36 @@ impl Picture {
                 .filter_map(|node| index.get(node).copied())
                 .collect()
         };
-        Ok(Self::arranged(nodes, edges.collect(), &falls))
+        let picture = Self::linked(nodes, edges.collect(), &falls);
+        Ok(Self { shown, ..picture })
+    }
+
+    pub fn positions(&self) -> HashMap<NodeId, usize> {
+        self.shown.iter().enumerate().map(|(position, node)| (*node, position)).collect()
+    }
+
+    /// Reads every file for the code that is grounded in each box.
+    pub fn add_code(&mut self, loaded: &LoadedRepo<'_>) -> Result<()> {
+        let (positions, mut listed) = (self.positions(), 0);
+        for (node, site) in loaded.sites(&loaded.files, &self.shown)? {
+            let node = &mut self.nodes[positions[&node]];
+            node.code_count += 1;
+            if node.code.len() < MOST_SITES.0 && listed < MOST_SITES.1 {
+                node.code.push(Code { site, text: None });
+                listed += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Places the boxes that have an edge, or one of `other_links`.
+    pub fn lay_out(&mut self, other_links: &[(usize, usize)]) {
+        let is_urgent: Vec<bool> = self.nodes.iter().map(|node| node.state == State::Stale).collect();
+        let links: Vec<(usize, usize)> =
+            self.edges.iter().map(|(from, _, to)| (*from, *to)).chain(other_links.iter().copied()).collect();
+        let (places, size) = layout::arrange(&is_urgent, &links);
+        self.nodes.iter_mut().zip(places).for_each(|(node, at)| node.at = at);
+        self.size = size;
     }
 
     /// Every repository's graph, as a server has it.
@@ -204,14 +242,14 @@ impl Picture {
             }
             reached.split_off(1)
         };
-        Self::arranged(
+        Self::linked(
             drawing.nodes.into_iter().map(|(status, is_fact)| Node::new(status, is_fact)).collect(),
             edges,
             &falls,
         )
     }
 
-    fn arranged(
+    fn linked(
         mut nodes: Vec<Node>,
         mut edges: Vec<(usize, Relation, usize)>,
         falls: &dyn Fn(usize) -> Vec<usize>,
@@ -223,11 +261,8 @@ impl Picture {
             .enumerate()
             .map(|(index, node)| ((node.status.id.clone(), node.status.record.clone()), index))
             .collect();
-        let is_urgent: Vec<bool> = nodes.iter().map(|node| node.state == State::Stale).collect();
-        let (places, size) =
-            layout::arrange(&is_urgent, &edges.iter().map(|(from, _, to)| (*from, *to)).collect::<Vec<_>>());
         let mut listed = 0;
-        for (index, (node, at)) in nodes.iter_mut().zip(places).enumerate() {
+        for (index, node) in nodes.iter_mut().enumerate() {
             let find = |hop: &Arc<Hop>| {
                 [hop.file.clone(), None]
                     .into_iter()
@@ -235,9 +270,8 @@ impl Picture {
             };
             node.lit = node.status.path.iter().filter_map(find).collect();
             node.lit.dedup();
-            node.falls = (listed < MOST_FALLS).then(|| if at.is_some() { falls(index) } else { Vec::new() });
+            node.falls = (listed < MOST_FALLS).then(|| falls(index));
             listed += node.falls.as_ref().map_or(0, Vec::len);
-            node.at = at;
         }
         let records = || nodes.iter().filter(|node| matches!(node.kind, BoxKind::Adr | BoxKind::Directive));
         let stale: Vec<&str> =
@@ -247,6 +281,11 @@ impl Picture {
         } else {
             format!("{} stale: {}", stale.len(), list(&stale, 4))
         };
-        Self { summary: format!("{}; {verdict}", count(records().count(), "record")), nodes, edges, size }
+        Self {
+            summary: format!("{}; {verdict}", count(records().count(), "record")),
+            nodes,
+            edges,
+            ..Self::default()
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
@@ -18,14 +18,17 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::WatchStream;
 
 use super::access::{self, Access};
-use super::{export, live};
+use super::demo::Demo;
+use super::export;
+use super::live::{POLL, Watcher};
 use crate::agent::{Agent, Mcp};
-use crate::demo::{ACTS, DemoRepo};
+use crate::demo::DemoRepo;
 use crate::engine::{Engine, Options};
 use crate::falkor::Server;
-use crate::reach;
-use crate::report::{human, terminal};
 use crate::util::error::{Error, Result};
+use crate::{query, reach};
+
+const MOST_HITS: usize = 30;
 
 pub struct ServeOptions {
     pub engine: Options,
@@ -39,9 +42,14 @@ pub struct ServeOptions {
 
 struct App {
     engine: Options,
-    views: live::Views,
-    /// With the number of acts played and the last one's report.
-    demo: Mutex<Option<(DemoRepo, usize, String)>>,
+    /// One lock for both, so that nobody sees half an act.
+    live: Mutex<(Watcher, Option<Demo>)>,
+}
+
+impl App {
+    fn live(&self) -> MutexGuard<'_, (Watcher, Option<Demo>)> {
+        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Deserialize)]
@@ -49,14 +57,31 @@ struct Subject {
     id: String,
 }
 
+#[derive(Deserialize)]
+struct Words {
+    q: String,
+}
+
+#[derive(Deserialize)]
+struct Known {
+    known: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Destination {
+    to: Option<usize>,
+}
+
 /// Calls `listening` once the address is bound, and returns on Ctrl-C.
 pub fn serve(options: ServeOptions, listening: impl FnOnce(SocketAddr) -> Result<()>) -> Result<()> {
     let access = Arc::new(Access { token: options.token, is_loopback: options.address.ip().is_loopback() });
     let agent = Agent::new(options.engine.clone());
     let app = Arc::new(App {
-        views: live::watch(options.engine.clone(), options.server)?,
+        live: Mutex::new((
+            Watcher::new(options.engine.clone(), options.server)?,
+            options.demo_repo.map(Demo::new),
+        )),
         engine: options.engine,
-        demo: Mutex::new(options.demo_repo.map(|demo_repo| (demo_repo, 0, String::new()))),
     });
     // The guard checks Host and Origin for every route.
     let config = StreamableHttpServerConfig::default()
@@ -66,11 +91,13 @@ pub fn serve(options: ServeOptions, listening: impl FnOnce(SocketAddr) -> Result
         .disable_allowed_hosts()
         .disable_allowed_origins();
     let routes = Router::new()
-        .route("/", get(async || Html(export::html(&Value::Null))))
+        .route("/", get(async || Html(export::html(None))))
         .route("/events", get(events))
         .route("/api/verify", get(verify))
         .route("/api/impact", get(impact))
-        .route("/api/demo", get(async |app| demo(app, false).await).post(async |app| demo(app, true).await))
+        .route("/api/view", get(view))
+        .route("/api/search", get(search))
+        .route("/api/demo", get(demo).post(play))
         .route_service(
             "/mcp",
             StreamableHttpService::new(
@@ -97,20 +124,48 @@ pub fn serve(options: ServeOptions, listening: impl FnOnce(SocketAddr) -> Result
         }
     });
     // Removes the scratch repository.
-    app.demo.lock().unwrap_or_else(PoisonError::into_inner).take();
+    app.live().1.take();
     served
 }
 
 async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let views = WatchStream::new(app.views.subscribe())
-        .map(|view| Ok::<_, Infallible>(Event::default().data(&*view)));
-    Sse::new(views).keep_alive(KeepAlive::default())
+    let (sender, receiver) = tokio::sync::watch::channel(Arc::<str>::from(""));
+    // A reader that lags sees only the latest view, and holds nobody up.
+    std::thread::spawn(move || {
+        app.live().0.expire();
+        while !sender.is_closed() {
+            let view = app.live().0.current().json;
+            sender.send_if_modified(|sent| std::mem::replace(sent, view) != *sent);
+            std::thread::sleep(POLL);
+        }
+    });
+    let views = WatchStream::new(receiver).filter(|view| !view.is_empty());
+    Sse::new(views.map(|view| Ok::<_, Infallible>(Event::default().data(&*view))))
+        .keep_alive(KeepAlive::default())
+}
+
+/// The page asks again and again. It holds no connection open, since a browser allows only six to one server.
+async fn view(State(app): State<Arc<App>>, Query(Known { known }): Query<Known>) -> Response {
+    answer(move || {
+        let (watcher, demo) = &mut *app.live();
+        if known.is_none() {
+            watcher.expire();
+        }
+        let (shown, demo) = (watcher.current(), json!(demo.as_ref().map(Demo::progress)));
+        let view = if known.as_ref() == Some(&shown.version) { "null" } else { &shown.json };
+        Ok(format!(r#"{{"version":"{}","demo":{demo},"view":{view}}}"#, shown.version))
+    })
+    .await
+}
+
+async fn search(State(app): State<Arc<App>>, Query(Words { q }): Query<Words>) -> Response {
+    answer(move || Ok(json!(query::search(&Engine::open(&app.engine)?.load(&[])?, &q, MOST_HITS)?))).await
 }
 
 /// Runs the gate off the thread that serves.
-async fn answer(work: impl FnOnce() -> Result<Value> + Send + 'static) -> Response {
+async fn answer<T: ToString + Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Response {
     match tokio::task::spawn_blocking(work).await {
-        Ok(Ok(value)) => Json(value).into_response(),
+        Ok(Ok(json)) => ([(header::CONTENT_TYPE, "application/json")], json.to_string()).into_response(),
         Ok(Err(error)) => {
             (StatusCode::UNPROCESSABLE_ENTITY, Json(json!({"error": error.to_string()}))).into_response()
         }
@@ -137,16 +192,17 @@ async fn impact(State(app): State<Arc<App>>, Query(Subject { id }): Query<Subjec
 }
 
 /// Null outside the demo.
-async fn demo(State(app): State<Arc<App>>, advance: bool) -> Response {
+async fn demo(State(app): State<Arc<App>>) -> Response {
+    answer(move || Ok(json!(app.live().1.as_ref().map(Demo::progress)))).await
+}
+
+/// Goes to the act `to`, or else to the next one.
+async fn play(State(app): State<Arc<App>>, Query(Destination { to }): Query<Destination>) -> Response {
     answer(move || {
-        let mut demo = app.demo.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some((demo_repo, played, report)) = demo.as_mut() else { return Ok(Value::Null) };
-        if let Some(act) = ACTS.get(*played).filter(|_| advance) {
-            *report = terminal::plain(&human::check(&demo_repo.play(act)?));
-            *played += 1;
-        }
-        let act = played.checked_sub(1).map(|last| &ACTS[last]);
-        Ok(json!({"played": played, "title": act.map(|act| act.title), "story": act.map(|act| act.story), "report": report, "next": ACTS.get(*played).map(|act| act.title)}))
+        let (watcher, Some(demo)) = &mut *app.live() else { return Ok(Value::Null) };
+        watcher.expire();
+        demo.go_to(to.unwrap_or(demo.played + 1))?;
+        Ok(demo.progress())
     })
     .await
 }

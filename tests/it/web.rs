@@ -48,6 +48,8 @@ fn a_title_is_markup_in_no_export() {
         assert_has(&repo.read(file), &[escaped]);
         assert!(file == "g.dot" || !repo.read(file).contains("<img"), "{file}");
     }
+    repo.record("DEC-5", "title: a\u{9b}b\u{202e}c").run(0, &["graph", "-o", "g.html"]);
+    assert!(!repo.read("g.html").contains(['\u{9b}', '\u{202e}']));
     assert_has(&repo.run(2, &["graph", "-o", "g.png"]).stderr, &["cannot be written as .png", ".svg"]);
 }
 
@@ -104,9 +106,8 @@ fn a_client_that_never_reads_holds_nobody_up_and_an_error_is_shown() {
     assert!(views.any(|view| view["error"].to_string().contains("cavdax.toml:1")));
 }
 
-#[test]
-#[ignore = "needs FalkorDB: scripts/test"]
-fn with_a_server_the_page_shows_every_repository() {
+/// acme/shop, whose record rests on a fact that acme/base has deprecated.
+pub fn published_pair() -> Repo {
     let shop = crate::falkor::team();
     for (repo, name, keys) in [
         (&shop, "acme/shop", "depends_on: acme/base#F-a"),
@@ -115,6 +116,13 @@ fn with_a_server_the_page_shows_every_repository() {
         crate::falkor::join(repo, name).record("ADR-1", keys).commit("Decide");
         repo.run(0, &["ingest"]);
     }
+    shop
+}
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn with_a_server_the_page_shows_every_repository() {
+    let shop = published_pair();
     let (_server, url) = serve(&shop, &["serve"], "127.0.0.1");
     let picture = &views(&url).next().unwrap()["picture"];
     assert_eq!(

@@ -23,6 +23,7 @@ mod tokens;
 mod variants;
 pub mod vocabulary;
 
+pub use convert::to_markdown;
 pub use discover::{is_record_folder, is_template, may_hold_records, number_space, stem};
 pub use document::SCOPE_COMMENT;
 pub use load::{FoundRecords, ParsedFile, SearchArea, find};

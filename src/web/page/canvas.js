@@ -1,85 +1,11 @@
-// The graph: drawing, lighting, panning and zooming.
+// Pans and zooms the whole graph.
 
-const [BOX_WIDTH, BOX_HEIGHT] = [220, 58];
-const READABLE_SCALE = 0.7;
 const camera = { x: 0, y: 0, scale: 1 };
-/** @type {{boxes: Map<number, SVGElement>, edges: SVGElement[]}} */
-const drawn = { boxes: new Map(), edges: [] };
-
-/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
-
-/** As much of the text as fits in a box. @type {(text: string, weight: number) => string} */
-function fitted(text, weight) {
-  ruler.font = `${weight} 12px system-ui, sans-serif`;
-  const fits = (/** @type {string} */ shown) => ruler.measureText(shown).width <= BOX_WIDTH - 20;
-  if (fits(text)) return text;
-  const letters = [...text].slice(0, 50);
-  while (!fits(`${letters.join("")}…`)) letters.pop();
-  return `${letters.join("")}…`;
-}
-
-function drawGraph() {
-  const { nodes, edges } = state.view.picture;
-  drawn.edges = edges.map(([from, relation, to]) => {
-    const [[left, top], [x2, bottom]] = [nodes[from].at ?? [0, 0], nodes[to].at ?? [0, 0]];
-    const [x1, y1, y2] = [left + BOX_WIDTH, top + BOX_HEIGHT / 2, bottom + BOX_HEIGHT / 2];
-    const curve = svg("path", { d: `M${x1} ${y1}C${x1 + 44} ${y1} ${x2 - 44} ${y2} ${x2} ${y2}` });
-    const label = relation === "depends" ? "depends on" : relation;
-    return svg("g", {}, curve, svg("text", { x: (x1 + x2) / 2, y: (y1 + y2) / 2 - 4 }, label));
-  });
-  drawn.boxes.clear();
-  nodes.forEach((box, index) => {
-    if (!box.at) return;
-    const title = box.title && box.title !== box.id ? box.title : (box.reason ?? "");
-    const group = svg(
-      "g",
-      { transform: `translate(${box.at.join(" ")})`, tabindex: 0, role: "button", "data-id": box.id },
-      svg("title", {}, `${box.id}, ${box.label}: ${title}`),
-      svg("rect", { width: BOX_WIDTH, height: BOX_HEIGHT, rx: isRecord(box) ? 5 : 16 }),
-      svg("text", { class: "id", x: 11, y: 18 }, fitted(box.id, 600)),
-      svg("text", { x: 11, y: 34 }, fitted(title, 400)),
-      svg("text", { class: "word", x: 11, y: 50 }),
-    );
-    group.onclick = () => select(index);
-    group.onkeydown = (event) => void (event.key === "Enter" && select(index));
-    drawn.boxes.set(index, group);
-  });
-  const parts = document.createDocumentFragment();
-  for (const part of [...drawn.edges, ...drawn.boxes.values()]) parts.append(part);
-  byId("world").replaceChildren(parts);
-  byId("empty").hidden = drawn.boxes.size > 0;
-}
-
-function lightGraph() {
-  const { nodes, edges } = state.view.picture;
-  const { selected } = state;
-  const lit = new Set(selected === null || state.whatIf ? [] : nodes[selected].lit);
-  const falls = new Set(selected !== null && state.whatIf ? [selected, ...(nodes[selected].falls ?? [])] : []);
-  const focus = lit.size ? lit : falls;
-  const isDim = (/** @type {number} */ index) => (focus.size ? !focus.has(index) : !passesFilters(nodes[index]));
-  const classes = (/** @type {(string | boolean)[]} */ names) => names.filter(Boolean).join(" ");
-  for (const [index, group] of drawn.boxes) {
-    const box = nodes[index];
-    const [look, word] = falls.has(index) ? ["falls", "would fall"] : [box.state, box.label];
-    const marks = [lit.has(index) && "lit", index === selected && "selected", isDim(index) && "dim"];
-    group.setAttribute("class", classes(["node", look, ...marks]));
-    if (group.lastChild) group.lastChild.textContent = `${SIGNS[look]} ${word} · ${box.kind}`;
-  }
-  edges.forEach(([from, relation, to], index) => {
-    const isLit = relation !== "supersedes" && focus.has(from) && focus.has(to);
-    drawn.edges[index].setAttribute("class", classes(["edge", relation, isLit && "lit", (isDim(from) || isDim(to)) && "dim"]));
-  });
-}
 
 /** @type {(x: number, y: number, scale: number) => void} */
 function moveCamera(x, y, scale) {
   Object.assign(camera, { x, y, scale });
   byId("world").setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-  byId("world").classList.toggle("far", scale < 0.55);
 }
 
 /** @type {(dx: number, dy: number) => void} */
@@ -94,7 +20,7 @@ function zoom(factor, x = byId("canvas").clientWidth / 2, y = byId("canvas").cli
 /** Shows the boxes; or, if that takes a scale below `least`, the first. @type {(indexes: number[], least: number) => void} */
 function frame(indexes, least) {
   const places = indexes.flatMap((index) => {
-    const { at } = state.view.picture.nodes[index];
+    const { at } = model.boxes[index];
     return at ? [at] : [];
   });
   if (!places.length) return;
@@ -114,11 +40,24 @@ function listenToPointers() {
   const canvas = byId("canvas");
   /** @type {Map<number, PointerEvent>} */
   const down = new Map();
-  canvas.onpointerdown = (event) => down.set(event.pointerId, event);
+  let dragged = 0;
+  canvas.onpointerdown = (event) => {
+    dragged = 0;
+    down.set(event.pointerId, event);
+  };
+  canvas.ondragstart = (event) => event.preventDefault();
+  // A drag that began on a box does not open it.
+  canvas.onclick = (event) => void (dragged > 6 && event.detail > 0 && event.preventDefault());
+  canvas.addEventListener("focusin", ({ target }) => {
+    const [box, room] = [/** @type {Element} */ (target).getBoundingClientRect(), canvas.getBoundingClientRect()];
+    const isInView = box.right > room.left && box.left < room.right && box.bottom > room.top && box.top < room.bottom;
+    if (!isInView) pan(room.x + room.width / 2 - box.x, room.y + room.height / 2 - box.y);
+  });
   window.onpointerup = window.onpointercancel = (event) => down.delete(event.pointerId);
   window.onpointermove = (event) => {
     const last = down.get(event.pointerId);
     if (!last) return;
+    dragged += Math.hypot(event.x - last.x, event.y - last.y);
     const other = [...down.values()].find((pointer) => pointer !== last);
     if (other) zoom(Math.hypot(event.x - other.x, event.y - other.y) / (Math.hypot(last.x - other.x, last.y - other.y) || 1));
     else pan(event.x - last.x, event.y - last.y);

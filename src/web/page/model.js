@@ -1,70 +1,96 @@
-// What the server sends, what the reader has chosen, and helpers that put text on the page as text.
+// What the server sends, and the questions that the page asks of it. A box is a record, a fact or a premise.
 
 /**
- * @typedef {{kind: string, id: string, title: string, file: string | null, line: number | null}} Hop
+ * @typedef {{file: string, line: number | null, via: string | null, owners: string[], text?: string,
+ *   symbol?: string | null, hops?: number, chain?: string[]}} Site
+ * @typedef {{cause: string, reason: string, quote: string, line: number}} Drift
  * @typedef {{id: string, title: string | null, record: string | null, standing: string | null, verdict: string,
- *   path: Hop[], path_length: number, cause: string | null, reason: string | null, help: string | null,
- *   drift: {cause: string, reason: string, quote: string}[], amended_by: string[], evidence: {file: string, line: number} | null}} Status
- * @typedef {{file: string, line: number | null, via: string | null, owners: string[], symbol?: string | null,
- *   hops?: number, chain?: string[]}} Site
- * @typedef {Status & {kind: string, state: string, label: string, at: [number, number] | null, lit: number[],
- *   falls: number[] | null, code: Site[], code_count: number}} Box
- * @typedef {{nodes: Box[], edges: [number, string, number][], size: [number, number], summary: string}} Picture
+ *   cause: string | null, reason: string | null, help: string | null, drift: Drift[], unchecked: string[],
+ *   amended_by: string[], evidence: {file: string, line: number} | null, kind: string, state: string, label: string,
+ *   at: [number, number] | null, lit: number[], falls: number[] | null, code: Site[], code_count: number}} Box
+ * @typedef {string | null | {tag?: string, start?: number, record?: number, href?: string}} Token
+ * @typedef {{text: Token[], doubt: string | null, amended_by: number[]}} Page
  * @typedef {{tool: string, target_file: string, verdict: string, timestamp: number, decision: string | null,
  *   reason: string | null}} Action
- * @typedef {{name: string, picture: Picture, actions?: Action[]}} View
+ * @typedef {[from: number, relation: string, to: number]} Edge
+ * @typedef {{name: string, picture: {nodes: Box[], edges: Edge[]}, pages: Page[], suggested: [number, number][],
+ *   is_without_code: boolean, actions: Action[]}} View
  */
 
-const state = {
-  /** @type {View} */
-  view: { name: "", picture: { nodes: [], edges: [], size: [0, 0], summary: "" } },
+const model = {
+  /** @type {View | null} Null until there is one, and while the repository cannot be read. */
+  view: null,
   isLive: false,
-  /** @type {number | null} */
-  selected: null,
-  whatIf: false,
-  /** @type {Status | null} The answer of the verify box. */
-  verified: null,
-  /** @type {Site[] | null} The callers of the selected record's code, once asked for. */
-  callers: null,
+  /** @type {Box[]} */
+  boxes: [],
+  /** @type {Edge[]} Declared links, amendments and suggestions. */
+  edges: [],
+  /** @type {Map<string, number[]>} The boxes of each id. */
+  byName: new Map(),
 };
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-
-/**
- * @template {Element} E
- * @param {E} element
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string | null | false)[]} children
- */
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  for (const child of children) if (child) element.append(child);
-  return element;
+/** @param {View | null} view */
+function setView(view) {
+  model.view = view;
+  model.boxes = view?.picture.nodes ?? [];
+  /** @type {(from: number, relation: string, to: number) => Edge} */
+  const edge = (from, relation, to) => [from, relation, to];
+  model.edges = [
+    ...(view?.picture.edges ?? []),
+    ...(view?.pages ?? []).flatMap((page, older) => page.amended_by.map((newer) => edge(newer, "amends", older))),
+    ...(view?.suggested ?? []).map(([from, to]) => edge(from, "suggested", to)),
+  ];
+  model.byName = new Map();
+  model.boxes.forEach((box, index) => model.byName.get(box.id)?.push(index) ?? model.byName.set(box.id, [index]));
 }
-
-/** @type {(tag: string, className: string, ...children: (Node | string | null | false)[]) => HTMLElement} */
-const html = (tag, className, ...children) =>
-  fill(document.createElement(tag), className ? { class: className } : {}, children);
-
-/** @type {(label: Node | string, act: () => void, className?: string) => HTMLElement} */
-const button = (label, act, className = "") => Object.assign(html("button", className, label), { onclick: act });
-
-/** @type {Record<string, string>} */
-const SIGNS = { valid: "✓", stale: "✕", retired: "⊘", proposed: "…", falls: "↓" };
 
 /** @param {Box} box */
 const isRecord = (box) => box.kind === "adr" || box.kind === "directive";
 
-const isFiltering = () => ["search", "kind", "state"].some((id) => byId(id).value.trim());
+/** @param {number} index */
+const pageOf = (index) => model.view?.pages[index] ?? { text: [], doubt: null, amended_by: [] };
 
-/** @param {Box} box */
-function passesFilters(box) {
-  const text = `${box.id} ${box.title ?? ""} ${box.record ?? ""}`.toLowerCase();
-  const words = byId("search").value.toLowerCase().split(/\s+/);
-  const allows = (/** @type {"kind" | "state"} */ filter) => ["", box[filter]].includes(byId(filter).value);
-  return allows("kind") && allows("state") && words.every((word) => text.includes(word));
+/** @param {(box: Box, index: number) => boolean} test */
+const boxesWhere = (test) => model.boxes.flatMap((box, index) => (test(box, index) ? [index] : []));
+
+/** `ADR-0040`, `adr 40` and `ADR-40` all give one text. @param {string} id */
+const comparable = (id) =>
+  id.toLowerCase().replace(/\d+/g, (digits) => ` ${Number(digits)}`).replace(/[^\p{L}\d]+/gu, " ").trim();
+
+/** Names a box in the address: its id, with its file if others have that id. @param {number} index */
+function keyOf(index) {
+  const { id, record } = model.boxes[index];
+  return record && (model.byName.get(id)?.length ?? 0) > 1 ? `${id} in ${record}` : id;
 }
 
-/** The indexes of the boxes that pass a test. @param {(box: Box) => boolean} test */
-const boxesWhere = (test) => state.view.picture.nodes.flatMap((box, index) => (test(box) ? [index] : []));
+/** Every box that a key or an id may mean. @param {string} key */
+function boxesCalled(key) {
+  const exact = boxesWhere((box, index) => keyOf(index) === key || `${box.id} in ${box.record}` === key);
+  const found = exact.length ? exact : boxesWhere((box) => comparable(box.id) === comparable(key));
+  // A number that records share is a box of its own, with no text.
+  const records = found.some((index) => !model.boxes[index].record) ? boxesWhere((box) => isRecord(box) && comparable(box.id) === comparable(key)) : [];
+  return records.length ? records : found;
+}
+
+/** The kinds of trouble, most urgent first. @type {Record<string, {name: string, about: string, test: (box: Box, index: number) => boolean}>} */
+const TROUBLES = {
+  stale: {
+    name: "Stale",
+    about: "Still in force, but resting on something that no longer holds. New code that cites them is blocked.",
+    test: (box) => isRecord(box) && box.state === "stale" && box.standing !== "proposed",
+  },
+  cited: {
+    name: "Retired and still cited",
+    about: "Code still points at them.",
+    // A rejected record may be a standing choice not to do something.
+    test: (box) => isRecord(box) && box.state === "retired" && box.standing !== "rejected" && box.code_count > 0,
+  },
+  drifted: { name: "Drifted", about: "Their text relies on something that is gone.", test: (box) => box.drift.length > 0 },
+  doubtful: { name: "Perhaps superseded", about: "A sentence may retire them, but does not say so firmly.", test: (_, index) => !!pageOf(index).doubt },
+};
+
+/** @type {(box: Box, index: number) => boolean} */
+const needsAttention = (box, index) => Object.values(TROUBLES).some(({ test }) => test(box, index));
+
+/** A box's standing in a word or two. @param {Box} box */
+const standingOf = (box) => (box.state === "valid" ? (isRecord(box) ? "in force" : "holds") : box.label);

@@ -1,5 +1,7 @@
 //! A scratch repository with a home folder of its own.
 
+#[cfg(unix)]
+pub mod browser;
 pub mod github;
 pub mod server;
 
