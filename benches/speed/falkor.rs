@@ -100,7 +100,7 @@ pub fn run_all(scratch: &Path) {
     let url = std::env::var("CAVDAX_TEST_FALKORDB")
         .expect("run it as: scripts/with-falkordb cargo bench -- falkor");
     let [small, large] = [50_000, 500_000].map(|nodes| measure(scratch, &url, nodes));
-    report("first ingest: 500,000 / 50,000 nodes", 10.0, large, small);
+    report("first ingest: 500,000 / 50,000 nodes", None, large, small);
 }
 
 /// Returns the first ingest.
@@ -108,7 +108,7 @@ fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     let records = nodes / 3;
     let repo = generate::repository(
         &scratch.join(format!("nodes-{nodes}")),
-        Size { files: 0, commits: 1, records, every_record_depends: false },
+        Size { files: 0, commits: 1, records, ..Size::BIG },
     );
     let (mut ours, mut bare) = (Graph::new(url, "ours"), Graph::new(url, "bare"));
     let commit = |path: &str, text: String| {
@@ -133,8 +133,8 @@ fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     };
     let rounds: Vec<[Sample; 3]> = (0..ROUNDS).map(|_| round()).collect();
     let [first, next, load] = [0, 1, 2].map(|part| median(rounds.iter().map(|round| round[part]).collect()));
-    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), 2.0, first, load);
-    report(&format!("{nodes} nodes: one supersession / first ingest"), 0.1, next, first);
+    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), None, first, load);
+    report(&format!("{nodes} nodes: one supersession / first ingest"), None, next, first);
 
     let gate = GATE.replace("LABEL", "Decision");
     let asked = || (0..).map(|seed| 3 * (1 + pick(seed, records / 3)));

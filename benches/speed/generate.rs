@@ -13,13 +13,22 @@ pub struct Size {
     pub records: usize,
     /// Else a third do.
     pub every_record_depends: bool,
+    /// Whether each record names files in its text, declares one as a premise, and forbids something.
+    pub names_paths: bool,
 }
 
 impl Size {
-    pub const BIG: Self = Self { files: 50_000, commits: 20_000, records: 1000, every_record_depends: false };
+    pub const BIG: Self = Self {
+        files: 50_000,
+        commits: 20_000,
+        records: 1000,
+        every_record_depends: false,
+        names_paths: false,
+    };
 }
 
 const PACKAGES: usize = 40;
+const PATHS_APART: usize = 37;
 
 /// A number below `limit` that depends only on `seed`.
 pub fn pick(seed: usize, limit: usize) -> usize {
@@ -57,15 +66,29 @@ fn record(number: usize, size: Size) -> String {
         String::new()
     };
     let depends = number > 1 && (size.every_record_depends || number.is_multiple_of(3));
-    let premises = if depends {
-        format!("depends_on: [ADR-{:04}, npm:library{}@2]\n", 1 + pick(number, number - 1), number % 50)
-    } else {
-        String::new()
+    let named = |nth: usize| module_path(PATHS_APART * number + nth);
+    let (path, forbids, sentence) = match size.names_paths {
+        true => (
+            format!(", path:{}", named(0)),
+            format!("forbids: '\\blegacy{number}\\('\n"),
+            format!("We keep this in `{}` and `{}`.\n", named(1), named(2)),
+        ),
+        false => Default::default(),
+    };
+    let premises = match depends {
+        true => format!(
+            "depends_on: [ADR-{:04}, npm:library{}@2{path}]\n{forbids}",
+            1 + pick(number, number - 1),
+            number % 50
+        ),
+        false => String::new(),
     };
     let paragraph = "Each option was tried against the same load, and this one was the simplest to run.\n"
         .repeat(if size.records > 10_000 { 1 } else { 12 });
     let sections = ["Context", "Decision", "Consequences"]
-        .map(|heading| format!("\n## {heading}\n\n{paragraph}"))
+        .map(|heading| {
+            format!("\n## {heading}\n\n{}{paragraph}", if heading == "Decision" { &sentence } else { "" })
+        })
         .concat();
     format!(
         "---\nnumber: {number}\ntitle: Choice {number}\ndate: 2024-01-01\nstatus: accepted\ngoverns: [services/team{}/core{number}/**]\n{link}{premises}---\n# Choice {number}\n{sections}",
@@ -99,6 +122,13 @@ fn changes(commit: usize, size: Size) -> Box<dyn Iterator<Item = (String, String
             .chain(manifest)
             .chain([owners]),
     )
+}
+
+/// Stages the deletion of ten files, of which one is named by a record's text.
+pub fn stage_deletions(dir: &Path) {
+    for index in (0..10).map(|nth| PATHS_APART * 500 + 2 + nth) {
+        git(dir, &["rm", "--quiet", &module_path(index)]);
+    }
 }
 
 pub fn repository(dir: &Path, size: Size) -> PathBuf {

@@ -1,6 +1,6 @@
 //! Times whole `cavdax` processes beside a yardstick. docs/performance.md has the method and the figures.
 //!
-//! `cargo bench -- hook scale agent layout reach drift falkor` runs those parts; with no names, all but `falkor`.
+//! `cargo bench -- hook linked scale agent layout reach drift falkor` runs those parts; with no names, all but `falkor`.
 
 mod falkor;
 mod generate;
@@ -28,6 +28,9 @@ fn main() {
     if wants("hook") {
         hook(&big);
         status(&records);
+    }
+    if wants("linked") {
+        linked(&make("named", Size { names_paths: true, every_record_depends: true, ..Size::BIG }));
     }
     if wants("reach") {
         compare(
@@ -68,7 +71,7 @@ fn hook(repo: &Path) {
     let staged = || run(repo, CAVDAX, &["check", "--staged"]);
     let (diff, log) =
         (|| run(repo, "git", &["diff", "--cached"]), || run(repo, "git", &["log", "--format=%B"]));
-    compare("check --staged, warm / git diff --cached", 2.0, 61, staged, diff);
+    compare("check --staged, warm / git diff --cached", 1.5, 61, staged, diff);
 
     let head = git(repo, &["rev-parse", "HEAD"]);
     let after_commit = || {
@@ -81,15 +84,23 @@ fn hook(repo: &Path) {
     compare("check --staged, after a commit / git diff --cached", 2.0, 61, after_commit, diff);
     git(repo, &["update-ref", "HEAD", &head]);
 
-    compare("check --staged, no cache / git log", 2.0, 11, || cold(repo, &["check", "--staged"]), log);
+    compare("check --staged, no cache / git log", 1.3, 11, || cold(repo, &["check", "--staged"]), log);
     compare("check --base, no cache / git log", 2.0, 11, || cold(repo, &["check", "--base", "base"]), log);
     compare(
         "check --all / git grep",
-        1.25,
+        1.0,
         11,
         || run(repo, CAVDAX, &["check", "--all"]),
         || run(repo, "git", &GREP),
     );
+}
+
+fn linked(repo: &Path) {
+    let (staged, diff) =
+        (|| run(repo, CAVDAX, &["check", "--staged"]), || run(repo, "git", &["diff", "--cached"]));
+    compare("linked records: check --staged / git diff --cached", 2.0, 61, staged, diff);
+    generate::stage_deletions(repo);
+    compare("linked records, ten files deleted: check --staged / git diff --cached", 2.0, 61, staged, diff);
 }
 
 fn status(repo: &Path) {

@@ -76,19 +76,21 @@ pub fn compare(
 ) {
     let (ours, yardstick): (Vec<_>, Vec<_>) =
         (0..=pairs).map(|_| (ours(), yardstick())).collect::<Vec<_>>().into_iter().skip(1).unzip();
-    report(name, at_most, median(ours), median(yardstick));
+    report(name, Some(at_most), median(ours), median(yardstick));
 }
 
-pub fn report(name: &str, at_most: f64, ours: Sample, yardstick: Sample) {
+pub fn report(name: &str, at_most: Option<f64>, ours: Sample, yardstick: Sample) {
     let ratio = ours.milliseconds / yardstick.milliseconds;
     let memory = if ours.megabytes > 0 {
         format!("; {} / {} MB", ours.megabytes, yardstick.megabytes)
     } else {
         String::new()
     };
-    let verdict = if ratio <= at_most { "met" } else { "MISSED" };
+    let verdict =
+        |at_most| format!(" (at most {at_most:.2}, {})", if ratio <= at_most { "met" } else { "MISSED" });
+    let target = at_most.map(verdict).unwrap_or_default();
     println!(
-        "{name}: {:.2} / {:.2} ms = {ratio:.2}× (at most {at_most:.2}, {verdict}){memory}",
+        "{name}: {:.2} / {:.2} ms = {ratio:.2}×{target}{memory}",
         ours.milliseconds, yardstick.milliseconds
     );
 }

@@ -65,6 +65,9 @@ impl CheckRequest {
     }
 }
 
+/// Of a premise and a changed file. With more, building the earlier graph is quicker than asking whether it differs.
+const MOST_PAIRS: usize = 1_000_000;
+
 /// One comparison, with its records read.
 struct Run<'r> {
     request: &'r CheckRequest,
@@ -148,7 +151,11 @@ impl Engine {
         let is_changed = |condition: &Condition| {
             comparison.changes.iter().any(|file| condition.kind().is_changed_by(&condition.terms, file))
         };
-        let is_same = is_same && (request.mode == Mode::WholeTree || !conditions.into_iter().any(is_changed));
+        let is_same = is_same
+            && (request.mode == Mode::WholeTree
+                || !conditions.zip(1..).any(|(condition, asked)| {
+                    asked * comparison.changes.len() > MOST_PAIRS || is_changed(condition)
+                }));
         let graph = graph.filter(|_| is_same);
         let earlier = (!is_same).then(|| loader.readable_records(&before.files));
         loader.store(comparison.cache);

@@ -1,5 +1,7 @@
 //! Reads what a change does beyond its own lines. Each part is read only if the change could bring it.
 
+use std::collections::HashMap;
+
 use super::comparison::Comparison;
 use super::loader::{Loader, RepoState};
 use super::{drift, scanning};
@@ -78,35 +80,43 @@ fn stranded(
         return Ok(Vec::new());
     }
     let files = files_after(loader, comparison)?;
+    let mut code: HashMap<NodeId, Vec<Site>> = retired.iter().map(|record| (*record, Vec::new())).collect();
     let with_facts: Vec<NodeId> = (0..graph.nodes.len())
-        .filter(|node| graph.record_of(*node).is_some_and(|record| retired.contains(&record)))
+        .filter(|node| graph.record_of(*node).is_some_and(|record| code.contains_key(&record)))
         .collect();
-    let sites = scanning::sites(loader, &comparison.after, graph, &files, &with_facts)?;
-    let (earlier, codeowners) = (match_records(before, graph), Codeowners::read(&comparison.after.files)?);
+    for (node, site) in scanning::sites(loader, &comparison.after, graph, &files, &with_facts)? {
+        code.entry(graph.record_of(node).unwrap_or(node)).or_default().push(site);
+    }
+
+    // A successor in force inherits the scope. Without one, its files are left ungoverned.
+    let earlier = match_records(before, graph);
+    let has_heir =
+        |record: &NodeId| graph.live_successors(*record).iter().any(|next| graph.standing(*next).in_force());
+    let heirless: HashMap<NodeId, NodeId> = retired
+        .iter()
+        .filter(|record| !has_heir(record))
+        .filter_map(|record| Some((earlier[*record]?, *record)))
+        .collect();
+    if !heirless.is_empty() && before.has_scopes() {
+        let codeowners = Codeowners::read(&comparison.after.files)?;
+        for file in &files {
+            for record in before.scopes_of(&file.path).iter().filter_map(|scope| heirless.get(&scope.record))
+            {
+                let (decision, owners) = (graph.id(*record).to_owned(), codeowners.owners(&file.path));
+                code.entry(*record).or_default().push(Site {
+                    file: file.path.clone(),
+                    line: None,
+                    decision,
+                    via: Via::Governs,
+                    owners,
+                });
+            }
+        }
+    }
+
     let mut found = Vec::new();
     for record in retired {
-        let mut code: Vec<Site> = sites
-            .iter()
-            .filter(|(node, _)| graph.record_of(*node) == Some(record))
-            .map(|(_, site)| site.clone())
-            .collect();
-        let has_heir = graph.live_successors(record).iter().any(|next| graph.standing(*next).in_force());
-        if !has_heir && before.has_scopes() {
-            let was_governed = |file: &&ChangedFile| {
-                before
-                    .scopes_of(&file.path)
-                    .iter()
-                    .any(|scope| Some(scope.record) == earlier[record] && !scope.governs.is_empty())
-            };
-            let site = |file: &ChangedFile| Site {
-                file: file.path.clone(),
-                line: None,
-                decision: graph.id(record).to_owned(),
-                via: Via::Governs,
-                owners: codeowners.owners(&file.path),
-            };
-            code.extend(files.iter().filter(was_governed).map(site));
-        }
+        let code = code.remove(&record).unwrap_or_default();
         let elsewhere =
             loader.engine.dependents_elsewhere(&loader.config, graph, &graph.stale_with(&[record]))?;
         found.extend((!code.is_empty() || !elsewhere.is_empty()).then_some(Stranded {

@@ -51,7 +51,7 @@ pub fn merge(
 /// Moves each finding from the merged file to the branch's own, which is what an editor and an annotation show.
 pub fn place_on_branch(repo: &Repo, from_head: &[ChangedFile], findings: &mut [Finding]) -> Result<()> {
     let on_both = from_head.iter().filter(|file| file.old.is_some() && file.new.is_some());
-    let mut files: HashMap<&str, (&ChangedFile, Option<(Lines, Lines)>)> =
+    let mut files: HashMap<&str, (_, Option<(Lines, Lines)>)> =
         on_both.map(|file| (&*file.path, (file, None))).collect();
     for finding in findings {
         let Some((file, change)) = finding.file.as_deref().and_then(|path| files.get_mut(path)) else {

@@ -1,5 +1,6 @@
 //! Wires git, the sources, the graph and the gate together. Every front end goes through here.
 
+mod bisect;
 mod breakage;
 mod check;
 mod checkouts;

@@ -9,17 +9,21 @@ use crate::model::{NodeId, Site, Via};
 use crate::scan::{FileVersions, HitKind, Scan, Scanner, Target};
 use crate::sources::codeowners::Codeowners;
 use crate::sources::files::is_lfs_pointer;
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 
 /// Fewer files than this are not worth waking another thread for.
 const FILES_PER_TASK: usize = 16;
+const LARGE_FILE: usize = 16 << 20;
 
 pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result<Vec<Scan>> {
     let scan_one = |file: &ChangedFile| {
         if file.old == file.new || !scanner.needs(&file.path) {
             return Ok(None);
         }
-        let (old, new) = (repo.text(file.old.as_ref())?, repo.text(file.new.as_ref())?);
+        let old = repo.text(file.old.as_ref())?;
+        require_room(&file.path, &old, 3)?;
+        let new = repo.text(file.new.as_ref())?;
+        require_room(&file.path, &new, if old.is_empty() { 0 } else { 2 })?;
         let others =
             file.in_other_parents.iter().map(|other| repo.text(Some(other))).collect::<Result<Vec<_>>>()?;
         (old != new && !is_lfs_pointer(&new))
@@ -35,6 +39,18 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             .transpose()
     };
     files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
+}
+
+/// Running out of memory would abort the process, so the room to compare a large file is asked for first.
+fn require_room(path: &str, text: &str, copies: usize) -> Result<()> {
+    let has_room = || {
+        let mut room = Vec::<u8>::new();
+        let is_granted = room.try_reserve_exact(text.len().saturating_mul(copies)).is_ok();
+        // An allocation that nothing uses may be optimised away.
+        std::hint::black_box(room);
+        is_granted
+    };
+    if text.len() < LARGE_FILE || has_room() { Ok(()) } else { Err(Error::too_large(path, text.len())) }
 }
 
 /// The places in `files` that are grounded in any of `nodes`.

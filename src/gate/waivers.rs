@@ -1,7 +1,7 @@
 //! Matches `cavdax:allow` waivers with findings, and remembers which were needed.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Message;
 use crate::graph::Graph;
@@ -126,12 +126,13 @@ impl Waivers {
 
     /// `other` holds the same waivers, applied to other findings.
     pub fn count_as_used(&self, other: &Self) {
-        self.entries.iter().filter(|entry| !entry.used.get()).for_each(|entry| {
-            let is_same = |twin: &&PlacedWaiver| {
-                (&twin.waiver, &twin.file, &twin.origin) == (&entry.waiver, &entry.file, &entry.origin)
-            };
-            entry.used.set(other.entries.iter().filter(is_same).any(|twin| twin.used.get()));
-        });
+        let used = other.entries.iter().filter(|twin| twin.used.get());
+        let used: HashSet<_> = used.map(|twin| (&twin.waiver, &twin.file, &twin.origin)).collect();
+        for entry in
+            self.entries.iter().filter(|entry| used.contains(&(&entry.waiver, &entry.file, &entry.origin)))
+        {
+            entry.used.set(true);
+        }
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &PlacedWaiver> {

@@ -77,7 +77,14 @@ impl Objects {
     /// Asks git for what libgit2 cannot find: only git can fetch the missing objects of a partial clone.
     pub fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
         match self.odb.read(id) {
-            Ok(object) => Ok(object.data().to_vec()),
+            Ok(object) => {
+                let mut bytes = Vec::new();
+                bytes
+                    .try_reserve_exact(object.len())
+                    .map_err(|_| Error::too_large(format!("object {id}"), object.len()))?;
+                bytes.extend_from_slice(object.data());
+                Ok(bytes)
+            }
             Err(_) => self
                 .adopted(id, Vec::clone)
                 .map_or_else(|| self.git.run(&["cat-file", kind.str(), &id.to_string()]), Ok),

@@ -132,6 +132,15 @@ impl<'r> Files<'r> {
         files
     }
 
+    /// A view with fewer indexed files. It is only for reading: find no other commit's files from it.
+    pub fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
+        let kept = self.entries.iter().filter(|(path, _)| keep(path));
+        Self {
+            entries: Arc::new(kept.map(|(path, content)| (path.clone(), content.clone())).collect()),
+            ..self.clone()
+        }
+    }
+
     pub fn has_same_index_as(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.entries, &other.entries) || self.entries == other.entries
     }

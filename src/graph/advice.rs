@@ -158,9 +158,11 @@ pub fn unknown_help(graph: &Graph, id: &str) -> String {
         .collect();
     match near.len() {
         1..=3 => format!("did you mean {}? To list the records: cavdax status", near.join(" or ")),
-        _ => "correct the id; to list the records: cavdax status".to_owned(),
+        _ => CORRECT_THE_ID.to_owned(),
     }
 }
+
+pub const CORRECT_THE_ID: &str = "correct the id; to list the records: cavdax status";
 
 /// The ids whose mention beside a citation of `node` makes it history.
 pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {

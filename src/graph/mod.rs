@@ -5,8 +5,10 @@ mod build;
 mod cascade;
 mod doubts;
 pub mod drift;
+mod forbidden;
 pub mod index;
 mod names;
+mod nearest;
 mod pairing;
 pub mod published;
 mod scopes;
@@ -228,6 +230,11 @@ impl Graph {
     /// Whether a citation that resolves to nothing is written like one of this repository's records.
     pub fn could_be_own(&self, reference: &Reference) -> bool {
         self.names.could_be_own(self, reference)
+    }
+
+    /// Whether the file is one of `documents`.
+    pub fn is_beside_records(&self, path: &str) -> bool {
+        self.names.is_document(self, path)
     }
 
     /// The nodes, and everything that would be stale if they were.

@@ -4,30 +4,35 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::Graph;
+use super::nearest::Namesakes;
 use crate::model::id::{Key, is_digits, is_fact, numbered_id, own_prefix, prefixed_id, starts_with_digit};
 use crate::model::{NodeId, Reference};
-use crate::sources::record::{Record, is_record_folder, number_space, stem};
-use crate::util::text::{ancestors, file_name, has_word, is_markup, is_within, join, parent};
-
-/// Folders that hold documentation for the folder above them.
-const DOCUMENTATION_FOLDERS: &[&str] =
-    &["doc", "docs", "documentation", "architecture", "design", "dev", "developer"];
+use crate::sources::record::{Record, stem};
+use crate::util::text::{is_markup, join, parent};
 
 #[derive(Default)]
 pub struct Names {
-    ids: HashMap<Key, Vec<NodeId>>,
+    ids: HashMap<Key, Namesakes>,
     /// Premises, missing targets and other repositories' records, by their text.
     outside: HashMap<String, NodeId>,
     /// Most changes cite nothing but ids, and never build these.
     files: OnceLock<Files>,
+    documents: OnceLock<Documents>,
+}
+
+/// The files beside the records.
+struct Documents {
+    paths: HashSet<String>,
+    stems: HashSet<String>,
+    ids: HashSet<Key>,
 }
 
 #[derive(Default)]
 struct Files {
-    paths: HashMap<String, Vec<NodeId>>,
-    stems: HashMap<Key, Vec<NodeId>>,
+    paths: HashMap<String, Namesakes>,
+    stems: HashMap<Key, Namesakes>,
     /// The plain number of a record whose id says more, or something else.
-    numbers: HashMap<Key, Vec<NodeId>>,
+    numbers: HashMap<Key, Namesakes>,
     /// The folders that hold records, and the prefixes of the plain numbered ids.
     folders: HashSet<String>,
     prefixes: HashSet<String>,
@@ -42,12 +47,17 @@ impl Files {
         );
         for (node, record) in records.iter().enumerate().filter(|(_, record)| record.heading.is_none()) {
             let stem = stem(&record.path);
-            files.paths.entry(record.path.clone()).or_default().push(node);
-            files.stems.entry(Key::of(stem)).or_default().push(node);
+            files.paths.entry(record.path.clone()).or_default().nodes.push(node);
+            files.stems.entry(Key::of(stem)).or_default().nodes.push(node);
             if record.key().number().is_none()
                 && let Some(id) = numbered_id(stem).or_else(|| record.number.clone())
             {
-                files.numbers.entry(Key::of(&id[id.find("ADR-").unwrap_or(0)..])).or_default().push(node);
+                files
+                    .numbers
+                    .entry(Key::of(&id[id.find("ADR-").unwrap_or(0)..]))
+                    .or_default()
+                    .nodes
+                    .push(node);
             }
         }
         files
@@ -56,11 +66,11 @@ impl Files {
 
 impl Names {
     pub fn add(&mut self, id: &str, node: NodeId) {
-        self.ids.entry(Key::of(id)).or_default().push(node);
+        self.ids.entry(Key::of(id)).or_default().nodes.push(node);
     }
 
     pub fn shared_ids(&self) -> impl Iterator<Item = &[NodeId]> {
-        self.ids.values().map(Vec::as_slice).filter(|nodes| nodes.len() > 1)
+        self.ids.values().map(|named| named.nodes.as_slice()).filter(|nodes| nodes.len() > 1)
     }
 
     pub fn outside(&self, text: &str) -> Option<NodeId> {
@@ -71,7 +81,7 @@ impl Names {
         self.outside.insert(text, node);
     }
 
-    /// A record that names a number it shares means one of the others, so `speaker` is left out then.
+    /// `speaker` is the record that holds the reference, if one does.
     pub fn resolve(
         &self,
         graph: &Graph,
@@ -84,7 +94,7 @@ impl Names {
             let by_path =
                 [parent(from), ""].iter().find_map(|folder| files().paths.get(&join(folder, target)));
             // A URL that ends in a bare id may be any project's, unless it has the whole path.
-            let says_enough = |nodes: &&Vec<NodeId>| {
+            let says_enough = |Namesakes { nodes, .. }: &&Namesakes| {
                 let is_bare = numbered_id(stem(target))
                     .is_some_and(|id| Key::of(&id).as_str().ends_with(Key::of(stem(target)).as_str()));
                 !is_bare || nodes.iter().any(|node| target.ends_with(&graph.records[*node].path))
@@ -95,7 +105,7 @@ impl Names {
             let key = Key::of(name);
             let implied_by = || is_fact(name).then(|| Key::of(&name[1..]));
             // "RFC 7231" is the IETF's, so an RFC counts only as its folder spells it.
-            let is_spelt_alike = |nodes: &&Vec<NodeId>| {
+            let is_spelt_alike = |Namesakes { nodes, .. }: &&Namesakes| {
                 !key.as_str().starts_with("rfc-")
                     || nodes.iter().any(|node| {
                         graph.records[*node].number.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(name))
@@ -114,16 +124,19 @@ impl Names {
             .as_ref()
             .and_then(by_target)
             .or_else(|| reference.name.as_ref().and_then(by_name));
-        let mut candidates = found.cloned().unwrap_or_default();
-        if candidates.len() > 1 {
-            candidates.retain(|node| Some(*node) != speaker);
-            let nearness = |node: &NodeId| {
-                nearness(from, graph.record(*node).map_or("", |record| number_space(&record.path)))
-            };
-            let nearest = candidates.iter().map(nearness).max();
-            candidates.retain(|node| Some(nearness(node)) == nearest);
-        }
-        candidates
+        found.map(|named| named.nearest(graph, from, speaker)).unwrap_or_default()
+    }
+
+    fn documents(&self, graph: &Graph) -> &Documents {
+        self.documents.get_or_init(|| Documents {
+            paths: graph.documents.iter().cloned().collect(),
+            stems: graph.documents.iter().map(|path| stem(path).to_owned()).collect(),
+            ids: graph.documents.iter().filter_map(|path| Some(Key::of(&numbered_id(stem(path))?))).collect(),
+        })
+    }
+
+    pub fn is_document(&self, graph: &Graph, path: &str) -> bool {
+        self.documents(graph).paths.contains(path)
     }
 
     pub fn could_be_own(&self, graph: &Graph, reference: &Reference) -> bool {
@@ -131,8 +144,7 @@ impl Names {
         match (&reference.target, &reference.name) {
             (Some(path), _) => {
                 let path = join("", path);
-                let is_document =
-                    graph.documents.iter().any(|document| *document == path || stem(document) == stem(&path));
+                let is_document = self.documents(graph).stems.contains(stem(&path));
                 files.folders.contains(parent(&path))
                     && is_markup(&path)
                     && numbered_id(stem(&path)).is_some()
@@ -143,9 +155,7 @@ impl Names {
                 let number = id.rsplit('-').next().unwrap_or_default();
                 let is_placeholder = number.bytes().all(|digit| digit == b'0')
                     || (number.len() > 2 && number.bytes().all(|digit| digit == b'9'));
-                let is_document = graph.documents.iter().any(|document| {
-                    numbered_id(stem(document)).is_some_and(|own| Key::of(&own) == Key::of(id))
-                });
+                let is_document = self.documents(graph).ids.contains(&Key::of(id));
                 prefix_of(id).is_some_and(|prefix| prefix != "rfc" && files.prefixes.contains(&prefix))
                     && !is_placeholder
                     && !is_document
@@ -153,23 +163,6 @@ impl Names {
             (None, None) => false,
         }
     }
-}
-
-/// Greater is nearer: first the deepest package that holds both, then the fewest steps between them.
-fn nearness(file: &str, records: &str) -> (Option<usize>, std::cmp::Reverse<usize>) {
-    let is_documentation = |folder: &&str| {
-        is_record_folder(file_name(folder)) || has_word(DOCUMENTATION_FOLDERS, file_name(folder))
-    };
-    let package = std::iter::once(records)
-        .chain(ancestors(records))
-        .find(|folder| !is_documentation(folder))
-        .unwrap_or_default();
-    let folders = |path: &str| path.split('/').filter(|name| !name.is_empty()).count();
-    let shared = ancestors(file).find(|folder| is_within(records, folder)).map_or(0, folders);
-    (
-        is_within(file, package).then(|| folders(package)),
-        std::cmp::Reverse(folders(parent(file)) + folders(records) - 2 * shared),
-    )
 }
 
 /// `adr` from `ADR-0012`.

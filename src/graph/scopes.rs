@@ -1,19 +1,18 @@
 //! Which files each record in force governs, and what it forbids there.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
-
 use super::Graph;
+use super::forbidden::{Forbidden, ForbiddenSet};
 use crate::git::Snapshot;
 use crate::model::{NodeId, Standing};
 use crate::sources::departures::Departures;
 use crate::sources::patterns;
-use crate::sources::patterns::Patterns;
+use crate::sources::patterns::{PatternIndex, Patterns};
 use crate::sources::record::{Located, Record};
-use crate::util::error::{Error, Result};
-use crate::util::text::{ancestors, join};
+use crate::util::error::Result;
+use crate::util::text::join;
 
 pub struct Scope {
     pub record: NodeId,
@@ -21,15 +20,6 @@ pub struct Scope {
     pub governs: Patterns,
     /// Each of those patterns, with the record that has it.
     written: Vec<(NodeId, Located<String>)>,
-    pub forbids: Vec<Forbidden>,
-}
-
-pub struct Forbidden {
-    pub pattern: String,
-    /// The file and line that declare it.
-    pub file: String,
-    pub line: u32,
-    compiled: OnceLock<Result<Regex>>,
 }
 
 /// A pattern under `governs` that matches no file.
@@ -45,39 +35,44 @@ pub struct EmptyScope {
 #[derive(Default)]
 pub struct Scopes {
     scopes: Vec<Scope>,
-    /// So that a file is tried only against the scopes that start in a folder above it.
-    by_folder: HashMap<String, Vec<usize>>,
-}
-
-impl Forbidden {
-    pub fn regex(&self) -> Result<&Regex> {
-        let compiled = self.compiled.get_or_init(|| {
-            RegexBuilder::new(&self.pattern).multi_line(true).crlf(true).build().map_err(|error| {
-                Error::new(
-                    format!("{}:{}: `{}` cannot be used: {error}", self.file, self.line, self.pattern),
-                    "write a simpler regular expression",
-                )
-            })
-        });
-        compiled.as_ref().map_err(Clone::clone)
-    }
+    index: PatternIndex,
+    forbidden: ForbiddenSet,
 }
 
 type Field = fn(&Record) -> &[Located<String>];
 
 impl Graph {
-    /// The scopes that govern the file or forbid something in it.
+    /// The scopes that govern the file.
     pub fn scopes_of(&self, path: &str) -> Vec<&Scope> {
-        let Scopes { scopes, by_folder } = self.indexed_scopes();
-        let mut found: Vec<usize> =
-            ancestors(path).filter_map(|folder| by_folder.get(folder)).flatten().copied().collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+        let Scopes { scopes, index, .. } = self.indexed_scopes();
+        index
+            .candidates(path)
             .into_iter()
-            .map(|index| &scopes[index])
-            .filter(|scope| scope.governs.is_empty() || scope.governs.matches(path))
+            .map(|position| &scopes[position])
+            .filter(|scope| scope.governs.matches(path))
             .collect()
+    }
+
+    pub fn forbidden(&self) -> &ForbiddenSet {
+        &self.indexed_scopes().forbidden
+    }
+
+    /// The forbidden patterns that apply to the file and that its text may have, each with its scope.
+    pub fn forbidden_in(&self, path: &str, text: &str) -> Vec<(usize, &Scope)> {
+        let Scopes { scopes, forbidden, .. } = self.indexed_scopes();
+        let with_scope = forbidden
+            .candidates(text)
+            .into_iter()
+            .map(|position| (position, &scopes[forbidden.get(position).scope]));
+        with_scope.filter(|(_, scope)| scope.governs.is_empty() || scope.governs.matches(path)).collect()
+    }
+
+    /// Whether the record forbids something, and has no scope that narrows where.
+    pub fn forbids_everywhere(&self, record: NodeId) -> bool {
+        let scopes = &self.indexed_scopes().scopes;
+        scopes
+            .binary_search_by_key(&record, |scope| scope.record)
+            .is_ok_and(|position| scopes[position].governs.is_empty())
     }
 
     /// The patterns that match no file. If `only_lapsed`, only those that match one of the departures are tried.
@@ -87,22 +82,34 @@ impl Graph {
         departures: &Departures,
         only_lapsed: bool,
     ) -> Result<Vec<EmptyScope>> {
+        // An inherited pattern is reported where it is written.
+        let written = self.indexed_scopes().scopes.iter().flat_map(|scope| &scope.written);
+        let written: Vec<_> = written.filter(|(_, pattern)| !pattern.value.starts_with('!')).collect();
+        let alone: Vec<Patterns> =
+            written.iter().map(|(_, pattern)| Patterns::new([pattern.value.as_str()])).collect();
+        let index = PatternIndex::new(alone.iter());
+        let matching = |file: &str| {
+            Vec::from_iter(
+                index.candidates(file).into_iter().filter(|position| alone[*position].matches(file)),
+            )
+        };
+        let lapsed: HashSet<usize> = departures.files.iter().flat_map(|file| matching(&file.path)).collect();
+
+        let mut by_folder: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
+        for position in (0..written.len()).filter(|position| !only_lapsed || lapsed.contains(position)) {
+            by_folder
+                .entry(patterns::fixed_folder(written[position].1.value.trim_start_matches("./")))
+                .or_default()
+                .insert(position);
+        }
         let mut found = Vec::new();
-        for scope in &self.indexed_scopes().scopes {
-            // An inherited pattern is reported where it is written.
-            for &(record, ref pattern) in
-                scope.written.iter().filter(|(_, pattern)| !pattern.value.starts_with('!'))
-            {
-                let (alone, folder) = (
-                    Patterns::new([pattern.value.as_str()]),
-                    patterns::fixed_folder(pattern.value.trim_start_matches("./")),
-                );
-                let has_lapsed = || departures.files.iter().any(|file| alone.matches(&file.path));
-                if (only_lapsed && !has_lapsed())
-                    || snapshot.find_file(folder, &mut |file| alone.matches(file))?.is_some()
-                {
-                    continue;
-                }
+        for (folder, mut unmatched) in by_folder {
+            snapshot.find_file(folder, &mut |file| {
+                matching(file).iter().for_each(|position| _ = unmatched.remove(position));
+                unmatched.is_empty()
+            })?;
+            for position in unmatched {
+                let (record, pattern) = written[position].clone();
                 let fixed = join(
                     "",
                     if pattern.value.contains(['*', '?', '[', '{']) { folder } else { &pattern.value },
@@ -110,12 +117,7 @@ impl Graph {
                 let moved_to = departures
                     .new_place(&fixed, snapshot)?
                     .map(|place| pattern.value.replacen(&fixed, &place, 1));
-                found.push(EmptyScope {
-                    record,
-                    pattern: pattern.clone(),
-                    has_lapsed: has_lapsed(),
-                    moved_to,
-                });
+                found.push(EmptyScope { record, pattern, has_lapsed: lapsed.contains(&position), moved_to });
             }
         }
         Ok(found)
@@ -148,22 +150,18 @@ impl Graph {
                 }
                 let written = governs.iter().map(|(record, pattern)| (*record, (*pattern).clone())).collect();
                 let governs = Patterns::new(governs.iter().map(|(_, pattern)| pattern.value.as_str()));
-                for folder in governs.folders().chain(governs.is_empty().then_some("")) {
-                    all.by_folder.entry(folder.to_owned()).or_default().push(all.scopes.len());
-                }
+                let scope = all.scopes.len();
                 let forbidden = |(record, pattern): (NodeId, &Located<String>)| Forbidden {
                     pattern: pattern.value.clone(),
                     file: self.records[record].path.clone(),
                     line: pattern.line,
+                    scope,
                     compiled: OnceLock::new(),
                 };
-                all.scopes.push(Scope {
-                    record,
-                    governs,
-                    written,
-                    forbids: forbids.into_iter().map(forbidden).collect(),
-                });
+                all.forbidden.all.extend(forbids.into_iter().map(forbidden));
+                all.scopes.push(Scope { record, governs, written });
             }
+            all.index = PatternIndex::new(all.scopes.iter().map(|scope| &scope.governs));
             all
         })
     }

@@ -103,13 +103,7 @@ fn grounds_of(loaded: &LoadedRepo<'_>, path: &str, files: &[ChangedFile]) -> Res
     };
     if grounds.is_empty() {
         // A file that is empty, or yet to be written, is governed all the same.
-        grounds.extend(
-            graph
-                .scopes_of(path)
-                .iter()
-                .filter(|scope| !scope.governs.is_empty())
-                .map(|scope| site(scope.record, Via::Governs)),
-        );
+        grounds.extend(graph.scopes_of(path).iter().map(|scope| site(scope.record, Via::Governs)));
     }
     let named = loaded.named_paths()?.into_iter();
     grounds.extend(named.filter(|(_, site)| is_within(path, &site.file) || is_within(&site.file, path)));

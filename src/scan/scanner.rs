@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use regex::Regex;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::git::{Lines, changed_lines};
@@ -29,7 +30,7 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum HitKind {
     Via(Via),
-    /// Matches the pattern at this position among the record's.
+    /// Matches the pattern at this position among all that the graph forbids.
     Forbidden(usize),
     /// A citation in prose, which grounds nothing.
     InDocument,
@@ -131,7 +132,7 @@ impl<'a> Scanner<'a> {
         self.extras.documents
             && files::is_document(path)
             && self.is_code(path)
-            && !self.graph.documents.iter().any(|other| other == path)
+            && !self.graph.is_beside_records(path)
     }
 
     fn is_code(&self, path: &str) -> bool {
@@ -145,10 +146,8 @@ impl<'a> Scanner<'a> {
 
     /// Whether the file's contents could matter. A record may hold a waiver.
     pub fn needs(&self, path: &str) -> bool {
-        let is_placed = || {
-            self.config.require_grounding.matches(path)
-                || self.graph.scopes_of(path).iter().any(|scope| !scope.governs.is_empty())
-        };
+        let is_placed =
+            || self.config.require_grounding.matches(path) || !self.graph.scopes_of(path).is_empty();
         self.reads(path)
             || self.is_document(path)
             || self.record_paths.contains(path)
@@ -177,6 +176,7 @@ impl<'a> Scanner<'a> {
             } else {
                 Vec::new()
             },
+            forbidden: if self.is_code(path) { self.graph.forbidden_in(path, text) } else { Vec::new() },
             is_read,
         };
         let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
@@ -264,10 +264,8 @@ impl<'a> Scanner<'a> {
         !side.annotations.markers.is_empty()
             || !side.annotations.waivers.is_empty()
             || side.citations.iter().any(is_wanted)
-            || side
-                .scopes
-                .iter()
-                .any(|scope| !scope.forbids.is_empty() || (self.by_place && (self.wanted)(scope.record)))
+            || !side.forbidden.is_empty()
+            || side.scopes.iter().any(|scope| self.by_place && (self.wanted)(scope.record))
     }
 
     /// `None` for a node that the scanner was not asked for.
@@ -319,12 +317,16 @@ impl<'a> Scanner<'a> {
                 );
             }
         }
-        for scope in side
-            .scopes
-            .iter()
-            .filter(|scope| (side.is_read || reaches_fixture(scope, side.path)) && lines.first().is_some())
-        {
-            side.forbidden(scope, lines, hits)?;
+        for (position, scope) in &side.forbidden {
+            if (side.is_read || reaches_fixture(scope, side.path)) && lines.first().is_some() {
+                side.find_forbidden(
+                    &*self.graph.forbidden().regex(*position)?,
+                    scope.record,
+                    *position,
+                    lines,
+                    hits,
+                );
+            }
         }
         Ok(())
     }
@@ -367,12 +369,8 @@ impl<'a> Scanner<'a> {
             }
         }
 
-        let governing: Vec<NodeId> = new
-            .scopes
-            .iter()
-            .filter(|scope| self.by_place && !scope.governs.is_empty())
-            .map(|scope| scope.record)
-            .collect();
+        let governing: Vec<NodeId> =
+            new.scopes.iter().filter(|_| self.by_place).map(|scope| scope.record).collect();
         for record in governing.iter().filter(|record| (self.wanted)(**record)) {
             hits.push(new.hit(Target::Node(*record), HitKind::Via(Via::Governs), &first_added, hits));
         }
@@ -400,6 +398,8 @@ struct FileVersion<'a> {
     annotations: Annotations,
     citations: Vec<Citation<NodeId>>,
     scopes: Vec<&'a Scope>,
+    /// The forbidden patterns that it may have.
+    forbidden: Vec<(usize, &'a Scope)>,
 }
 
 impl FileVersion<'_> {
@@ -425,28 +425,26 @@ impl FileVersion<'_> {
         Hit { target, kind, line: place.line, fingerprint, is_history: false, excerpt }
     }
 
-    fn forbidden(&self, scope: &Scope, lines: &Lines, hits: &mut Vec<Hit>) -> Result<()> {
-        for (position, forbidden) in scope.forbids.iter().enumerate() {
-            let (regex, mut cursor, mut from) = (forbidden.regex()?, Cursor::new(self.text), 0);
-            // One search finds the next likely line; the match must then hold within that line alone.
-            while let Some(found) = (from < self.text.len()).then(|| regex.find_at(self.text, from)).flatten()
+    fn find_forbidden(
+        &self,
+        regex: &Regex,
+        record: NodeId,
+        position: usize,
+        lines: &Lines,
+        hits: &mut Vec<Hit>,
+    ) {
+        let (mut cursor, mut from) = (Cursor::new(self.text), 0);
+        // One search finds the next likely line; the match must then hold within that line alone.
+        while let Some(found) = (from < self.text.len()).then(|| regex.find_at(self.text, from)).flatten() {
+            let line = cursor.place(found.range());
+            from = line.line_span.end + 1;
+            let offset = line.line_span.start;
+            if let Some(found) =
+                regex.find(&self.text[line.line_span.clone()]).filter(|_| lines.contains(line.line))
             {
-                let line = cursor.place(found.range());
-                from = line.line_span.end + 1;
-                let offset = line.line_span.start;
-                if let Some(found) =
-                    regex.find(&self.text[line.line_span.clone()]).filter(|_| lines.contains(line.line))
-                {
-                    let place = Place { span: offset + found.start()..offset + found.end(), ..line };
-                    hits.push(self.hit(
-                        Target::Node(scope.record),
-                        HitKind::Forbidden(position),
-                        &place,
-                        hits,
-                    ));
-                }
+                let place = Place { span: offset + found.start()..offset + found.end(), ..line };
+                hits.push(self.hit(Target::Node(record), HitKind::Forbidden(position), &place, hits));
             }
         }
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::git::Snapshot;
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
+use crate::util::literals::{self, LiteralIndex};
 use crate::util::text::{join, numbered};
 
 /// The first that exists is the only one read.
@@ -21,6 +22,7 @@ pub struct Codeowners {
     pub path: Option<&'static str>,
     pub rules: Vec<OwnerRule>,
     gitlab: bool,
+    index: OnceLock<LiteralIndex>,
 }
 
 #[derive(Debug)]
@@ -76,13 +78,17 @@ impl Codeowners {
                 });
             }
         }
-        Self { path: Some(path), rules, gitlab }
+        Self { path: Some(path), rules, gitlab, index: OnceLock::new() }
     }
 
     /// The last matching rule of each section that does not exclude the file.
     fn deciding(&self, file: &str) -> Vec<&OwnerRule> {
         let mut deciding: Vec<&OwnerRule> = Vec::new();
-        for rule in self.rules.iter().filter(|rule| rule.matches(file, self.gitlab)) {
+        let index = self.index.get_or_init(|| {
+            LiteralIndex::new(self.rules.iter().map(|rule| literals::of_glob(&rule.pattern)).enumerate())
+        });
+        let candidates = index.candidates(file).into_iter().map(|position| &self.rules[position]);
+        for rule in candidates.filter(|rule| rule.matches(file, self.gitlab)) {
             match deciding.iter_mut().find(|earlier| earlier.section == rule.section) {
                 Some(earlier) if earlier.pattern.starts_with('!') => {}
                 Some(earlier) => *earlier = rule,
@@ -138,20 +144,15 @@ fn owners(text: &str, gitlab: bool) -> Option<Vec<String>> {
 
 impl OwnerRule {
     fn matches(&self, file: &str, gitlab: bool) -> bool {
-        let pattern = self.pattern.trim_start_matches('!');
-        // Neither forge expands braces.
-        let body = &*pattern
-            .trim_matches('/')
-            .replace("\\{", "{")
-            .replace("\\}", "}")
-            .replace('{', "\\{")
-            .replace('}', "\\}");
-        if !file
-            .contains(body.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().trim_end_matches('/'))
-        {
-            return false;
-        }
         let globs = self.compiled.get_or_init(|| {
+            let pattern = self.pattern.trim_start_matches('!');
+            // Neither forge expands braces.
+            let body = &*pattern
+                .trim_matches('/')
+                .replace("\\{", "{")
+                .replace("\\}", "}")
+                .replace('{', "\\{")
+                .replace('}', "\\}");
             let anchored = pattern.starts_with('/') || (!gitlab && body.contains('/'));
             let glob = if anchored { body.to_owned() } else { format!("**/{body}") };
             let is_folder = pattern.ends_with('/');

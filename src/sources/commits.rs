@@ -102,8 +102,6 @@ fn reverted_by<'a>(commit: &'a Commit, history: &History) -> Vec<(&'a str, Optio
     reverted
 }
 
-/// The subject of the commit that a revert undoes, going by the revert's own.
-
 /// Either id may be abbreviated.
 fn same_commit(a: &str, b: &str) -> bool {
     a.starts_with(b) || b.starts_with(a)

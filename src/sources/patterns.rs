@@ -1,10 +1,12 @@
 //! Gitignore-style patterns from the repository root, compiled only when a path could match.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::util::text::is_within;
+use crate::util::literals::{self, LiteralIndex};
+use crate::util::text::{ancestors, is_within};
 
 const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
@@ -12,6 +14,38 @@ const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 pub struct Patterns {
     patterns: Vec<String>,
     compiled: OnceLock<Gitignore>,
+}
+
+/// Finds which of many `Patterns` could match a path, without trying each.
+#[derive(Default)]
+pub struct PatternIndex {
+    /// Those of the form `folder/**`, which are most.
+    by_folder: HashMap<String, Vec<usize>>,
+    others: LiteralIndex,
+}
+
+impl PatternIndex {
+    pub fn new<'a>(sets: impl Iterator<Item = &'a Patterns>) -> Self {
+        let (mut by_folder, mut others) = (HashMap::<String, Vec<usize>>::new(), Vec::new());
+        for (position, set) in sets.enumerate() {
+            for pattern in set.patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
+                match whole_folder(pattern) {
+                    Some(folder) => by_folder.entry(folder.to_owned()).or_default().push(position),
+                    None => others.push((position, literals::of_glob(pattern))),
+                }
+            }
+        }
+        Self { by_folder, others: LiteralIndex::new(others.into_iter()) }
+    }
+
+    /// Their positions, in order.
+    pub fn candidates(&self, path: &str) -> Vec<usize> {
+        let mut found = self.others.candidates(path);
+        found.extend(ancestors(path).filter_map(|folder| self.by_folder.get(folder)).flatten());
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
 }
 
 /// Why a pattern cannot be used, if it cannot.
@@ -92,7 +126,7 @@ impl Patterns {
     }
 
     /// Every match lies below one of these.
-    pub fn folders(&self) -> impl Iterator<Item = &str> {
+    fn folders(&self) -> impl Iterator<Item = &str> {
         self.patterns.iter().filter(|pattern| !pattern.starts_with('!')).map(|pattern| fixed_folder(pattern))
     }
 

@@ -7,7 +7,7 @@ use crate::util::text::numbered;
 
 pub const WAIVER: &str = "cavdax:allow";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Waiver {
     pub id: String,
     /// Empty if none was given, and then it waives nothing.

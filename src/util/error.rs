@@ -16,6 +16,13 @@ impl Error {
         Self { cause: cause.into(), fix: fix.into() }
     }
 
+    pub fn too_large(what: impl Display, bytes: usize) -> Self {
+        Self::new(
+            format!("{what} has {} MB, and there is not enough memory to check it", bytes / 1_000_000),
+            "allow four times that much, or list the file under `exclude` in cavdax.toml",
+        )
+    }
+
     pub fn read(path: impl Display, error: &std::io::Error) -> Self {
         Self::new(format!("cannot read {path}: {error}"), "check that it exists and that you may read it")
     }

@@ -4,6 +4,7 @@ pub mod atomic;
 pub mod encoding;
 pub mod env;
 pub mod error;
+pub mod literals;
 pub mod random;
 pub mod rank;
 pub mod runtime;

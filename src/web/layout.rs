@@ -89,29 +89,6 @@ fn group(mut edges: Vec<(usize, usize)>) -> Vec<(usize, Place)> {
         .collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::graph::tests::seeded(200))]
-
-        #[test]
-        fn every_linked_box_has_a_place_of_its_own(edges in prop::collection::vec((0..14_usize, 0..14_usize), 0..24)) {
-            let (places, _) = arrange(&[false; 14], &edges);
-            for (from, to) in edges.into_iter().filter(|(from, to)| from != to) {
-                prop_assert!(places[from].is_some() && places[to].is_some());
-            }
-            let places: Vec<Place> = places.into_iter().flatten().collect();
-            for (index, a) in places.iter().enumerate() {
-                prop_assert!(places[..index].iter().all(|b| (a.0 - b.0).abs() >= BOX.0 || (a.1 - b.1).abs() >= BOX.1));
-            }
-        }
-    }
-}
-
 /// The column and row of each box, in one pass: left of all that it points at, and as level with them as there is room.
 fn layers(edges: &[(u32, u32)]) -> Vec<(i64, i64)> {
     let graph = DiGraph::<(), ()>::from_edges(edges);
@@ -151,6 +128,8 @@ fn layers(edges: &[(u32, u32)]) -> Vec<(i64, i64)> {
 mod tests {
     use std::collections::HashSet;
 
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -159,5 +138,21 @@ mod tests {
         let places: Vec<Place> = arrange(&[false; 300], &edges).0.into_iter().flatten().collect();
         assert_eq!(places.iter().collect::<HashSet<_>>().len(), 300);
         assert!(edges.iter().all(|(from, to)| places[*from].0 < places[*to].0));
+    }
+
+    proptest! {
+        #![proptest_config(crate::graph::tests::seeded(200))]
+
+        #[test]
+        fn every_linked_box_has_a_place_of_its_own(edges in prop::collection::vec((0..14_usize, 0..14_usize), 0..24)) {
+            let (places, _) = arrange(&[false; 14], &edges);
+            for (from, to) in edges.into_iter().filter(|(from, to)| from != to) {
+                prop_assert!(places[from].is_some() && places[to].is_some());
+            }
+            let places: Vec<Place> = places.into_iter().flatten().collect();
+            for (index, a) in places.iter().enumerate() {
+                prop_assert!(places[..index].iter().all(|b| (a.0 - b.0).abs() >= BOX.0 || (a.1 - b.1).abs() >= BOX.1));
+            }
+        }
     }
 }

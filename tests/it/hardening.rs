@@ -197,3 +197,25 @@ fn a_long_line_and_a_flood_of_citations_give_bounded_output() {
     assert!(report.len() < 3000 && report.contains("5001 errors"), "{report}");
     assert_eq!(items(&repo.check(1, &[]).0["findings"]).len(), 1001);
 }
+
+/// `ulimit -v` has no effect on macOS.
+#[cfg(target_os = "linux")]
+#[test]
+fn thousands_of_forbidden_patterns_fit_in_a_gigabyte_and_a_file_that_does_not_fit_is_refused() {
+    let repo = Repo::new();
+    let under_a_gigabyte = |code| {
+        let script = "ulimit -v 1000000; exec cavdax check";
+        repo.env("RAYON_NUM_THREADS", 2).exec(code, "sh", &["-c", script], "")
+    };
+    for number in 1..=2000 {
+        repo.record(&format!("ADR-{number}"), &format!(r"forbids: '\bBad{number}x\w+\('"));
+    }
+    repo.commit("Forbid");
+    repo.write("a.js", "Bad1500xy();\n");
+    assert_has(&under_a_gigabyte(1).stdout, &["ADR-1500 forbids"]);
+
+    let large = format!("{}\n", "x".repeat(999)).repeat(250_000);
+    repo.write("a.js", &large).commit("A large file");
+    repo.write("a.js", large + "more();\n");
+    assert_has(&under_a_gigabyte(2).stderr, &["250 MB", "not enough memory", "`exclude`"]);
+}

@@ -142,3 +142,38 @@ fn a_folder_that_is_no_checkout_is_never_taken_for_one() {
     assert_has(&repo.run(0, &["doctor"]).stdout, &["[repos]", "acme/platform#ADR-1 was not checked"]);
     repo.write("a.js", "// DEC-6\n").stage().run(2, &["check", "--staged"]);
 }
+
+#[test]
+fn the_commit_that_broke_each_premise_is_found_among_many_manifests_and_on_a_branch() {
+    let repo = Repo::new();
+    let manifest = |package: usize, a: u32, b: u32, patch: u32| {
+        let text = json!({"dependencies": {"a": format!("^{a}.0.{patch}"), "b": format!("^{b}.0.0")}});
+        repo.write(&format!("p{package}/package.json"), text.to_string());
+    };
+    (0..130).for_each(|package| manifest(package, 1, 1, 0));
+    repo.record("DEC-1", "depends_on: npm:a@1")
+        .record("DEC-2", "depends_on: npm:b@1")
+        .record("DEC-3", "depends_on: npm:b@1 in p2")
+        .commit("Start");
+    let bump = |from: u32| {
+        (from..from + 12).for_each(|patch| {
+            manifest(0, 1, 1, patch);
+            repo.commit("Bump");
+        })
+    };
+    bump(1);
+    manifest(1, 2, 1, 0);
+    let raises_a = repo.commit("Raise a");
+    bump(20);
+    repo.git(&["switch", "-qc", "topic"]);
+    manifest(2, 1, 2, 0);
+    let raises_b = repo.commit("Raise b");
+    repo.git(&["switch", "-q", "main"]);
+    bump(40);
+    repo.git(&["merge", "-q", "--no-edit", "topic"]);
+    bump(60);
+    let reasons = column(&repo.json(0, &["status"])["records"], "reason");
+    for (position, commit) in [&raises_a, &raises_b, &raises_b].into_iter().enumerate() {
+        assert_has(reasons[position].as_str().unwrap(), &[&format!("to ^2.0.0 in {commit:.7}")]);
+    }
+}

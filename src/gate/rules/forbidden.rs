@@ -1,5 +1,5 @@
 use crate::gate::context::Context;
-use crate::gate::groundings::{Grounding, GroundingPlace};
+use crate::gate::groundings::Grounding;
 use crate::graph::Graph;
 use crate::model::{Finding, Grouping, Rule, RuleKind, Severity, Verdict};
 use crate::scan::{HitKind, Target};
@@ -19,14 +19,11 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
 }
 
 fn finding(graph: &Graph, grounding: &Grounding<'_>) -> Option<Finding> {
-    let (&Target::Node(record), HitKind::Forbidden(position), GroundingPlace::File(path, _)) =
-        (&grounding.target, grounding.kind, grounding.place)
-    else {
+    let (&Target::Node(record), HitKind::Forbidden(position)) = (&grounding.target, grounding.kind) else {
         return None;
     };
     let id = graph.id(record);
-    let rule =
-        graph.scopes_of(path).into_iter().find(|scope| scope.record == record)?.forbids.get(position)?;
+    let rule = graph.forbidden().get(position);
     let message = format!("{id} forbids `{}` ({}:{})", rule.pattern, rule.file, rule.line);
     let title = &graph.records[record].title;
     let help = format!(

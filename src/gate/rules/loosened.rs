@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::gate::Change;
@@ -120,8 +120,7 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
         return None;
     }
     let is_new = |pattern: &&Located<String>| !earlier.governs.iter().any(|had| had.value == pattern.value);
-    let forbade_everywhere = !earlier.forbids.is_empty()
-        && before.scopes_of("").iter().any(|scope| scope.record == old && scope.governs.is_empty());
+    let forbade_everywhere = !earlier.forbids.is_empty() && before.forbids_everywhere(old);
     if let Some(pattern) = record
         .governs
         .iter()
@@ -194,10 +193,12 @@ fn findings(change: &Change<'_>, loosenings: &[Loosening], averted: &[Averted]) 
     let keys: HashSet<Key> =
         loosenings.iter().map(|loosening| Key::of(before.id(loosening.before))).collect();
     let unexplained = averted.iter().find(|error| error.ids.is_disjoint(&keys));
+    let by_key: HashMap<&Key, &Averted> =
+        averted.iter().rev().flat_map(|error| error.ids.iter().map(move |id| (id, error))).collect();
     let finding = |loosening: &Loosening| {
         let id = before.id(loosening.before);
         let key = Key::of(id);
-        let finding = match averted.iter().find(|error| error.ids.contains(&key)).or(unexplained) {
+        let finding = match by_key.get(&key).copied().or(unexplained) {
             Some(error) => Finding {
                 severity: Severity::Error,
                 ..Finding::new(

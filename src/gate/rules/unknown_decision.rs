@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use crate::gate::context::Context;
 use crate::gate::groundings::Grounding;
 use crate::graph::published::Lookup;
@@ -14,20 +16,36 @@ pub static RULE: Rule = Rule {
     kind: RuleKind::Change,
 };
 
+/// Guessing what was meant compares the id with that of every record.
+const MOST_GUESSES: usize = 50;
+
 pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
-    Ok(context.groundings.iter().filter_map(|grounding| finding(context.graph, grounding)).collect())
+    let mut helps: HashMap<&str, String> = HashMap::new();
+    let mut findings = Vec::new();
+    for grounding in &context.groundings {
+        let Some(id) = unknown_id(context.graph, grounding) else { continue };
+        let may_guess = helps.len() < MOST_GUESSES;
+        let help = helps.entry(id).or_insert_with(|| {
+            if may_guess {
+                advice::unknown_help(context.graph, id)
+            } else {
+                advice::CORRECT_THE_ID.to_owned()
+            }
+        });
+        findings.push(grounding.report(Finding {
+            verdict: Some(Verdict::UnknownDecision),
+            decision: Some(id.to_owned()),
+            ..Finding::new(&RULE, format!("no record is called {id}"), help.clone())
+        }));
+    }
+    Ok(findings)
 }
 
-fn finding(graph: &Graph, grounding: &Grounding<'_>) -> Option<Finding> {
-    let id = match &grounding.target {
-        _ if grounding.via().is_none_or(|via| via == Via::Citation) => return None,
-        Target::Unknown(id) => id,
-        Target::Node(node) if matches!(graph.lookup(*node), Some(Lookup::Missing)) => graph.id(*node),
-        Target::Node(_) | Target::Foreign(_) => return None,
-    };
-    Some(grounding.report(Finding {
-        verdict: Some(Verdict::UnknownDecision),
-        decision: Some(id.to_owned()),
-        ..Finding::new(&RULE, format!("no record is called {id}"), advice::unknown_help(graph, id))
-    }))
+fn unknown_id<'a>(graph: &'a Graph, grounding: &'a Grounding<'_>) -> Option<&'a str> {
+    match &grounding.target {
+        _ if grounding.via().is_none_or(|via| via == Via::Citation) => None,
+        Target::Unknown(id) => Some(id),
+        Target::Node(node) if matches!(graph.lookup(*node), Some(Lookup::Missing)) => Some(graph.id(*node)),
+        Target::Node(_) | Target::Foreign(_) => None,
+    }
 }

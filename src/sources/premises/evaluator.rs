@@ -35,6 +35,11 @@ impl<'a> Evaluator<'a> {
         Self { records, issues: Some(issues), ..self }
     }
 
+    /// The same, for other files.
+    pub fn on<'b>(&'b self, snapshot: &'b dyn Snapshot) -> Evaluator<'b> {
+        Evaluator { snapshot, parsed: RefCell::default(), ..*self }
+    }
+
     pub fn evaluate(&self, condition: &Condition) -> Result<PremiseStatus> {
         condition.kind().evaluate(&condition.terms, self)
     }
