@@ -10,14 +10,14 @@
   minimum_pre_commit_version: 3.2.0
 - id: cavdax-commit-msg
   name: cavdax (message)
-  description: Judge the commit with its message, and write CAVDAX_ALLOW into that.
+  description: Check the commit with its message, and write CAVDAX_ALLOW into that.
   entry: cavdax hook commit-msg
   language: python
   stages: [commit-msg]
   always_run: true
 - id: cavdax-pre-push
   name: cavdax (push)
-  description: Judge the commits that are being pushed.
+  description: Check the commits that are being pushed.
   entry: cavdax hook pre-push
   language: python
   stages: [pre-push]

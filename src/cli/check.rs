@@ -13,29 +13,29 @@ use crate::report::{self, human, json, markdown, sarif, terminal};
 use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
-  cavdax check                     All that is not yet on the default branch; in CI, the event's change
+  cavdax check                     What is not merged yet; in CI, the change of the job
   cavdax check --staged            What is about to be committed
   cavdax check --base origin/main  The commits of this branch
   cavdax check --pr 42             A pull request on GitHub
   cavdax check --all               Every tracked line";
 
-/// Judge a change: exit 1 if it is grounded in a stale decision
+/// Check a change: exit 1 if it relies on a retired or stale decision
 #[derive(Args, Default)]
 #[command(after_help = EXAMPLES)]
 pub struct Check {
-    /// Judge the index that is being committed
+    /// Check what is staged
     #[arg(long, group = "scope")]
     staged: bool,
     /// With --staged: read the commit's message from FILE
     #[arg(long, value_name = "FILE", requires = "staged", conflicts_with_all = ["base", "all", "pr"])]
     message_file: Option<PathBuf>,
-    /// Judge the commits since the merge base with REV
+    /// Check the commits since the merge base with REV
     #[arg(long, value_name = "REV", group = "scope")]
     base: Option<String>,
-    /// With --base: the last commit to judge [default: HEAD]
+    /// With --base: the last commit to check [default: HEAD]
     #[arg(long, value_name = "REV", requires = "base", conflicts_with_all = ["staged", "all", "pr"])]
     head: Option<String>,
-    /// Judge every line of every tracked file, less the baseline
+    /// Check every line of every tracked file, less the baseline
     #[arg(long, group = "scope")]
     all: bool,
     /// With --all: only the findings at or below these paths
@@ -44,7 +44,7 @@ pub struct Check {
     /// List every place, and not only the first few of each kind
     #[arg(long)]
     verbose: bool,
-    /// Fetch a GitHub pull request and judge it
+    /// Fetch a GitHub pull request and check it
     #[arg(long, value_name = "NUMBER", group = "scope")]
     pr: Option<u64>,
     /// Make warnings errors

@@ -8,7 +8,7 @@ use crate::report::human;
 use crate::report::terminal::{self, FAINT, STRONG, paint};
 use crate::util::error::Result;
 
-/// Play four acts in a scratch repository, with the real gate
+/// Watch a change pass, get blocked and get fixed, in a scratch repository
 #[derive(Args)]
 pub struct Demo {
     /// Step through the acts on a live page

@@ -37,7 +37,11 @@ fn section(rule: &str) -> Option<String> {
         .skip_while(|line| line.strip_prefix("### ") != Some(rule))
         .skip(1)
         .take_while(|line| !line.starts_with("##"));
-    let text = lines.collect::<Vec<_>>().join("\n");
+    // The fences and the examples' hidden set-up are for Markdown alone.
+    let text = lines
+        .filter(|line| !line.starts_with("```") && !line.starts_with("<!-- $"))
+        .collect::<Vec<_>>()
+        .join("\n");
     (!text.is_empty()).then(|| format!("{rule}\n{}", text.trim_end()))
 }
 
@@ -48,7 +52,10 @@ mod tests {
     #[test]
     fn the_manual_has_a_section_for_every_rule() {
         for rule in rules::all() {
-            assert!(section(rule.name).is_some_and(|text| text.contains("Fix:")), "{}", rule.name);
+            let text = section(rule.name).unwrap_or_default();
+            for part in ["\nWhy: ", "\n$ cavdax ", "\nFix: ", "\nTo silence it: "] {
+                assert!(text.contains(part), "{} has no {part}", rule.name);
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ const EXAMPLES: &str = "Examples:
   cavdax fix --diff  Show the repairs: outdated statuses, paths that moved, the index
   cavdax fix ADR-7   Make them, and swap the plain citations of ADR-7 for its successor";
 
-/// Make the repairs that need no judgement
+/// Update statuses, moved paths and plain citations
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Fix {

@@ -28,19 +28,19 @@ pub struct Hook {
 
 #[derive(Subcommand)]
 enum Name {
-    /// Judge the index
+    /// Check what is staged
     PreCommit,
-    /// Judge the index with its message, and write CAVDAX_ALLOW into that
+    /// Check what is staged with its message, and write CAVDAX_ALLOW into that
     CommitMsg {
         /// The message, as git passes it
         file: PathBuf,
     },
-    /// Judge each ref that git lists on standard input
+    /// Check each ref that git lists on standard input
     PrePush {
         /// The remote's name and address, as git passes them
         remote: Vec<String>,
     },
-    /// Judge the Write or Edit that Claude Code describes on standard input; exit 2 blocks it
+    /// Check the Write or Edit that Claude Code describes on standard input; exit 2 blocks it
     PreToolUse,
 }
 
@@ -100,11 +100,8 @@ impl Hook {
                     format!("to go on regardless, and leave a trace: {ALLOW}='{id} <reason>'")
                 }
             });
-            let rule = outcome.findings.first().map_or("", |finding| finding.rule.name);
-            let about = format!(
-                "cavdax checks changes against this repository's decision records; for this rule, run: cavdax explain {rule}\n"
-            );
-            terminal::eprint(&(human::check(outcome) + &about + &escape.unwrap_or_default()));
+            let about = "cavdax checks changes against this repository's decision records\n";
+            terminal::eprint(&(human::check(outcome) + about + &escape.unwrap_or_default()));
         }
         Ok(Exit::unless(outcomes.iter().all(CheckResult::passed)))
     }

@@ -7,9 +7,9 @@ use crate::util::error::Result;
 
 const EXAMPLES: &str = "Examples:
   cavdax impact ADR-1          What rests on a record
-  cavdax impact npm:express@4  What falls if express is upgraded";
+  cavdax impact npm:express@4  What an upgrade of express would make stale";
 
-/// Show what goes stale if a record or a premise falls
+/// Show what would become stale without a record, a package version or a path
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Impact {

@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
   cavdax ingest --falkordb redis://127.0.0.1:6379";
 const MOST_IDS: usize = 20;
 
-/// Publish HEAD's graph to FalkorDB, and run the cascade there
+/// Publish the records of HEAD to FalkorDB, for other repositories to depend on
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Ingest {

@@ -10,6 +10,7 @@ mod doctor;
 mod explain;
 mod fix;
 mod graph;
+mod help;
 mod hook;
 mod impact;
 mod ingest;
@@ -28,7 +29,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 
 use crate::engine::{Engine, Options};
@@ -43,11 +44,11 @@ const ABOUT_EXITS: &str = "Exit codes: 0 passed, 1 blocked, 2 could not check.
 
 Examples:
   cavdax demo                  Watch the gate at work in a scratch repository
-  cavdax check                 Judge all that is not yet on the default branch
+  cavdax check                 Check all that is not yet on the default branch
   cavdax status                List every record with its standing
-  cavdax impact npm:express@4  See what falls with an upgrade";
+  cavdax impact npm:express@4  See what an upgrade would make stale";
 
-/// Fails a change that is grounded in a stale architecture decision.
+/// Stops a change that relies on an architecture decision which has been replaced, or was built on one.
 #[derive(Parser)]
 #[command(version, after_help = ABOUT_EXITS, max_term_width = 100)]
 struct Cli {
@@ -185,7 +186,8 @@ fn warn(consequence: &str, error: &Error) {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { command, global } = Cli::parse();
+    let matches = help::with_groups(Cli::command()).get_matches();
+    let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = match command {
         Command::Check(command) => command.run(&global),
         Command::Status(command) => command.run(&global),

@@ -16,16 +16,16 @@ const EXAMPLES: &str = "Examples:
   cavdax revalidate DEC-102 --on ADR-2 --as DEC-103 --title 'Use OAuth2 for checkout'
       Write a directive that replaces it
   cavdax revalidate --from npm:express@4 --on npm:express@5
-      Mend every record that names one premise";
+      Update every record that names one premise";
 
-/// Move a stale record onto premises that hold
+/// Confirm a stale record, by saying what it depends on now
 #[derive(Args)]
 #[command(after_help = EXAMPLES, override_usage = "cavdax revalidate <ID|--from <OLD>> --on <PREMISE>... [OPTIONS]")]
 pub struct Revalidate {
-    /// The record to mend
+    /// The record to confirm
     #[arg(required_unless_present = "from", conflicts_with = "from")]
     id: Option<String>,
-    /// Mend every record that names this premise
+    /// Update every record that names this premise
     #[arg(long, value_name = "OLD")]
     from: Option<String>,
     /// What it rests on now; exit 1 if that is stale too

@@ -14,7 +14,7 @@ use crate::web::ServeOptions;
 
 const SHORTEST_TOKEN: usize = 16;
 
-/// Show the graph live, and serve MCP over HTTP at /mcp
+/// Read the records in a browser, and serve MCP over HTTP at /mcp
 #[derive(Args)]
 #[command(
     after_help = "/mcp always needs a bearer token, and so does everything on an address other than loopback.\nIt is CAVDAX_TOKEN, or else a new one that is printed at the start."

@@ -1,4 +1,4 @@
-//! The repairs that need no judgement.
+//! The repairs that have only one right answer.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -126,7 +126,7 @@ impl Running {
         }
         Err(Error::new(
             format!("git {name} failed: {}", String::from_utf8_lossy(&output.stderr).trim()),
-            "mend what git reports; `git status` and `git fsck` may say more",
+            "fix what git reports; `git status` and `git fsck` may say more",
         ))
     }
 

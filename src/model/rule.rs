@@ -23,6 +23,19 @@ pub enum RuleKind {
     Advisory,
 }
 
+impl Rule {
+    /// The rule's section of the manual. Only a release build knows where that is published.
+    pub fn url(&self) -> Option<String> {
+        let (repository, tag) = option_env!("CAVDAX_ACTION")?.split_once('@')?;
+        Some(format!("https://github.com/{repository}/blob/{tag}/docs/rules.md#{}", self.name))
+    }
+
+    /// Where to read about the rule.
+    pub fn reference(&self) -> String {
+        self.url().unwrap_or_else(|| format!("cavdax explain {}", self.name))
+    }
+}
+
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

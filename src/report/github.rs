@@ -45,6 +45,7 @@ pub fn annotations(outcome: &CheckResult) -> String {
                 finding.origin.as_ref().map(|origin| format!("in {origin}")),
                 path_line(finding),
                 Some(advice),
+                Some(format!("about this rule: {}", finding.rule.reference())),
             ];
             let message: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
             text += &format!(

@@ -66,7 +66,11 @@ pub fn check(outcome: &CheckResult) -> Value {
             json!({"text": rule.summary}),
             format!("For what this means and how to fix it, run `cavdax explain {}`.", rule.name),
         );
-        json!({"id": rule.name, "shortDescription": summary, "fullDescription": summary, "help": {"text": help}})
+        let mut described = json!({"id": rule.name, "shortDescription": summary, "fullDescription": summary, "help": {"text": help}});
+        if let Some(url) = rule.url() {
+            described["helpUri"] = json!(url);
+        }
+        described
     };
     let rules: BTreeMap<&str, &Rule> =
         outcome.findings.iter().map(|finding| (finding.rule.name, finding.rule)).collect();

@@ -30,7 +30,7 @@ fn hook() -> Value {
 fn edit(engine: &Engine, file: &str, change: impl FnOnce(&mut Value) -> Option<()>) -> Result<bool> {
     let path = engine.root().join(file);
     let refuse = |why: String| {
-        Error::new(format!("{file} {why}, and was left as it is"), "mend it, and run `cavdax init` again")
+        Error::new(format!("{file} {why}, and was left as it is"), "fix it, and run `cavdax init` again")
     };
     let bytes = std::fs::read(&path);
     let original = bytes.as_ref().ok().cloned();

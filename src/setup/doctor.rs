@@ -1,4 +1,4 @@
-//! Checks each part of the set-up, and says how to fix what is amiss.
+//! Checks each part of the set-up, and says how to fix what is wrong.
 
 use serde::Serialize;
 
@@ -131,9 +131,9 @@ fn installed_hooks(engine: &Engine) -> Answer {
     let is_managed = lefthook.is_some() || naming_us(".pre-commit-config.yaml").is_some();
     let scripts = HOOKS
         .map(|name| (name, read(&folder.join(name)).filter(|text| text.contains("cavdax") || is_managed)));
-    let named = |is_amiss: &dyn Fn(Option<&str>) -> bool| {
-        let amiss = scripts.iter().filter(|(_, script)| is_amiss(script.as_deref()));
-        Some(amiss.map(|(name, _)| *name).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
+    let named = |is_wrong: &dyn Fn(Option<&str>) -> bool| {
+        let wrong = scripts.iter().filter(|(_, script)| is_wrong(script.as_deref()));
+        Some(wrong.map(|(name, _)| *name).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
     };
     // 0.1.0 let the call's exit code be the script's, which holds only while it is the last line.
     let is_unguarded = |line: &str| line.contains("\"$cavdax\" hook ") && !line.contains("|| exit");

@@ -90,7 +90,7 @@ impl Baseline {
             }) else {
                 return Err(Error::new(
                     format!("{BASELINE_FILE}:{number}: not a rule, a file, a decision and a count"),
-                    "mend the line, or write the file afresh: cavdax baseline",
+                    "fix the line, or write the file afresh: cavdax baseline",
                 ));
             };
             baseline.0.insert(entry, count);

@@ -153,7 +153,7 @@ fn fix(line: &str, message: &str) -> &'static str {
     } else if message.starts_with("unknown") {
         "use one of the names above, in lower case"
     } else {
-        "mend the TOML on that line"
+        "fix the TOML on that line"
     }
 }
 

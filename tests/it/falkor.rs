@@ -118,7 +118,7 @@ fn cypher_agrees_with_the_cascade_in_process_on_random_graphs() {
         let team = team();
         let repos = [0, 1, 2].map(|index| team.beside(&format!("r{index}"), &[]));
         repos.iter().enumerate().for_each(|(index, repo)| _ = join(repo, &format!("acme/r{index}")));
-        // The same records in one repository, judged with no server.
+        // The same records in one repository, checked with no server.
         let union = team.beside("union", &[]).env("CAVDAX_FALKORDB_URL", "");
         let id = |n: usize| format!("{}-{n}", if n % 4 == 3 { "DEC" } else { "ADR" });
         for round in 0..6 {

@@ -172,7 +172,7 @@ fn bad_input_is_exit_2_with_its_cause_and_fix() {
         &repo.write("cavdax.toml", "\nexclud = []\n").run(2, &["status"]).stderr,
         &["cavdax.toml:2", "exclud"],
     );
-    // The change that mends the configuration can still be judged.
+    // The change that fixes the configuration can still be checked.
     repo.commit("Break it");
     repo.write("cavdax.toml", "exclude = []\n").staged(0);
 }

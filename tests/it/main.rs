@@ -6,6 +6,8 @@ mod advisory;
 mod agents;
 #[cfg(unix)]
 mod browser;
+#[cfg(unix)]
+mod docs;
 mod drift;
 mod escapes;
 mod failover;

@@ -5,7 +5,7 @@ use crate::support::*;
 struct Scenario<'a> {
     /// Front matter of DEC-1.
     decision: &'a str,
-    /// The file and text of the change that is judged three times.
+    /// The file and text of the change that is checked three times.
     change: (&'a str, &'a str),
     via: &'a str,
     verdict: &'a str,

@@ -55,12 +55,26 @@ fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String 
             "to declare these links although they are stale already, add one line to the commit message: cavdax:allow {ids} <reason>"
         ));
     }
+    text += &further_reading(&groups);
     let style = if outcome.passed() { GOOD } else { BAD };
     text + &format!(
         "{}  {}\n",
         paint(style, groups::tally(outcome)),
         paint(FAINT, format!("({})", groups::receipt(outcome)))
     )
+}
+
+/// Points to the manual for the most severe finding. A plain note says all that there is to say.
+fn further_reading(groups: &[Group<'_>]) -> String {
+    let first = groups
+        .iter()
+        .map(|group| group.first)
+        .find(|first| first.severity != Severity::Note || first.is_advice());
+    first
+        .map(|first| {
+            format!("{}\n", paint(FAINT, format!("about this rule: cavdax explain {}", first.rule.name)))
+        })
+        .unwrap_or_default()
 }
 
 fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
@@ -189,5 +203,9 @@ pub fn advice(outcome: &CheckResult, is_shown: impl Fn(&Finding) -> bool) -> Str
         .checked_sub(MOST_SHOWN)
         .filter(|more| *more > 0)
         .map(|more| format!("  and {more} more: cavdax check\n"));
-    format!("cavdax lets this change through, but you should know:\n{shown}{}", more.unwrap_or_default())
+    format!(
+        "cavdax lets this change through, but you should know:\n{shown}{}{}",
+        more.unwrap_or_default(),
+        further_reading(&groups)
+    )
 }

@@ -45,7 +45,12 @@ fn picture(finding: &Finding, violation_path: &ViolationPath, reason: &str) -> S
 fn section(group: &Group<'_>, permalinks: Option<&str>) -> String {
     let first = group.first;
     let tag = first.tag();
-    let mut section = format!("### {}: {}\n\n`{tag}`\n\n", first.severity.name(), text(&first.message));
+    let manual = first
+        .rule
+        .url()
+        .map_or_else(|| format!("`{}`", first.rule.reference()), |url| format!("[about this rule]({url})"));
+    let mut section =
+        format!("### {}: {}\n\n`{tag}` · {manual}\n\n", first.severity.name(), text(&first.message));
     let row = |finding: &Finding| {
         let message = Some(&finding.message).filter(|message| **message != first.message);
         let location = finding

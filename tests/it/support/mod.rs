@@ -181,7 +181,7 @@ impl Repo {
         Report(self.json(code, &[&["check"], arguments].concat()))
     }
 
-    /// Stages everything, and judges that.
+    /// Stages everything, and checks that.
     #[track_caller]
     pub fn staged(&self, code: i32) -> Report {
         self.stage().check(code, &["--staged"])

@@ -1,0 +1,2 @@
+#!/bin/sh
+pg_dump shop >backup.sql

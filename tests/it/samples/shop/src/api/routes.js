@@ -1,0 +1,5 @@
+import { fetchOrders } from "../orders.js";
+
+export function listOrders() {
+  return fetchOrders();
+}

@@ -1,0 +1,2 @@
+// ADR-0001: ask the shop for new orders
+export function fetchOrders() {}
