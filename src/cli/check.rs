@@ -8,9 +8,12 @@ use crate::edit::fix;
 use crate::engine::{CheckRequest, CheckScope, Engine};
 use crate::forge::github::{self, Api};
 use crate::forge::{Change, gitlab};
+use crate::gate::rules::broken_record;
 use crate::model::{CheckResult, Finding};
 use crate::report::{self, human, json, markdown, sarif, terminal};
-use crate::util::error::Result;
+use crate::sources::record::may_hold_records;
+use crate::util::error::{Error, Result};
+use crate::util::text::parent;
 
 const EXAMPLES: &str = "Examples:
   cavdax check                     What is not merged yet; in CI, the change of the job
@@ -76,7 +79,8 @@ impl Check {
         Self { comment, strict, format: Format::Github, ..Self::default() }
     }
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let engine = global.engine_asking_github()?;
+        let options = global.options_asking_github()?;
+        let engine = if self.staged { Engine::open_for_commit(&options) } else { Engine::open(&options) }?;
         let Change { request, pull_request, unread, short_lived } = self.change(&engine, global)?;
         let lists_decisions =
             self.comment || matches!(self.format, Format::Json | Format::Markdown | Format::Github);
@@ -88,6 +92,9 @@ impl Check {
                 .unwrap_or_else(|error| warn("the findings come without their fixes", &error));
         }
         self.print(&outcome)?;
+        if let Some(error) = untracked_record(&engine, &outcome) {
+            warn("--all reads only tracked files", &error);
+        }
         if let Some(error) = unread.filter(|_| !outcome.passed()) {
             warn("a waiver in the description would not have been seen", &error);
         }
@@ -154,6 +161,22 @@ impl Check {
             }
         }
     }
+}
+
+/// A record that was just written explains why links to it seem broken.
+fn untracked_record(engine: &Engine, outcome: &CheckResult) -> Option<Error> {
+    let broken = outcome
+        .findings
+        .iter()
+        .filter(|finding| outcome.is_whole_tree && *finding.rule == broken_record::RULE);
+    let folder =
+        broken.filter_map(|finding| finding.file.as_deref()).map(parent).find(|folder| !folder.is_empty())?;
+    let file =
+        engine.repo.untracked_in(&[folder]).ok()?.into_iter().find(|file| may_hold_records(&file.path))?;
+    Some(Error::new(
+        format!("{} is not tracked", file.path),
+        "if it is a record, `git add` it and check again",
+    ))
 }
 
 /// A fix is an edit of the work tree, so a commit that is not checked out gets none.

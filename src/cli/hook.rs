@@ -61,11 +61,11 @@ impl Hook {
         let is_first = matches!(self.name, Name::PreCommit);
         let outcomes = match self.name {
             Name::PreCommit => {
-                let engine = global.engine()?;
+                let engine = Engine::open_for_commit(&global.options()?)?;
                 vec![check(&engine, git_hooks::before_commit(&engine)?)?]
             }
             Name::CommitMsg { file } => {
-                let (engine, file) = (global.engine()?, global.dir.join(file));
+                let (engine, file) = (Engine::open_for_commit(&global.options()?)?, global.dir.join(file));
                 commit_message::append(&engine, &file, &waivers)?;
                 vec![
                     engine.check(&git_hooks::with_message(

@@ -170,9 +170,9 @@ impl Global {
     }
 
     /// Also asks about `issue:` premises, if there is a token and git did not start this as a hook.
-    fn engine_asking_github(&self) -> Result<Engine> {
+    fn options_asking_github(&self) -> Result<Options> {
         let may_ask = Api::has_token() && !self.offline && variable("GIT_INDEX_FILE").is_none();
-        Engine::open(&Options { issues: may_ask.then(|| Arc::new(Issues) as _), ..self.options()? })
+        Ok(Options { issues: may_ask.then(|| Arc::new(Issues) as _), ..self.options()? })
     }
 }
 

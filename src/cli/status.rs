@@ -2,6 +2,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Format, Global, Output};
+use crate::engine::Engine;
 use crate::report::{human, json, terminal};
 use crate::util::error::Result;
 use crate::{model, query};
@@ -29,7 +30,7 @@ pub struct Status {
 
 impl Status {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let engine = global.engine_asking_github()?;
+        let engine = Engine::open(&global.options_asking_github()?)?;
         if self.published {
             let config = engine.config()?;
             let statuses = global.required_server()?.statuses(

@@ -7,7 +7,7 @@ use super::comparison::Comparison;
 use super::drift::PastDepartures;
 use super::loader::{self, Loader, Prebuilt};
 use super::{CheckScope, Engine, breakage, consequences, decisions, merging, scanning};
-use crate::gate::{self, Change, GateResult, Limit, Message, Mode, Scanned, rules};
+use crate::gate::{self, Change, Consequences, GateResult, Limit, Message, Mode, Scanned, rules};
 use crate::git::{Oid, Snapshot};
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
@@ -19,7 +19,7 @@ use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
 use crate::util::error::{Error, Result};
 use crate::util::text::is_within;
-use crate::util::threads::concurrently;
+use crate::util::threads::{concurrently, drop_in_background};
 
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
@@ -81,11 +81,12 @@ struct Run<'r> {
 impl Engine {
     pub fn check(&self, request: &CheckRequest) -> Result<CheckResult> {
         let needs_past = matches!(request.scope, CheckScope::All)
+            && PastDepartures::is_slow(&self.repo)
             && self.config().is_ok_and(|config| config.is_on(&rules::drift::RULE));
         if !needs_past {
             return self.check_comparisons(request);
         }
-        // With no cache, git takes as long to list the history as all the rest does, so it starts first.
+
         concurrently(|| self.past.get(&self.repo, self.repo.head), || self.check_comparisons(request)).1
     }
 
@@ -158,7 +159,7 @@ impl Engine {
                 }));
         let graph = graph.filter(|_| is_same);
         let earlier = (!is_same).then(|| loader.readable_records(&before.files));
-        loader.store(comparison.cache);
+        loader.store();
         Run { request, comparison, loader, found, earlier }.check(graph)
     }
 }
@@ -168,13 +169,22 @@ impl Run<'_> {
         let mut graph = prebuilt.map_or_else(|| self.build(Vec::new()), Ok)?;
         loader::require_readable(&graph)?;
         let earlier = self.earlier_graph()?;
-        let mut scans = self.scan(&graph, earlier.as_ref())?;
+        let scan = || self.scan(&graph, earlier.as_ref());
+        let (of_whole_tree, scans) = match self.request.mode {
+            Mode::WholeTree => concurrently(
+                || consequences::of_whole_tree(&self.loader, &self.comparison.after, &graph).map(Some),
+                scan,
+            ),
+            Mode::Change | Mode::BeforeMessage => (Ok(None), scan()),
+        };
+        let (mut of_whole_tree, mut scans) = (of_whole_tree?, scans?);
         let wanted = self.records_to_look_up(Scanned { graph: &graph, scans: &scans });
         if !wanted.is_empty() {
             graph = self.build(wanted)?;
-            scans = self.scan(&graph, earlier.as_ref())?;
+            (scans, of_whole_tree) = (self.scan(&graph, earlier.as_ref())?, None);
         }
-        let mut result = self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref())?;
+        let mut result =
+            self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref(), of_whole_tree)?;
         result.findings.retain(|finding| finding.file.as_ref().is_none_or(|file| self.request.wants(file)));
         let lists_decisions = self.request.lists_decisions && self.request.mode != Mode::WholeTree;
         let decisions = lists_decisions
@@ -191,7 +201,7 @@ impl Run<'_> {
         self.add_invalidated_code(&graph, &mut result.findings)?;
         merging::place_on_branch(&self.loader.engine.repo, &self.comparison.from_head, &mut result.findings)?;
         let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
-        Ok(CheckResult {
+        let result = CheckResult {
             receipt: Receipt {
                 files: scans.len(),
                 records: graph.records.len(),
@@ -212,7 +222,12 @@ impl Run<'_> {
             some_file: self.some_file(&graph, &result.findings)?,
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
-        })
+        };
+        // Freeing a thousand records takes a tenth of a hook's time, and nothing need wait for it.
+        drop_in_background((
+            graph, earlier, self.found, self.earlier, self.comparison.changes, self.comparison.memo,
+        ));
+        Ok(result)
     }
 
     /// The graph after the change, which also knows the other repositories' records in `named`.
@@ -289,7 +304,12 @@ impl Run<'_> {
             .is_none_or(|branch| branch == default.name))
     }
 
-    fn run_gate(&self, after: Scanned<'_>, earlier: Option<&Graph>) -> Result<GateResult> {
+    fn run_gate(
+        &self,
+        after: Scanned<'_>,
+        earlier: Option<&Graph>,
+        known: Option<Consequences>,
+    ) -> Result<GateResult> {
         let Self { request, comparison, loader, .. } = self;
         let has_published_records = earlier.is_some() && !loader.published.records.is_empty();
         let local_after =
@@ -315,9 +335,12 @@ impl Run<'_> {
             comparison.lacks_base.then_some(Limit::NoBase),
         ];
         gate::check(&Change {
-            consequences: &match request.mode {
-                Mode::WholeTree => consequences::of_whole_tree(loader, &comparison.after, after.graph)?,
-                Mode::Change | Mode::BeforeMessage => {
+            consequences: &match (known, request.mode) {
+                (Some(known), _) => known,
+                (None, Mode::WholeTree) => {
+                    consequences::of_whole_tree(loader, &comparison.after, after.graph)?
+                }
+                (None, Mode::Change | Mode::BeforeMessage) => {
                     consequences::of_change(loader, comparison, before, local_after)?
                 }
             },

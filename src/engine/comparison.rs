@@ -48,7 +48,7 @@ pub struct Comparison<'r> {
     pub messages: Vec<Message>,
     pub squashable: Vec<String>,
     pub memo: Arc<Memo<ParsedFile>>,
-    pub cache: &'static str,
+
     /// The state whose configuration rules, if that is not `before`.
     pub settings: Option<RepoState<'r>>,
     pub lacks_base: bool,
@@ -120,14 +120,20 @@ impl Engine {
         let (changes, read) = concurrently(
             || repo.changes(diff),
             || {
-                let (history, files) = concurrently(|| self.history(parent), || repo.files_at(parent));
                 let memo = self.memo(loader::COMMIT_CACHE);
+                let (history, (records, files)) = concurrently(
+                    || self.history(parent),
+                    || {
+                        let files = repo.files_at(parent);
+                        (files.as_ref().ok().and_then(|files| self.records_at(files, &memo)), files)
+                    },
+                );
                 let before = RepoState {
                     files: files?,
                     history: Arc::new(history?),
                     tips: parent.into_iter().collect(),
                 };
-                Ok((self.prebuilt(&before, &memo), before, memo))
+                Ok((records.and_then(|records| self.prebuilt(&before, records)), before, memo))
             },
         );
         let (changes, (prebuilt, before, memo)) = (Arc::from(changes?), read?);
@@ -153,7 +159,7 @@ impl Engine {
             messages: messages.clone(),
             squashable: Vec::new(),
             memo: Arc::clone(&memo),
-            cache: loader::COMMIT_CACHE,
+
             prebuilt: None,
             from_head: Vec::new(),
             settings: None,
@@ -196,7 +202,7 @@ impl Engine {
             messages: Vec::new(),
             squashable: Vec::new(),
             memo,
-            cache: loader::WORK_TREE_CACHE,
+
             prebuilt: None,
             from_head: Vec::new(),
             settings: None,
@@ -244,7 +250,12 @@ impl Engine {
             let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
             let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
             let files = merging::merge(repo, Branches { base, fork, head }, with_work_tree)?;
-            Ok((files, self.commits_between(base, head)?, theirs, self.memo(loader::COMMIT_CACHE)))
+            let memo = self.memo(loader::COMMIT_CACHE);
+            if !repo.cache.has(loader::COMMIT_CACHE) {
+                // A CI job has no cache, and the records can be parsed while git lists the history.
+                self.records_at(&files.before, &memo);
+            }
+            Ok((files, self.commits_between(base, head)?, theirs, memo))
         };
         let (history, read) = concurrently(|| self.history(head), read);
         let (Merged { before: base_files, after: merged, changes, from_head }, ours, theirs, memo) = read?;
@@ -268,7 +279,7 @@ impl Engine {
                 .map(|commit| Message { origin: commit.name(), text: commit.message })
                 .collect(),
             memo,
-            cache: loader::COMMIT_CACHE,
+
             prebuilt: None,
             from_head,
             settings: None,

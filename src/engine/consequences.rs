@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::comparison::Comparison;
+use super::drift::PastDepartures;
 use super::loader::{Loader, RepoState};
 use super::{drift, scanning};
 use crate::gate::{Consequences, Stranded, rules};
-use crate::git::ChangedFile;
+use crate::git::{ChangedFile, Files};
 use crate::graph::{Graph, match_records, newly_retired};
 use crate::model::{NodeId, Site, Via};
 use crate::sources::codeowners::Codeowners;
@@ -53,8 +54,22 @@ pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) 
         consequences.drift =
             drift::of_history(loader, state, graph, &drift::mentions(loader, state, graph)?, past)?;
     }
-    if graph.has_scopes() && !graph.empty_scopes(&state.files, &Departures::default(), false)?.is_empty() {
-        consequences.empty_scopes = graph.empty_scopes(&state.files, past.get(repo, repo.head)?, false)?;
+    let count_empty =
+        |files: &Files<'_>| graph.empty_scopes(files, &Departures::default(), false).map(|empty| empty.len());
+    let empty = if graph.has_scopes() { count_empty(&state.files)? } else { 0 };
+    if empty > 0 {
+        // Looking for uncommitted moves costs a pass over the work tree, and no scope that was empty at HEAD needs it.
+        let committed;
+        let departures = match (past.if_read(), repo.head) {
+            (None, Some(head))
+                if !PastDepartures::is_slow(repo) && count_empty(&repo.files_at(Some(head))?)? == empty =>
+            {
+                committed = drift::committed(repo, head)?;
+                &committed
+            }
+            _ => past.get(repo, repo.head)?,
+        };
+        consequences.empty_scopes = graph.empty_scopes(&state.files, departures, false)?;
     }
     Ok(consequences)
 }

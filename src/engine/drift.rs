@@ -26,8 +26,7 @@ const DEPARTURES_CACHE: &str = "departures";
 
 /// For each record; nothing for one that is not in force.
 pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Vec<Arc<Mentions>>> {
-    let cache = &loader.engine.repo.cache;
-    let memo: Memo<Arc<Mentions>> = Memo::load(cache, MENTIONS_CACHE);
+    let memo: Memo<Arc<Mentions>> = Memo::new(&loader.engine.repo.cache, MENTIONS_CACHE);
     let of_record = |node: NodeId, file: &OnceCell<Result<mentions::RecordFile>>| {
         let record = &graph.records[node];
         if record.fingerprint == 0 || !graph.standing(node).in_force() {
@@ -51,7 +50,7 @@ pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Re
         nodes.iter().map(|node| of_record(*node, &file)).collect::<Result<Vec<_>>>()
     };
     let all: Result<Vec<_>> = files.par_iter().with_min_len(16).map(of_file).collect();
-    memo.store(cache, MENTIONS_CACHE);
+    memo.store();
     Ok(all?.concat())
 }
 
@@ -83,6 +82,14 @@ pub fn of_change(
 pub struct PastDepartures(OnceLock<Result<Departures>>);
 
 impl PastDepartures {
+    /// Whether the whole history has yet to be listed, which takes git as long as all the rest of a check.
+    pub fn is_slow(repo: &Repo) -> bool {
+        !repo.cache.has(DEPARTURES_CACHE)
+    }
+
+    pub fn if_read(&self) -> Option<&Departures> {
+        self.0.get()?.as_ref().ok()
+    }
     pub fn get(&self, repo: &Repo, tip: Option<Oid>) -> Result<&Departures> {
         let read = || {
             let Some(tip) = tip else { return Ok(Departures::default()) };
@@ -120,7 +127,7 @@ pub fn of_history(
     )
 }
 
-fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
+pub fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
     // A shallow clone can gain history without its tip moving.
     let cached: Option<Departures> = repo.cache.load(DEPARTURES_CACHE).filter(|_| !repo.shallow);
     let mut departures = match cached {

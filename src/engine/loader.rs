@@ -1,7 +1,10 @@
 //! Builds graphs from snapshots, under one configuration.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{Engine, Options};
 use crate::gate::rules;
@@ -10,6 +13,7 @@ use crate::graph::published::Published;
 use crate::graph::{Graph, Inputs, RecordProblem};
 use crate::model::id::ForeignId;
 use crate::model::{BASELINE_FILE, CONFIG_FILE, NodeId, Premise, PremiseState};
+use crate::scan::Scanner;
 use crate::sources::baseline::Baseline;
 use crate::sources::commits::Commits;
 use crate::sources::config::Config;
@@ -19,6 +23,7 @@ use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 
 /// Kept apart so that a hook never loads the work tree's entries.
+const FOUND_CACHE: &str = "found-records";
 pub const COMMIT_CACHE: &str = "records";
 pub const WORK_TREE_CACHE: &str = "work-tree-records";
 const SETTINGS_LIMIT: usize = 64 << 20;
@@ -72,22 +77,44 @@ impl Engine {
     pub(super) fn prebuilt<'p>(
         &'p self,
         state: &RepoState<'_>,
-        memo: &Arc<Memo<ParsedFile>>,
+        (mut loader, found): (Loader<'p>, FoundRecords),
     ) -> Option<Prebuilt<'p>> {
-        let mut loader = Loader::new(
-            self,
-            state.config().ok().filter(|_| self.options.server.is_none())?.unwrap_or_default(),
-            Arc::clone(memo),
-        );
-        let found = loader.records(state).ok()?;
         loader.consult(&[&found], std::iter::empty(), false).ok()?;
         let graph = loader.graph(state, &found).ok()?;
-        graph.scopes_of("");
+        Scanner::prepare(&graph);
         Some(Prebuilt { loader, found, graph })
     }
 
-    pub(super) fn memo(&self, cache: &str) -> Arc<Memo<ParsedFile>> {
-        Arc::new(Memo::load(&self.repo.cache, cache))
+    /// The records of a commit. Most commits change none, so all that was found is kept as one piece.
+    pub(super) fn records_at<'p>(
+        &'p self,
+        files: &Files<'_>,
+        memo: &Arc<Memo<ParsedFile>>,
+    ) -> Option<(Loader<'p>, FoundRecords)> {
+        let config = config_in(files).ok().filter(|_| self.options.server.is_none())?.unwrap_or_default();
+        let (loader, cache) = (Loader::new(self, config, Arc::clone(memo)), &self.repo.cache);
+        let mut hasher = Xxh3::new();
+        for path in files
+            .indexed_paths()
+            .into_iter()
+            .filter(|path| record::may_hold_records(path) || *path == CONFIG_FILE)
+        {
+            let contents = if files.is_link(path) { 0 } else { files.fingerprint(path)? };
+            (path, contents).hash(&mut hasher);
+        }
+        let key = hasher.digest128();
+        if let Some((_, found)) =
+            cache.load::<(u128, FoundRecords)>(FOUND_CACHE).filter(|(known, _)| *known == key)
+        {
+            return Some((loader, found));
+        }
+        let found = Some(loader.readable_records(files)).filter(|found| found.unreadable.is_empty())?;
+        cache.store(FOUND_CACHE, &(key, &found));
+        Some((loader, found))
+    }
+
+    pub(super) fn memo(&self, cache: &'static str) -> Arc<Memo<ParsedFile>> {
+        Arc::new(Memo::new(&self.repo.cache, cache))
     }
 }
 
@@ -96,8 +123,8 @@ impl<'p> Loader<'p> {
         Self { engine, config, published: Published::default(), memo }
     }
 
-    pub fn store(&self, cache: &str) {
-        self.memo.store(&self.engine.repo.cache, cache);
+    pub fn store(&self) {
+        self.memo.store();
     }
 
     /// Passes over what cannot be read, so that the change that fixes it can be checked.

@@ -23,14 +23,14 @@ pub use comparison::CheckScope;
 pub use push::Push;
 
 use self::loader::{Loader, RepoState};
-use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
+use crate::git::{ChangedFile, Content, Git, History, Oid, Repo};
 use crate::graph::published::{Published, WhyUnavailable};
 use crate::graph::{Graph, advice};
 use crate::model::id::ForeignId;
 use crate::model::{Action, CONFIG_FILE, Drift, NodeId, Premise, Status};
 use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
-use crate::sources::record::ParsedFile;
+
 use crate::sources::record::mentions::Mentions;
 use crate::sources::{self, commits};
 use crate::util::error::{Error, Result};
@@ -105,6 +105,14 @@ impl Engine {
         })
     }
 
+    /// For a check of what is staged. Git takes longer to list that than anything else takes, so it starts first.
+    pub fn open_for_commit(options: &Options) -> Result<Self> {
+        let diff = crate::git::start_index_diff(&options.git, "HEAD")?;
+        let mut engine = Self::open(options)?;
+        engine.repo.keep_staged_diff(diff);
+        Ok(engine)
+    }
+
     /// A path from where the user stands, or an absolute one, as a path from the root.
     pub fn relative(&self, path: &str) -> String {
         match Path::new(path).strip_prefix(self.root()) {
@@ -134,27 +142,22 @@ impl Engine {
     }
 
     fn work_tree(&self, asked: &[String], own: bool) -> Result<LoadedRepo<'_>> {
-        let cache = loader::WORK_TREE_CACHE;
-        let ((history, memo), files) =
-            concurrently(|| (self.history(self.repo.head), self.memo(cache)), || self.repo.work_files());
+        let (history, files) = concurrently(|| self.history(self.repo.head), || self.repo.work_files());
         let files: Arc<[ChangedFile]> = files?.into();
         let state = RepoState {
             files: self.repo.snapshot_of(&files),
             history: Arc::new(history?),
             tips: self.repo.head.into_iter().collect(),
         };
-        Ok(LoadedRepo { files, ..self.load_state(state, asked, own, memo, cache)? })
+        Ok(LoadedRepo { files, ..self.load_state(state, asked, own, loader::WORK_TREE_CACHE)? })
     }
 
     /// The graph of one commit, without what a server knows.
     pub fn at(&self, commit: Oid) -> Result<LoadedRepo<'_>> {
-        let cache = loader::COMMIT_CACHE;
-        let ((history, memo), files) = concurrently(
-            || (self.history(Some(commit)), self.memo(cache)),
-            || self.repo.files_at(Some(commit)),
-        );
+        let (history, files) =
+            concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
         let state = RepoState { files: files?, history: Arc::new(history?), tips: vec![commit] };
-        self.load_state(state, &[], false, memo, cache)
+        self.load_state(state, &[], false, loader::COMMIT_CACHE)
     }
 
     fn load_state<'p>(
@@ -162,13 +165,12 @@ impl Engine {
         state: RepoState<'p>,
         asked: &[String],
         own: bool,
-        memo: Arc<Memo<ParsedFile>>,
-        cache: &str,
+        cache: &'static str,
     ) -> Result<LoadedRepo<'p>> {
-        let mut loader = Loader::new(self, state.config()?.unwrap_or_default(), memo);
+        let mut loader = Loader::new(self, state.config()?.unwrap_or_default(), self.memo(cache));
         let found = loader.records(&state)?;
         loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
-        let graph = Arc::new(concurrently(|| loader.store(cache), || loader.graph(&state, &found)).1?);
+        let graph = Arc::new(concurrently(|| loader.store(), || loader.graph(&state, &found)).1?);
         loader::require_readable(&graph)?;
         Ok(LoadedRepo {
             graph,

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::util::atomic;
 use crate::util::error::Result;
 
+#[derive(Clone)]
 pub struct Cache {
     dir: PathBuf,
     /// Seeds each checksum, so that another build's files fail it. `None` turns the cache off.
@@ -28,6 +29,11 @@ impl Cache {
             xxh3_64(identity.as_bytes())
         });
         Self { dir, build }
+    }
+
+    /// Whether there is such a file, which may still turn out to be another build's.
+    pub fn has(&self, name: &str) -> bool {
+        self.dir.join(name).exists()
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
@@ -47,25 +53,33 @@ impl Cache {
 
 /// Results of a pure function, keyed by a hash of its input.
 pub struct Memo<T> {
-    stored: HashMap<u128, (T, AtomicBool)>,
+    /// The cache and the name of its file, which is read at the first question.
+    source: Option<(Cache, &'static str)>,
+    stored: OnceLock<HashMap<u128, (T, AtomicBool)>>,
     fresh: Mutex<HashMap<u128, T>>,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { stored: HashMap::new(), fresh: Mutex::default() }
+        Self { source: None, stored: OnceLock::new(), fresh: Mutex::default() }
     }
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
-    pub fn load(cache: &Cache, name: &str) -> Self {
-        let entries: Vec<(u128, T)> = cache.load(name).unwrap_or_default();
-        let stored = entries.into_iter().map(|(key, value)| (key, (value, AtomicBool::new(false))));
-        Self { stored: stored.collect(), fresh: Mutex::default() }
+    pub fn new(cache: &Cache, name: &'static str) -> Self {
+        Self { source: Some((cache.clone(), name)), ..Self::default() }
+    }
+
+    fn stored(&self) -> &HashMap<u128, (T, AtomicBool)> {
+        self.stored.get_or_init(|| {
+            let entries: Vec<(u128, T)> =
+                self.source.as_ref().and_then(|(cache, name)| cache.load(name)).unwrap_or_default();
+            entries.into_iter().map(|(key, value)| (key, (value, AtomicBool::new(false)))).collect()
+        })
     }
 
     pub fn get_or(&self, key: u128, compute: impl FnOnce() -> Result<T>) -> Result<T> {
-        if let Some((value, used)) = self.stored.get(&key) {
+        if let Some((value, used)) = self.stored().get(&key) {
             used.store(true, Ordering::Relaxed);
             return Ok(value.clone());
         }
@@ -79,10 +93,10 @@ impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
     }
 
     /// Keeps only what this run used, so the file never outgrows the repository.
-    pub fn store(&self, cache: &Cache, name: &str) {
+    pub fn store(&self) {
         let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        if !fresh.is_empty() {
-            let used = self.stored.iter().filter(|(_, (_, used))| used.load(Ordering::Relaxed));
+        if let Some((cache, name)) = self.source.as_ref().filter(|_| !fresh.is_empty()) {
+            let used = self.stored().iter().filter(|(_, (_, used))| used.load(Ordering::Relaxed));
             let entries: Vec<_> = used.map(|(key, (value, _))| (key, value)).chain(fresh.iter()).collect();
             cache.store(name, &entries);
         }

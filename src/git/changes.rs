@@ -2,6 +2,7 @@
 //! attribute can hide a line.
 
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use bstr::ByteSlice;
 use git2::{ObjectType, Oid};
@@ -41,21 +42,30 @@ pub(super) fn start_tree_diff(git: &Git, old: &str, new: &str) -> Result<Running
     git.spawn(&[&["diff-tree"], &DIFF_OPTIONS[..], &[old, new, "--"]].concat())
 }
 
+pub fn start_index_diff(git: &Git, base: &str) -> Result<Running> {
+    git.spawn(
+        &[&["diff-index", "--cached", "--ita-invisible-in-index"], &DIFF_OPTIONS[..], &[base, "--"]].concat(),
+    )
+}
+
 impl Repo {
+    /// Takes a comparison of the index with HEAD that is under way, for `start_staged_diff` to hand out.
+    pub fn keep_staged_diff(&mut self, diff: Running) {
+        match self.head {
+            Some(_) => self.staged_diff = Mutex::new(Some(diff)),
+            None => diff.abandon(),
+        }
+    }
+
     fn tree_name(&self, commit: Option<Oid>) -> Result<String> {
         Ok(commit.map_or_else(|| self.objects.hash(ObjectType::Tree, b""), Ok)?.to_string())
     }
 
     /// Starts comparing the index that is being committed with `base`.
     pub fn start_staged_diff(&self, base: Option<Oid>) -> Result<Running> {
-        self.git.spawn(
-            &[
-                &["diff-index", "--cached", "--ita-invisible-in-index"],
-                &DIFF_OPTIONS[..],
-                &[&self.tree_name(base)?, "--"],
-            ]
-            .concat(),
-        )
+        let started =
+            self.staged_diff.lock().unwrap_or_else(PoisonError::into_inner).take_if(|_| base == self.head);
+        started.map_or_else(|| start_index_diff(&self.git, &self.tree_name(base)?), Ok)
     }
 
     pub fn changed_between(&self, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {

@@ -19,7 +19,7 @@ mod tree;
 mod worktree;
 
 pub use cache::Memo;
-pub use changes::ChangedFile;
+pub use changes::{ChangedFile, start_index_diff};
 pub use command::Git;
 pub use diff::{Lines, changed_lines, line_before, unified_diff};
 pub use git2::Oid;

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use git2::{ObjectFormat, Oid};
 
 use super::cache::Cache;
-use super::command::Git;
+use super::command::{Git, Running};
 use super::objects::Objects;
 use super::worktree::Disk;
 use crate::util::error::{Error, Result};
@@ -27,6 +27,7 @@ pub struct Repo {
     pub cache: Cache,
     pub(super) objects: Objects,
     pub(super) disk: Disk,
+    pub(super) staged_diff: Mutex<Option<Running>>,
     pub(super) on_gitlab: OnceLock<bool>,
     pub(super) trees: Mutex<HashMap<Oid, Arc<[u8]>>>,
     /// Which paths a snapshot keeps in its index.
@@ -64,6 +65,7 @@ impl Repo {
             is_indexed,
             on_gitlab: OnceLock::new(),
             trees: Mutex::default(),
+            staged_diff: Mutex::default(),
         })
     }
 

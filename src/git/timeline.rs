@@ -23,7 +23,8 @@ impl Repo {
         let mut steps: Vec<Step> = Vec::new();
         // The old and new contents of the file whose path comes next.
         let mut pending: Option<(Option<Content>, Option<Content>)> = None;
-        self.git.spawn(&arguments)?.stream(0, |item| {
+        // Git's usual 96 MB would be most of a check's memory, and makes this no faster.
+        self.git.with_setting("core.deltaBaseCacheLimit", "32m").spawn(&arguments)?.stream(0, |item| {
             if let Some((old, new)) = pending.take() {
                 let path = item.to_str_lossy();
                 if let Some(step) =

@@ -121,6 +121,12 @@ impl Repo {
         Ok(paths.map(file).collect())
     }
 
+    /// The files below these folders that git neither tracks nor ignores.
+    pub fn untracked_in(&self, folders: &[&str]) -> Result<Vec<ChangedFile>> {
+        let command = ["--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--"];
+        Self::untracked(self.git.spawn(&[&command, folders].concat())?)
+    }
+
     /// Every file that is tracked, or untracked and not ignored.
     pub fn work_files(&self) -> Result<Vec<ChangedFile>> {
         let listing = self.list_untracked()?;

@@ -277,8 +277,9 @@ impl Graph {
     /// Whether a comment on that line of a record, or on the one above, waives what is said of the record.
     pub fn is_waived_in_record(&self, record: NodeId, line: u32) -> bool {
         let path = &self.records[record].path;
-        let mut waivers =
-            self.records.iter().filter(|other| other.path == *path).flat_map(|other| &other.waivers);
+        // The records of one log are next to each other, and a comment above a heading belongs to the one before.
+        let near = self.records[record.saturating_sub(1)..=record].iter();
+        let mut waivers = near.filter(|other| other.path == *path).flat_map(|other| &other.waivers);
         waivers.any(|waiver| {
             (waiver.line..=waiver.line + 1).contains(&line)
                 && !waiver.reason.is_empty()

@@ -217,14 +217,8 @@ impl Graph {
         candidates.iter().copied().min_by_key(|node| (self.verdict(*node), !self.standing(*node).in_force()))
     }
 
-    /// The first words of ids that say neither ADR nor DEC.
-    pub fn other_prefixes(&self) -> Vec<String> {
-        names::other_prefixes(&self.records)
-    }
-
-    /// Names that, just before an id, make it another project's.
-    pub fn other_projects(&self) -> Vec<String> {
-        names::other_projects(&self.records)
+    pub fn citing(&self) -> &names::Citing {
+        self.names.citing(&self.records)
     }
 
     /// Whether a citation that resolves to nothing is written like one of this repository's records.

@@ -18,6 +18,16 @@ pub struct Names {
     /// Most changes cite nothing but ids, and never build these.
     files: OnceLock<Files>,
     documents: OnceLock<Documents>,
+    citing: OnceLock<Citing>,
+}
+
+/// What a reader of code must know of the records.
+pub struct Citing {
+    pub record_paths: HashSet<String>,
+    /// The first words of ids that say neither ADR nor DEC.
+    pub other_prefixes: Vec<String>,
+    /// Names that, just before an id, make it another project's.
+    pub other_projects: Vec<String>,
 }
 
 /// The files beside the records.
@@ -127,6 +137,14 @@ impl Names {
         found.map(|named| named.nearest(graph, from, speaker)).unwrap_or_default()
     }
 
+    pub fn citing(&self, records: &[Arc<Record>]) -> &Citing {
+        self.citing.get_or_init(|| Citing {
+            record_paths: records.iter().map(|record| record.path.clone()).collect(),
+            other_prefixes: other_prefixes(records),
+            other_projects: other_projects(records),
+        })
+    }
+
     fn documents(&self, graph: &Graph) -> &Documents {
         self.documents.get_or_init(|| Documents {
             paths: graph.documents.iter().cloned().collect(),
@@ -170,7 +188,7 @@ fn prefix_of(id: &str) -> Option<String> {
     id.split_once('-').filter(|(_, number)| is_digits(number)).map(|(prefix, _)| prefix.to_lowercase())
 }
 
-pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
+fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
     let is_plain = |id: &str| {
         id.starts_with("ADR-") || id.starts_with("DEC-") || starts_with_digit(id) || prefixed_id(id).is_some()
     };
@@ -183,7 +201,7 @@ pub fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
 }
 
 /// The other repositories that the records link to, in order. A name without a hyphen could be any word.
-pub fn other_projects(records: &[Arc<Record>]) -> Vec<String> {
+fn other_projects(records: &[Arc<Record>]) -> Vec<String> {
     let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
     records
         .iter()

@@ -86,19 +86,24 @@ pub struct Scanner<'a> {
     wanted: Box<dyn Fn(NodeId) -> bool + Sync + 'a>,
     /// Whether a file is grounded by where it lies.
     by_place: bool,
-    record_paths: HashSet<&'a str>,
-    other_prefixes: Vec<String>,
-    other_projects: Vec<String>,
+    /// The graph before the change, whose records are not code either.
+    before: &'a Graph,
 }
 
 impl<'a> Scanner<'a> {
+    /// Builds the indexes that a scan needs, for a caller that has time to spare.
+    pub fn prepare(graph: &Graph) {
+        let config = Config::default();
+        let file = FileVersions { path: "a", old_path: "a", old: "", new: "ADR-1", in_other_parents: &[] };
+        let _ = Scanner::for_nodes(graph, &config, |_| false).scan(&file);
+    }
+
     /// Looks for groundings that do not hold.
     pub fn for_gate(graph: &'a Graph, before: &'a Graph, config: &'a Config, whole_tree: bool) -> Self {
-        let mut scanner = Self::for_nodes(graph, config, |node| {
+        let scanner = Self::for_nodes(graph, config, |node| {
             graph.stale(node).is_some() || graph.unverified(node).is_some()
         });
-        scanner.record_paths.extend(before.records.iter().map(|record| record.path.as_str()));
-        Self { by_place: !whole_tree, ..scanner }
+        Self { by_place: !whole_tree, before, ..scanner }
     }
 
     pub fn for_nodes(
@@ -106,17 +111,19 @@ impl<'a> Scanner<'a> {
         config: &'a Config,
         wanted: impl Fn(NodeId) -> bool + Sync + 'a,
     ) -> Self {
-        let record_paths = graph.records.iter().map(|record| record.path.as_str()).collect();
         Self {
             extras: Extras::default(),
             graph,
             config,
             wanted: Box::new(wanted),
             by_place: true,
-            record_paths,
-            other_prefixes: graph.other_prefixes(),
-            other_projects: graph.other_projects(),
+            before: graph,
         }
+    }
+
+    fn is_record(&self, path: &str) -> bool {
+        let has_it = |graph: &Graph| graph.citing().record_paths.contains(path);
+        has_it(self.graph) || (!std::ptr::eq(self.graph, self.before) && has_it(self.before))
     }
 
     pub fn with(self, extras: Extras) -> Self {
@@ -136,7 +143,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_code(&self, path: &str) -> bool {
-        let is_ours = self.record_paths.contains(path) || path == CONFIG_FILE || path == BASELINE_FILE;
+        let is_ours = self.is_record(path) || path == CONFIG_FILE || path == BASELINE_FILE;
         !is_ours && !self.config.exclude.matches(path)
     }
 
@@ -150,7 +157,7 @@ impl<'a> Scanner<'a> {
             || self.config.require_grounding.matches(path) || !self.graph.scopes_of(path).is_empty();
         self.reads(path)
             || self.is_document(path)
-            || self.record_paths.contains(path)
+            || self.is_record(path)
             || (files::is_fixture(path)
                 && self.graph.scopes_of(path).iter().any(|scope| reaches_fixture(scope, path)))
             || (self.by_place && self.is_code(path) && is_placed())
@@ -228,8 +235,8 @@ impl<'a> Scanner<'a> {
         Finder {
             resolve: &resolve,
             could_be_own: &could_be_own,
-            other_prefixes: &self.other_prefixes,
-            other_projects: &self.other_projects,
+            other_prefixes: &self.graph.citing().other_prefixes,
+            other_projects: &self.graph.citing().other_projects,
             path,
         }
         .find(text)

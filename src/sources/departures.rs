@@ -1,6 +1,7 @@
 //! The files and packages that a change, or a whole history, took away.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,9 @@ pub struct Departures {
     pub packages: Vec<(Package, usize)>,
     /// When each file that may be a record was first and last written, by its name: records move between folders.
     pub written: HashMap<String, (usize, usize)>,
+    /// The positions in `files`, in the order of their paths.
+    #[serde(skip)]
+    by_path: OnceLock<Vec<usize>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -65,8 +69,8 @@ impl Departures {
         const MOST_MOVES: usize = 8;
         let mut place = path.to_owned();
         for _ in 0..MOST_MOVES {
-            let last = self.files.iter().rfind(|file| !place.is_empty() && is_within(&file.path, &place));
-            let Some(next) = last.and_then(|last| self.destination(&place, last.step)) else { break };
+            let last = self.below(&place).map(|file| file.step).max();
+            let Some(next) = last.and_then(|step| self.destination(&place, step)) else { break };
             if snapshot.find_file(&next, &mut |_| true)?.is_some() {
                 return Ok(Some(next));
             }
@@ -75,9 +79,24 @@ impl Departures {
         Ok(None)
     }
 
+    /// The departures at or below a path, which is not the root.
+    fn below<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a GoneFile> {
+        let sorted = self.by_path.get_or_init(|| {
+            let mut positions = Vec::from_iter(0..self.files.len());
+            positions.sort_by_key(|position| &self.files[*position].path);
+            positions
+        });
+        let from = sorted.partition_point(|position| *self.files[*position].path < *path);
+        let files = sorted[from..].iter().map(|position| &self.files[*position]);
+        files
+            .take_while(move |file| !path.is_empty() && file.path.starts_with(path))
+            .filter(move |file| is_within(&file.path, path))
+    }
+
     /// Adds the work that is not committed yet.
     pub fn add_uncommitted(&mut self, files: &[ChangedFile], read: &ReadText<'_>) {
         let (step, change) = (self.commits.len(), Self::of_change(files, read));
+        self.by_path.take();
         self.commits.push(String::new());
         self.files.extend(change.files.into_iter().map(|file| GoneFile { step, ..file }));
         self.packages.extend(change.packages.into_iter().map(|(package, _)| (package, step)));
@@ -92,10 +111,8 @@ impl Departures {
 
     /// Where a file, or most of a folder, was moved to at one step.
     fn destination(&self, path: &str, step: usize) -> Option<String> {
-        let of_step = &self.files[self.files.partition_point(|file| file.step < step)
-            ..self.files.partition_point(|file| file.step <= step)];
         let mut places: HashMap<Option<&str>, usize> = HashMap::new();
-        for file in of_step.iter().filter(|file| is_within(&file.path, path)) {
+        for file in self.below(path).filter(|file| file.step == step) {
             *places
                 .entry(file.moved_to.as_ref().and_then(|to| to.strip_suffix(&file.path[path.len()..])))
                 .or_default() += 1;
@@ -106,6 +123,7 @@ impl Departures {
 
     /// Adds later commits.
     pub fn extend(&mut self, steps: &[Step], read: &ReadText<'_>) {
+        self.by_path.take();
         let packages: Vec<Vec<Package>> = steps
             .par_iter()
             .map(|step| step.files.iter().filter_map(|file| gone_packages(file, read)).flatten().collect())

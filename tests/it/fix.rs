@@ -136,3 +136,11 @@ fn fix_swaps_a_path_and_leaves_a_part_a_quotation_and_a_shared_number() {
     assert_has(&repo.run(1, &["fix", "ADR-1", "ADR-2"]).stdout, &["3 citations left", "several records"]);
     assert_eq!(repo.read("a.js"), format!("{left}d(); // adr/0003-post.md\n"));
 }
+
+#[test]
+fn check_all_says_that_a_new_record_is_not_tracked_yet() {
+    let repo = Repo::with_decisions();
+    repo.run(0, &["new", "Use a queue", "--supersedes", "ADR-1"]);
+    assert_has(&repo.run(1, &["check", "--all"]).stderr, &["is not tracked", "git add"]);
+    assert_eq!(repo.stage().run(1, &["check", "--all"]).stderr, "");
+}

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     kind: RuleKind::Condition,
 };
 
-pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
+pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     let Change { before, local_after, .. } = context.change;
     // A moved file changes the paths in a message, and nothing else.
     let without_paths = |message: &str| message.split(' ').map(file_name).collect::<Vec<_>>().join(" ");

@@ -23,7 +23,7 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
         touched.iter().flat_map(|scan| &scan.existing).map(|node| context.graph.id(*node)).collect();
     let ids = Vec::from_iter(cited.iter().copied().collect::<BTreeSet<_>>());
     let message = format!(
-        "{} already had {} ({})",
+        "{} already had {} of {}",
         count(touched.len(), "touched file"),
         count(cited.len(), "stale citation"),
         list(&ids, 5)

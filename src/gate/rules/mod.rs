@@ -1,6 +1,6 @@
 //! One file for each rule: its `RULE`, and a `check` that lists its findings.
 
-mod broken_record;
+pub mod broken_record;
 mod doubtful_status;
 pub mod drift;
 mod existing;

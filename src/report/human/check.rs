@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{evidence, help, place, rows, snippet, summary, tree};
-use crate::model::{CheckResult, Finding, Severity, Site, Via};
+use crate::model::{CheckResult, Finding, Severity, Site, Verdict, Via};
 use crate::report::groups::{self, Group};
 use crate::report::terminal::{BAD, FAINT, GOOD, HINT, WARNING, paint, safe};
 use crate::util::text::count;
@@ -48,8 +48,12 @@ fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String 
     if sums_up_notes {
         text += &summary::of_advisory_notes(outcome);
     }
-    let declares_stale_links =
-        |finding: &Finding| finding.is_error() && finding.via == Some(Via::Record) && !outcome.is_whole_tree;
+    let declares_stale_links = |finding: &Finding| {
+        finding.is_error()
+            && finding.via == Some(Via::Record)
+            && finding.verdict != Some(Verdict::NoGrounding)
+            && !outcome.is_whole_tree
+    };
     if let Some(ids) = outcome.ids_to_waive().filter(|_| outcome.findings.iter().any(declares_stale_links)) {
         text += &help(&format!(
             "to declare these links although they are stale already, add one line to the commit message: cavdax:allow {ids} <reason>"
@@ -92,15 +96,12 @@ fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
     }
     text += &quote(first);
     // The citations of a record that the change retires are listed once, under `stranded`.
-    let is_listed_later = |site: &&Site| {
-        !first.affected.is_empty()
-            && outcome.findings.iter().any(|other| {
-                other.affected.is_empty()
-                    && !other.code.is_empty()
-                    && other.decision.as_ref() == Some(&site.decision)
-            })
-    };
-    let code: Vec<&Site> = first.code.iter().filter(|site| !is_listed_later(site)).collect();
+    let stranded = outcome
+        .findings
+        .iter()
+        .filter(|other| !first.affected.is_empty() && other.affected.is_empty() && !other.code.is_empty());
+    let listed_later: HashSet<&String> = stranded.filter_map(|other| other.decision.as_ref()).collect();
+    let code: Vec<&Site> = first.code.iter().filter(|site| !listed_later.contains(&site.decision)).collect();
     if !code.is_empty() {
         text += "  code that is grounded there:\n";
         text += &rows(code.iter().map(|site| site_row(site)), limits.rows, code.len());

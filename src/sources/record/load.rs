@@ -34,12 +34,13 @@ pub struct SearchArea<'a> {
     pub exclude: &'a Patterns,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FoundRecords {
     pub records: Vec<Arc<Record>>,
     /// Files that should be records but were passed over, and why.
     pub skipped: Vec<(String, Problem)>,
     /// Files that could not be read. The graph may lack what they say.
+    #[serde(skip)]
     pub unreadable: Vec<Error>,
     /// The other documents in record folders: indexes, templates, translations and notes.
     pub documents: Vec<String>,
