@@ -8,7 +8,8 @@ use crate::edit::commit_message;
 use crate::engine::{CheckRequest, Engine};
 use crate::forge::git_hooks;
 use crate::gate::Message;
-use crate::model::CheckResult;
+use crate::gate::rules::broken_record;
+use crate::model::{CheckResult, Finding};
 use crate::report::{human, json, terminal};
 use crate::sources::waiver::WAIVER;
 use crate::util::env::variable;
@@ -59,7 +60,7 @@ impl Hook {
         let is_push = matches!(self.name, Name::PrePush { .. });
         // Each commit runs two hooks, and the second adds only what is about the message.
         let is_first = matches!(self.name, Name::PreCommit);
-        let outcomes = match self.name {
+        let mut outcomes = match self.name {
             Name::PreCommit => {
                 let engine = Engine::open_for_commit(&global.options()?)?;
                 vec![check(&engine, git_hooks::before_commit(&engine)?)?]
@@ -88,6 +89,22 @@ impl Hook {
                 pushed.requests.into_iter().map(|request| check(&engine, request)).collect::<Result<_>>()?
             }
         };
+        for outcome in &mut outcomes {
+            // Old faults in the records would bury what the author has to do.
+            outcome.findings.retain(|finding| {
+                finding.is_error() || *finding.rule != broken_record::RULE || finding.excuse.is_some()
+            });
+        }
+        if is_push
+            && !waivers.is_empty()
+            && outcomes.iter().flat_map(|outcome| &outcome.findings).any(Finding::is_waived)
+        {
+            let why = Error::new(
+                "a push cannot write it into a commit",
+                format!("add a line to a commit's message: {WAIVER} ID <reason>"),
+            );
+            super::warn(&format!("CI will not see {ALLOW}"), &why);
+        }
         for outcome in outcomes.iter().filter(|outcome| outcome.passed() && !is_push) {
             terminal::eprint(&human::advice(outcome, |finding| is_first || finding.origin.is_some()));
         }

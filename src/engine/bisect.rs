@@ -26,6 +26,8 @@ pub struct Search<'a> {
     pub files: &'a Files<'a>,
     /// Of one kind and one folder, and all broken there.
     pub premises: Vec<&'a Condition>,
+    /// Only the manifests in or above this folder are read.
+    pub folder: &'a str,
 }
 
 fn is_broken(status: &PremiseStatus) -> bool {
@@ -33,17 +35,18 @@ fn is_broken(status: &PremiseStatus) -> bool {
 }
 
 impl Search<'_> {
-    pub fn run(&self, tip: Oid) -> Result<Found> {
-        self.search_from(tip, Vec::from_iter(0..self.premises.len()), 0)
+    pub fn run(mut self, tip: Oid) -> Result<Found> {
+        let all = Vec::from_iter(0..self.premises.len());
+        // A manifest elsewhere, such as a Maven parent, may lend the version.
+        if !self.folder.is_empty() && !self.statuses(Some(tip), &all).values().all(is_broken) {
+            self.folder = "";
+        }
+        self.search_from(tip, all, 0)
     }
 
-    /// A manifest beside the premise's folder cannot decide it. One above it, or a catalog, may lend it a version.
     fn may_decide(&self, path: &str) -> bool {
-        let (kind, folder) = (self.premises[0].kind(), &self.premises[0].terms.folder);
-        kind.reads(path)
-            && (is_within(path, folder)
-                || is_within(folder, parent(path))
-                || path.ends_with(".versions.toml"))
+        self.premises[0].kind().reads(path)
+            && (is_within(path, self.folder) || is_within(self.folder, parent(path)))
     }
 
     fn statuses(&self, commit: Option<Oid>, premises: &[usize]) -> HashMap<usize, PremiseStatus> {

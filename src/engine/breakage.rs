@@ -90,10 +90,10 @@ pub fn explain(
         breakage.into_iter().for_each(|breakage| drop(evaluated.breakage.set(breakage)));
     }
 
-    for ((position, ..), group) in unsearched.iter().take(MOST_SEARCHES) {
+    for ((position, _, folder, _), group) in unsearched.iter().take(MOST_SEARCHES) {
         let (tip, premises) =
             (state.tips[*position], group.iter().map(|(_, evaluated)| &evaluated.condition).collect());
-        let mut found = Search { known: &now, files: &tips[*position], repo, premises }.run(tip)?;
+        let mut found = Search { known: &now, files: &tips[*position], repo, premises, folder }.run(tip)?;
         for (premise, (key, evaluated)) in group.iter().enumerate() {
             let breakage = found.remove(&premise);
             cached.insert(*key, (tip.to_string(), breakage.clone()));

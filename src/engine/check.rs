@@ -1,19 +1,17 @@
 //! Gathers what the gate needs for a change, runs it, and completes its findings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::comparison::Comparison;
 use super::drift::PastDepartures;
 use super::loader::{self, Loader, Prebuilt};
-use super::{CheckScope, Engine, breakage, consequences, decisions, merging, scanning};
+use super::{CheckScope, Engine, consequences, decisions, details, merging, scanning};
 use crate::gate::{self, Change, Consequences, GateResult, Limit, Message, Mode, Scanned, rules};
 use crate::git::{Oid, Snapshot};
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
-use crate::model::{
-    BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Finding, NodeId, Receipt, Staleness, Via,
-};
+use crate::model::{BASELINE_FILE, CONFIG_FILE, CheckResult, Condition, Finding, NodeId, Receipt, Via};
 use crate::scan::{Scan, Scanner};
 use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
@@ -97,9 +95,15 @@ impl Engine {
         // A merge brings only what is new to every parent.
         for comparison in comparisons {
             let other = self.check_one(comparison, request)?;
-            let shared: HashSet<_> =
+            let severities: HashMap<_, _> =
                 other.findings.iter().map(|finding| (finding.identity(), finding.severity)).collect();
-            result.findings.retain(|finding| shared.contains(&(finding.identity(), finding.severity)));
+            // The parents' settings may differ, and then the milder counts.
+            result.findings.retain_mut(|finding| {
+                let other = severities.get(&finding.identity()).copied();
+                finding.severity = finding.severity.max(other.unwrap_or(finding.severity));
+                other.is_some()
+            });
+            result.findings.sort_by_key(|finding| finding.severity);
             result.invalidated.retain(|id| other.invalidated.contains(id));
         }
         Ok(result)
@@ -127,9 +131,9 @@ impl Engine {
         }
         let prebuilt = comparison.prebuilt.take();
         let Comparison { before, after, .. } = &comparison;
-        let is_same = before.files.has_same_index_as(&after.files)
+        let has_same_sources = before.files.has_same_index_as(&after.files)
             && before.history.with_claims == after.history.with_claims;
-        let (loader, found, graph) = match prebuilt.filter(|_| is_same) {
+        let (loader, found, graph) = match prebuilt.filter(|_| has_same_sources) {
             Some(Prebuilt { loader, found, graph }) => (loader, found, Some(graph)),
             None => {
                 // A change may fix a broken configuration, but may not bring one.
@@ -152,13 +156,13 @@ impl Engine {
         let is_changed = |condition: &Condition| {
             comparison.changes.iter().any(|file| condition.kind().is_changed_by(&condition.terms, file))
         };
-        let is_same = is_same
+        let has_same_graph = has_same_sources
             && (request.mode == Mode::WholeTree
                 || !conditions.zip(1..).any(|(condition, asked)| {
                     asked * comparison.changes.len() > MOST_PAIRS || is_changed(condition)
                 }));
-        let graph = graph.filter(|_| is_same);
-        let earlier = (!is_same).then(|| loader.readable_records(&before.files));
+        let graph = graph.filter(|_| has_same_graph);
+        let earlier = (!has_same_graph).then(|| loader.readable_records(&before.files));
         loader.store();
         Run { request, comparison, loader, found, earlier }.check(graph)
     }
@@ -185,7 +189,12 @@ impl Run<'_> {
         }
         let mut result =
             self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref(), of_whole_tree)?;
-        result.findings.retain(|finding| finding.file.as_ref().is_none_or(|file| self.request.wants(file)));
+        result.findings.retain(|finding| {
+            finding
+                .file
+                .as_ref()
+                .is_none_or(|file| self.request.wants(file) && !self.comparison.already_pushed.contains(file))
+        });
         let lists_decisions = self.request.lists_decisions && self.request.mode != Mode::WholeTree;
         let decisions = lists_decisions
             .then(|| {
@@ -197,8 +206,12 @@ impl Run<'_> {
                 )
             })
             .transpose()?;
-        self.add_staleness(&graph, &mut result.findings)?;
-        self.add_invalidated_code(&graph, &mut result.findings)?;
+        let is_hook = matches!(
+            self.request.scope,
+            CheckScope::Staged { .. } | CheckScope::Amended { .. } | CheckScope::Edit { .. }
+        );
+        details::add_staleness(&self.loader, &self.comparison, &graph, &mut result.findings, !is_hook)?;
+        details::add_invalidated_code(&self.loader, &self.comparison, &graph, &mut result.findings)?;
         merging::place_on_branch(&self.loader.engine.repo, &self.comparison.from_head, &mut result.findings)?;
         let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
         let result = CheckResult {
@@ -389,41 +402,5 @@ impl Run<'_> {
             .into_iter()
             .chain(grows_baseline.then_some((BASELINE_FILE, "accepts more debt in")))
             .collect())
-    }
-
-    /// Resolves each finding's path, so that a report needs no graph.
-    fn add_staleness(&self, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
-        let may_read_history = !matches!(
-            self.request.scope,
-            CheckScope::Staged { .. } | CheckScope::Amended { .. } | CheckScope::Edit { .. }
-        );
-        let nodes = findings.iter().filter_map(|finding| finding.node);
-        breakage::explain(&self.loader, &self.comparison.after, graph, nodes, may_read_history)?;
-        let mut resolved: HashMap<NodeId, Option<Arc<Staleness>>> = HashMap::new();
-        for finding in findings {
-            finding.staleness = finding.node.and_then(|node| {
-                resolved.entry(node).or_insert_with(|| graph.staleness(node).map(Arc::new)).clone()
-            });
-        }
-        Ok(())
-    }
-
-    fn add_invalidated_code(&self, graph: &Graph, findings: &mut [Finding]) -> Result<()> {
-        let invalidating = findings.iter_mut().filter(|finding| !finding.affected.is_empty());
-        let mut by_cause: HashMap<NodeId, &mut Finding> = invalidating
-            .filter_map(|finding| Some((finding.staleness.as_ref()?.cause_node, finding)))
-            .collect();
-        if by_cause.is_empty() {
-            return Ok(());
-        }
-        let affected = by_cause.values().flat_map(|finding| &finding.affected).map(|(node, _)| node);
-        let nodes: Vec<NodeId> = affected.chain(by_cause.keys()).copied().collect();
-        let tracked = consequences::files_after(&self.loader, &self.comparison)?;
-        for (node, site) in scanning::sites(&self.loader, &self.comparison.after, graph, &tracked, &nodes)? {
-            if let Some(finding) = graph.stale(node).and_then(|stale| by_cause.get_mut(&stale.cause)) {
-                finding.code.push(site);
-            }
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! For each way of naming a change: the state before it, the state after it, and what lies between.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::loader::{self, Prebuilt, RepoState};
@@ -54,8 +54,38 @@ pub struct Comparison<'r> {
     pub lacks_base: bool,
     /// How the files after the change differ from the branch's own, where the change is a merge.
     pub from_head: Vec<ChangedFile>,
+    /// The files that differ from `before`, but not from some other commit that the remote has.
+    pub already_pushed: HashSet<String>,
     /// The graph of `before`, if there was time to build it while git worked.
     pub prebuilt: Option<Prebuilt<'r>>,
+}
+
+impl<'r> Comparison<'r> {
+    fn new(
+        before: RepoState<'r>,
+        after: RepoState<'r>,
+        changes: Arc<[ChangedFile]>,
+        memo: Arc<Memo<ParsedFile>>,
+    ) -> Self {
+        Self {
+            before,
+            after,
+            changes,
+            memo,
+            messages: Vec::new(),
+            squashable: Vec::new(),
+            settings: None,
+            lacks_base: false,
+            from_head: Vec::new(),
+            already_pushed: HashSet::new(),
+            prebuilt: None,
+        }
+    }
+}
+
+/// An earlier commit's waivers still cover the change, but what that commit is grounded in is not the change's doing.
+fn keep_only_waivers(message: &mut Message) {
+    message.text = message.text.lines().filter(|line| line.contains(WAIVER)).collect::<Vec<_>>().join("\n");
 }
 
 fn with_commits(history: &Arc<History>, added: &[Commit], removed: &[Commit]) -> Arc<History> {
@@ -84,7 +114,7 @@ fn note_other_parents(comparisons: &mut [Comparison<'_>]) {
 }
 
 impl Engine {
-    /// One comparison; or one for each parent of a merge, and for each base of a push.
+    /// One comparison; or one for each parent of a merge that is being committed.
     pub(super) fn comparisons(&self, request: &CheckRequest) -> Result<Vec<Comparison<'_>>> {
         let repo = &self.repo;
         let mut comparisons = match &request.scope {
@@ -95,16 +125,47 @@ impl Engine {
             CheckScope::Edit { path, contents } => vec![self.edit(path, contents)?],
             CheckScope::Range { base, head, landed } => {
                 let (base, head) = (repo.commit(base)?, repo.commit(head)?);
-                let bases = std::iter::once(&base).chain(&request.other_bases);
-                bases
-                    .map(|base| self.range(Some(*base), Some(head), false, !landed))
-                    .collect::<Result<_>>()?
+                let mut comparison = self.range(Some(base), Some(head), false, !landed)?;
+                request
+                    .other_bases
+                    .iter()
+                    .try_for_each(|other| self.leave_out(&mut comparison, *other, head))?;
+                vec![comparison]
             }
         };
         if comparisons.len() > 1 {
             note_other_parents(&mut comparisons);
         }
         Ok(comparisons)
+    }
+
+    /// Takes out of a range what `other` has already. The range's own base still gives the rules and the records.
+    fn leave_out(&self, comparison: &mut Comparison<'_>, other: Oid, head: Oid) -> Result<()> {
+        let since = self.repo.changed_between(Some(other), head)?;
+        let since: HashMap<&str, &ChangedFile> =
+            since.iter().flat_map(|file| [(file.old_path(), file), (&file.path, file)]).collect();
+        // The base may have renamed a file that the branch still has under its old name.
+        let own_paths: HashMap<&str, &str> =
+            comparison.from_head.iter().map(|file| (&*file.path, file.old_path())).collect();
+        let mut changes = Vec::new();
+        for file in comparison.changes.iter() {
+            match since.get(own_paths.get(&*file.path).unwrap_or(&&*file.path)) {
+                Some(own) => changes.push(ChangedFile {
+                    in_other_parents: file.in_other_parents.iter().chain(&own.old).cloned().collect(),
+                    ..file.clone()
+                }),
+                None => drop(comparison.already_pushed.insert(file.path.clone())),
+            }
+        }
+        comparison.changes = changes.into();
+        let new: HashSet<String> =
+            self.commits_between(Some(other), Some(head))?.iter().map(Commit::name).collect();
+        comparison
+            .messages
+            .iter_mut()
+            .filter(|message| !new.contains(&message.origin))
+            .for_each(keep_only_waivers);
+        Ok(())
     }
 
     fn commits_between(&self, base: Option<Oid>, head: Option<Oid>) -> Result<Vec<Commit>> {
@@ -153,17 +214,8 @@ impl Engine {
             .into_iter()
             .collect();
         let comparison = |before, changes| Comparison {
-            before,
-            after: after.clone(),
-            changes,
             messages: messages.clone(),
-            squashable: Vec::new(),
-            memo: Arc::clone(&memo),
-
-            prebuilt: None,
-            from_head: Vec::new(),
-            settings: None,
-            lacks_base: false,
+            ..Comparison::new(before, after.clone(), changes, Arc::clone(&memo))
         };
         let mut comparisons = Vec::new();
         for other in others {
@@ -195,19 +247,7 @@ impl Engine {
             history: Arc::new(history?),
             tips: self.repo.head.into_iter().collect(),
         };
-        Ok(Comparison {
-            before: state.clone(),
-            after: state,
-            changes,
-            messages: Vec::new(),
-            squashable: Vec::new(),
-            memo,
-
-            prebuilt: None,
-            from_head: Vec::new(),
-            settings: None,
-            lacks_base: false,
-        })
+        Ok(Comparison::new(state.clone(), state, changes, memo))
     }
 
     /// The default branch says where to compare, so that a change cannot pick its own base.
@@ -251,10 +291,7 @@ impl Engine {
             let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
             let files = merging::merge(repo, Branches { base, fork, head }, with_work_tree)?;
             let memo = self.memo(loader::COMMIT_CACHE);
-            if !repo.cache.has(loader::COMMIT_CACHE) {
-                // A CI job has no cache, and the records can be parsed while git lists the history.
-                self.records_at(&files.before, &memo);
-            }
+            self.parse_ahead(&files.before, &memo);
             Ok((files, self.commits_between(base, head)?, theirs, memo))
         };
         let (history, read) = concurrently(|| self.history(head), read);
@@ -265,31 +302,26 @@ impl Engine {
             &Vec::from_iter(base),
             &[],
         )?;
+        let before = RepoState {
+            files: base_files,
+            history: with_commits(&history, &[], &ours),
+            tips: base.into_iter().collect(),
+        };
+        let after = RepoState { files: merged, history, tips: head.into_iter().chain(base).collect() };
         Ok(Comparison {
-            before: RepoState {
-                files: base_files,
-                history: with_commits(&history, &[], &ours),
-                tips: base.into_iter().collect(),
-            },
-            after: RepoState { files: merged, history, tips: head.into_iter().chain(base).collect() },
-            changes,
             squashable: ours.iter().filter(|_| may_squash).map(|commit| commit.id.clone()).collect(),
             messages: ours
                 .into_iter()
                 .map(|commit| Message { origin: commit.name(), text: commit.message })
                 .collect(),
-            memo,
-
-            prebuilt: None,
             from_head,
-            settings: None,
-            lacks_base: false,
+            ..Comparison::new(before, after, changes, memo)
         })
     }
 
     /// The edit alone is the change, but the graph is the one that CI would see.
     fn edit(&self, path: &str, contents: &Arc<[u8]>) -> Result<Comparison<'_>> {
-        let unmerged = self.unmerged()?;
+        let mut unmerged = self.unmerged()?;
         let change = ChangedFile {
             old: Some(Content::Disk(path.into())),
             ..ChangedFile::added(path.to_owned(), Content::Memory(Arc::clone(contents)))
@@ -297,22 +329,11 @@ impl Engine {
         let changes = Arc::from([change]);
         let before = unmerged.after;
         let after = RepoState { files: before.files.with(&changes), ..before.clone() };
-        // The branch's waivers cover the edit, but what its commits are grounded in is not the edit's doing.
-        let waivers = |message: Message| Message {
-            text: message.text.lines().filter(|line| line.contains(WAIVER)).collect::<Vec<_>>().join("\n"),
-            ..message
-        };
-        let messages = unmerged.messages.into_iter().map(waivers).collect();
+        unmerged.messages.iter_mut().for_each(keep_only_waivers);
         Ok(Comparison {
-            before,
-            after,
-            changes,
-            messages,
-            squashable: Vec::new(),
+            messages: unmerged.messages,
             settings: Some(unmerged.before),
-            from_head: Vec::new(),
-            lacks_base: false,
-            ..unmerged
+            ..Comparison::new(before, after, changes, unmerged.memo)
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::graph::published::Published;
 use crate::graph::{Graph, Inputs, RecordProblem};
 use crate::model::id::ForeignId;
 use crate::model::{BASELINE_FILE, CONFIG_FILE, NodeId, Premise, PremiseState};
-use crate::scan::Scanner;
+
 use crate::sources::baseline::Baseline;
 use crate::sources::commits::Commits;
 use crate::sources::config::Config;
@@ -22,8 +22,8 @@ use crate::sources::record::{self, FoundRecords, ParsedFile, Record, SearchArea}
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
 
-/// Kept apart so that a hook never loads the work tree's entries.
 const FOUND_CACHE: &str = "found-records";
+/// Kept apart so that a hook never loads the work tree's entries.
 pub const COMMIT_CACHE: &str = "records";
 pub const WORK_TREE_CACHE: &str = "work-tree-records";
 const SETTINGS_LIMIT: usize = 64 << 20;
@@ -81,7 +81,7 @@ impl Engine {
     ) -> Option<Prebuilt<'p>> {
         loader.consult(&[&found], std::iter::empty(), false).ok()?;
         let graph = loader.graph(state, &found).ok()?;
-        Scanner::prepare(&graph);
+        graph.build_indexes();
         Some(Prebuilt { loader, found, graph })
     }
 
@@ -111,6 +111,13 @@ impl Engine {
         let found = Some(loader.readable_records(files)).filter(|found| found.unreadable.is_empty())?;
         cache.store(FOUND_CACHE, &(key, &found));
         Some((loader, found))
+    }
+
+    /// A CI job has no cache, so it fills `memo` while git lists the history.
+    pub(super) fn parse_ahead(&self, files: &Files<'_>, memo: &Arc<Memo<ParsedFile>>) {
+        if !self.repo.cache.has(COMMIT_CACHE) {
+            self.records_at(files, memo);
+        }
     }
 
     pub(super) fn memo(&self, cache: &'static str) -> Arc<Memo<ParsedFile>> {

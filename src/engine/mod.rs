@@ -7,6 +7,7 @@ mod checkouts;
 mod comparison;
 mod consequences;
 mod decisions;
+mod details;
 mod drift;
 mod loader;
 mod merging;

@@ -50,7 +50,7 @@ impl Engine {
         let before = if push.creates_the_ref() { None } else { repo.find_commit(push.before)? };
         // After a force push, only what the two histories share was there before.
         let before = before.map(|before| repo.merge_base(before, head)).transpose()?.flatten();
-        let shared = self.shared_branches(push.default_branch)?;
+        let shared = self.shared_branches(push)?;
         let is_pushed = |branch: &Branch| push.branch == Some(&branch.name);
         let stands_in = |branch: &&Branch| !is_pushed(branch) || (before.is_none() && branch.tip != head);
         let tips: Vec<Oid> = shared.iter().filter(stands_in).map(|branch| branch.tip).collect();
@@ -76,18 +76,20 @@ impl Engine {
             let base = *before.iter().chain(&tips).find(holds_it).unwrap_or(&edge);
             bases.extend((!bases.contains(&base)).then_some(base));
         }
-        bases.sort_by_key(|base| Some(*base) != before);
+        // The first gives the rules. For a topic branch those are the shared one's, as they will be in its pull request.
+        let is_topic = !shared.iter().any(is_pushed);
+        bases.sort_by_key(|base| (!(is_topic && tips.contains(base)), Some(*base) != before));
         Ok(if bases.is_empty() { tips.into_iter().take(1).collect() } else { bases })
     }
 
     /// The branch that `base` in cavdax.toml names, then the default one.
-    fn shared_branches(&self, default_name: Option<&str>) -> Result<Vec<Branch>> {
+    fn shared_branches(&self, push: &Push<'_>) -> Result<Vec<Branch>> {
         let repo = &self.repo;
-        let default = match default_name {
+        let default = match push.default_branch {
             Some(name) => repo
                 .find_commit(&format!("refs/remotes/origin/{name}"))?
                 .map(|tip| Branch { name: name.to_owned(), tip }),
-            None => repo.default_branch()?,
+            None => repo.default_branch_for(push.bound_for)?,
         };
         let mut branches = Vec::new();
         if let Some(base) = self.configured_base(default.as_ref())?

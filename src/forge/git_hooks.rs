@@ -59,7 +59,9 @@ fn is_amending() -> bool {
         words.first().is_some_and(|program| program.ends_with("git"))
             && words.iter().any(|word| word == "commit")
     });
-    commit.is_some_and(|words| words.iter().any(|word| word == "--amend"))
+    // Git takes any start of an option that is not ambiguous.
+    commit
+        .is_some_and(|words| words.iter().any(|word| word.starts_with("--am") && "--amend".starts_with(word)))
 }
 
 /// A process's parent and command line: from /proc on Linux, and from `ps` elsewhere.

@@ -46,7 +46,7 @@ pub fn read_every_way(text: &str) {
     for citation in (Finder {
         resolve: &resolve,
         could_be_own: &|reference| graph.could_be_own(reference),
-        other_prefixes: &graph.citing().other_prefixes,
+        other_prefixes: &graph.spellings().other_prefixes,
         other_projects: &[],
         path: "a.test.js",
     })

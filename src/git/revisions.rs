@@ -6,10 +6,6 @@ use super::repo::Repo;
 use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
-const DEFAULT_BRANCHES: [&str; 5] = [
-    "refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main",
-    "refs/heads/master",
-];
 const DEEPEN: &str = "this clone is shallow: run `git fetch --unshallow`, or check out with `fetch-depth: 0`";
 
 pub struct Branch {
@@ -107,10 +103,23 @@ impl Repo {
     }
 
     pub fn default_branch(&self) -> Result<Option<Branch>> {
-        let format = "--format=%(refname) %(objectname) %(symref)";
-        let refs =
-            self.git.ask(&[&["for-each-ref", format], &DEFAULT_BRANCHES[..]].concat())?.unwrap_or_default();
-        let found = DEFAULT_BRANCHES.iter().find_map(|wanted| {
+        self.default_branch_for(None)
+    }
+
+    /// That of `origin`, else that of `remote`, else a local one.
+    pub fn default_branch_for(&self, remote: Option<&str>) -> Result<Option<Branch>> {
+        let folders = ["origin"].into_iter().chain(remote).map(|remote| format!("refs/remotes/{remote}/"));
+        let folders: Vec<String> = folders.chain(["refs/heads/".to_owned()]).collect();
+        let names: Vec<String> = folders
+            .iter()
+            .flat_map(|folder| ["HEAD", "main", "master"].map(|name| format!("{folder}{name}")))
+            .collect();
+        let command = ["for-each-ref", "--format=%(refname) %(objectname) %(symref)"].into_iter();
+        let refs = self
+            .git
+            .ask(&Vec::from_iter(command.chain(names.iter().map(String::as_str))))?
+            .unwrap_or_default();
+        let found = names.iter().map(String::as_str).find_map(|wanted| {
             let mut fields = refs
                 .lines()
                 .map(str::split_whitespace)
@@ -118,7 +127,7 @@ impl Repo {
             Some((fields.next()?, fields.next().unwrap_or(wanted)))
         });
         let Some((tip, full_name)) = found else { return Ok(None) };
-        let name = full_name.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/origin/");
+        let name = folders.iter().find_map(|folder| full_name.strip_prefix(folder)).unwrap_or(full_name);
         Ok(Some(Branch { name: name.to_owned(), tip: self.objects.id(tip.as_bytes())? }))
     }
 

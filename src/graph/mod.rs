@@ -217,8 +217,15 @@ impl Graph {
         candidates.iter().copied().min_by_key(|node| (self.verdict(*node), !self.standing(*node).in_force()))
     }
 
-    pub fn citing(&self) -> &names::Citing {
-        self.names.citing(&self.records)
+    /// What a reader of code must know of how the records are named.
+    pub fn spellings(&self) -> &names::Spellings {
+        self.names.spellings(&self.records)
+    }
+
+    /// Builds now what a scan would build at its first file, for a caller that has time to spare.
+    pub fn build_indexes(&self) {
+        self.spellings();
+        self.forbidden_in("", "");
     }
 
     /// Whether a citation that resolves to nothing is written like one of this repository's records.
@@ -228,7 +235,7 @@ impl Graph {
 
     /// Whether the file is one of `documents`.
     pub fn is_beside_records(&self, path: &str) -> bool {
-        self.names.is_document(self, path)
+        self.names.is_beside_records(self, path)
     }
 
     /// The nodes, and everything that would be stale if they were.

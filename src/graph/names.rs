@@ -18,11 +18,10 @@ pub struct Names {
     /// Most changes cite nothing but ids, and never build these.
     files: OnceLock<Files>,
     documents: OnceLock<Documents>,
-    citing: OnceLock<Citing>,
+    spellings: OnceLock<Spellings>,
 }
 
-/// What a reader of code must know of the records.
-pub struct Citing {
+pub struct Spellings {
     pub record_paths: HashSet<String>,
     /// The first words of ids that say neither ADR nor DEC.
     pub other_prefixes: Vec<String>,
@@ -137,8 +136,8 @@ impl Names {
         found.map(|named| named.nearest(graph, from, speaker)).unwrap_or_default()
     }
 
-    pub fn citing(&self, records: &[Arc<Record>]) -> &Citing {
-        self.citing.get_or_init(|| Citing {
+    pub fn spellings(&self, records: &[Arc<Record>]) -> &Spellings {
+        self.spellings.get_or_init(|| Spellings {
             record_paths: records.iter().map(|record| record.path.clone()).collect(),
             other_prefixes: other_prefixes(records),
             other_projects: other_projects(records),
@@ -153,7 +152,7 @@ impl Names {
         })
     }
 
-    pub fn is_document(&self, graph: &Graph, path: &str) -> bool {
+    pub fn is_beside_records(&self, graph: &Graph, path: &str) -> bool {
         self.documents(graph).paths.contains(path)
     }
 

@@ -112,7 +112,7 @@ impl Graph {
                 let (record, pattern) = written[position].clone();
                 let fixed = join(
                     "",
-                    if pattern.value.contains(['*', '?', '[', '{']) { folder } else { &pattern.value },
+                    if pattern.value.contains(patterns::WILDCARDS) { folder } else { &pattern.value },
                 );
                 let moved_to = departures
                     .new_place(&fixed, snapshot)?

@@ -91,13 +91,6 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    /// Builds the indexes that a scan needs, for a caller that has time to spare.
-    pub fn prepare(graph: &Graph) {
-        let config = Config::default();
-        let file = FileVersions { path: "a", old_path: "a", old: "", new: "ADR-1", in_other_parents: &[] };
-        let _ = Scanner::for_nodes(graph, &config, |_| false).scan(&file);
-    }
-
     /// Looks for groundings that do not hold.
     pub fn for_gate(graph: &'a Graph, before: &'a Graph, config: &'a Config, whole_tree: bool) -> Self {
         let scanner = Self::for_nodes(graph, config, |node| {
@@ -122,7 +115,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_record(&self, path: &str) -> bool {
-        let has_it = |graph: &Graph| graph.citing().record_paths.contains(path);
+        let has_it = |graph: &Graph| graph.spellings().record_paths.contains(path);
         has_it(self.graph) || (!std::ptr::eq(self.graph, self.before) && has_it(self.before))
     }
 
@@ -235,8 +228,8 @@ impl<'a> Scanner<'a> {
         Finder {
             resolve: &resolve,
             could_be_own: &could_be_own,
-            other_prefixes: &self.graph.citing().other_prefixes,
-            other_projects: &self.graph.citing().other_projects,
+            other_prefixes: &self.graph.spellings().other_prefixes,
+            other_projects: &self.graph.spellings().other_projects,
             path,
         }
         .find(text)

@@ -8,7 +8,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::util::literals::{self, LiteralIndex};
 use crate::util::text::{ancestors, is_within};
 
-const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
+/// With the backslash that escapes them.
+pub const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 #[derive(Debug, Default)]
 pub struct Patterns {
@@ -30,7 +31,7 @@ impl PatternIndex {
         for (position, set) in sets.enumerate() {
             for pattern in set.patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
                 match whole_folder(pattern) {
-                    Some(folder) => by_folder.entry(folder.to_owned()).or_default().push(position),
+                    Some(_) => by_folder.entry(fixed_folder(pattern).to_owned()).or_default().push(position),
                     None => others.push((position, literals::of_glob(pattern))),
                 }
             }

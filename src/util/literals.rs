@@ -1,6 +1,6 @@
 //! Finds which of many patterns could match a text, by the plain pieces of text that a match must contain.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
@@ -52,10 +52,8 @@ impl LiteralIndex {
     /// In order. It has every item that matches, and perhaps others.
     pub fn candidates(&self, text: &str) -> Vec<usize> {
         let pieces = self.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text));
-        let pieces: std::collections::BTreeSet<usize> = pieces.fold(Default::default(), |mut seen, found| {
-            seen.insert(found.pattern().as_usize());
-            seen
-        });
+        // Not a `BTreeSet`, which would first list every match of a large file.
+        let pieces: HashSet<usize> = pieces.map(|found| found.pattern().as_usize()).collect();
         let mut found: Vec<usize> =
             pieces.into_iter().flat_map(|piece| &self.items[piece]).chain(&self.always).copied().collect();
         found.sort_unstable();

@@ -22,6 +22,11 @@ pub fn pipelined<T: Send, E>(
     .1
 }
 
+/// If no thread can be started, it is dropped here.
+pub fn drop_in_background(value: impl Send + 'static) {
+    let _ = std::thread::Builder::new().spawn(move || drop(value));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -35,9 +40,4 @@ mod tests {
         });
         assert_eq!((result, seen), (Err(3), vec![0, 1, 2, 3]));
     }
-}
-
-/// If no thread can be started, it is dropped here.
-pub fn drop_in_background(value: impl Send + 'static) {
-    let _ = std::thread::Builder::new().spawn(move || drop(value));
 }

@@ -166,3 +166,12 @@ fn a_file_in_another_working_tree_encoding_has_only_its_real_changes() {
     repo.remove("src/a.js").write("src/a.js", [old, b"go();\n"].concat()).check(0, &[]);
     repo.write("src/a.js", [old, b"eval(y);\n"].concat()).check(1, &[]).has(json!({"line": 2}));
 }
+
+#[test]
+fn a_scope_applies_however_its_folder_is_spelt() {
+    for scope in ["src//**", "./src/**", "/src/**", "src/", "**/src/**", "s?c/*.{js,ts}", "[s]rc/b.js"] {
+        let repo = Repo::with_stale_decision();
+        repo.record("DEC-6", &format!("depends_on: DEC-5\ngoverns: ['{scope}']")).commit("Govern");
+        repo.write("src/b.js", "b();\n").staged(1).has(json!({"via": "governs"}));
+    }
+}

@@ -234,3 +234,42 @@ fn init_warns_of_hooks_that_every_repository_shares_and_restores_json_as_it_was(
     repo.run(0, &["init", "--uninstall"]);
     assert_eq!(repo.read(".mcp.json"), text);
 }
+
+#[test]
+fn a_push_that_merged_main_is_checked_by_mains_rules_and_gets_none_of_its_waivers() {
+    let changes_on_main: [fn(&Repo); 3] = [
+        |main| _ = main.supersede().write("m.js", "// DEC-5\n").commit("Hotfix\n\ncavdax:allow DEC-5 outage"),
+        |main| _ = main.supersede().remove("cavdax.toml").commit("Tighten"),
+        |main| _ = main.write("m.js", "").commit("Unrelated"),
+    ];
+    for (case, change_main) in changes_on_main.into_iter().enumerate() {
+        let origin = Repo::with_decisions();
+        origin
+            .write("cavdax.toml", if case == 1 { "rules.stale-grounding = 'warning'" } else { "" })
+            .commit("Configure");
+        let repo = origin.cloned("clone", &[]);
+        repo.git(&["switch", "-qc", "topic"]);
+        repo.write("old.js", "// DEC-5\n").write("new.js", "old(); // DEC-5\n").commit("While it held");
+        repo.git(&["push", "-q", "origin", "topic"]);
+        change_main(&origin);
+        repo.git(&["pull", "-q", "--no-rebase", "--no-edit", "origin", "main"]);
+        origin.supersede().commit("Supersede, if that is not done");
+        repo.git(&["fetch", "-q"]);
+        repo.write("new.js", "old(); // DEC-5\nmore(); // DEC-5\n").commit("Cite it again");
+        repo.run(0, &["init"]);
+        let refused = repo.exec(1, "git", &["push", "origin", "topic"], "").stderr;
+        assert!(refused.contains("new.js:2") && refused.contains("1 error"), "{refused}");
+        assert_has(
+            &repo.env("CAVDAX_ALLOW", "DEC-5 outage").exec(0, "git", &["push", "origin", "topic"], "").stderr,
+            &["CI will not see"],
+        );
+    }
+}
+
+#[test]
+fn local_commits_on_main_are_new_to_a_remote_of_another_name() {
+    let repo = Repo::with_stale_decision().cloned("clone", &["--origin", "upstream"]);
+    repo.write("a.js", "// DEC-5\n").commit("Cite it");
+    repo.run(0, &["init"]);
+    assert_has(&repo.exec(1, "git", &["push", "upstream", "main:topic"], "").stderr, &["a.js"]);
+}

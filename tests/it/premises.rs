@@ -177,3 +177,21 @@ fn the_commit_that_broke_each_premise_is_found_among_many_manifests_and_on_a_bra
         assert_has(reasons[position].as_str().unwrap(), &[&format!("to ^2.0.0 in {commit:.7}")]);
     }
 }
+
+#[test]
+fn the_commit_that_broke_a_premise_is_found_in_a_parent_beside_its_folder() {
+    let repo = Repo::new();
+    let name = "<groupId>acme</groupId><artifactId>parent</artifactId><version>1</version>";
+    let parent = |version| {
+        repo.write(
+            "parent/pom.xml",
+            format!("<project>{name}<properties><v>{version}</v></properties></project>"),
+        )
+    };
+    let dependency =
+        "<dependency><groupId>g</groupId><artifactId>lib</artifactId><version>${v}</version></dependency>";
+    repo.write("app/pom.xml", format!("<project><parent>{name}</parent><artifactId>app</artifactId><dependencies>{dependency}</dependencies></project>"));
+    parent("1.0").record("DEC-1", "depends_on: maven:g:lib@1 in app").commit("Start");
+    let raises_it = parent("2.0").commit("Raise it");
+    assert_has(&repo.run(1, &["status", "DEC-1"]).stdout, &[&format!("1.0 to 2.0 in {raises_it:.7}")]);
+}

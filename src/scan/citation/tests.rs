@@ -16,7 +16,7 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
     let found = Finder {
         resolve: &resolve,
         could_be_own: &|_| false,
-        other_prefixes: &graph.citing().other_prefixes,
+        other_prefixes: &graph.spellings().other_prefixes,
         other_projects: &["tile-server".to_owned()],
         path,
     }

@@ -5,10 +5,9 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::{Breakage, Evaluator, PremiseKind};
 use crate::git::ChangedFile;
 use crate::model::{PremiseState, PremiseStatus, SourceType, Terms};
+use crate::sources::patterns::WILDCARDS;
 use crate::util::error::Result;
 use crate::util::text::{ancestors, is_within, join, parent};
-
-const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 pub struct PathKind;
 
