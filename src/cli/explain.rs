@@ -2,6 +2,7 @@ use clap::Args;
 
 use super::Exit;
 use crate::gate::rules;
+use crate::model::Verdict;
 use crate::report::terminal;
 use crate::util::error::{Error, Result};
 
@@ -12,7 +13,7 @@ const RULES: &str = include_str!("../../docs/rules.md");
 #[derive(Args)]
 #[command(after_help = "Example:\n  cavdax explain stale-grounding")]
 pub struct Explain {
-    /// Leave it out to list them all
+    /// A rule's name, or a verdict; leave it out to list the rules
     rule: Option<String>,
 }
 
@@ -22,12 +23,25 @@ impl Explain {
             None => rules::all()
                 .map(|rule| format!("{:18} {:8} {}\n", rule.name, rule.severity.name(), rule.summary))
                 .collect(),
-            Some(name) => section(&name).ok_or_else(|| {
+            Some(name) => section(rule_called(&name)).ok_or_else(|| {
                 Error::new(format!("no rule is called {name}"), "to list them: cavdax explain")
             })?,
         };
         terminal::print(&text)?;
         Ok(Exit::Passed)
+    }
+}
+
+/// A block is labelled with its verdict, so that is taken for the rule that gives it most often.
+fn rule_called(name: &str) -> &str {
+    match Verdict::ALL.into_iter().find(|verdict| verdict.name().eq_ignore_ascii_case(name)) {
+        Some(Verdict::SupersededSource | Verdict::StaleFact | Verdict::DecisionInvalidated) => {
+            "stale-grounding"
+        }
+        Some(Verdict::NoGrounding) => "ungrounded",
+        Some(Verdict::UnknownDecision) => "unknown-decision",
+        Some(Verdict::Forbidden) => "forbidden",
+        Some(Verdict::Approved) | None => name,
     }
 }
 

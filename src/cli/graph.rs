@@ -77,7 +77,14 @@ impl Graph {
             Format::Html => export::html(Some(&View::of(&loaded, picture, !self.no_code)?.without_paths())),
         };
         match self.output {
-            Some(file) => atomic::write_through(&global.dir.join(file), text.as_bytes())?,
+            Some(file) => {
+                atomic::write_through(&global.dir.join(file), text.as_bytes())?;
+                if matches!(format, Format::Html) && !self.no_code {
+                    terminal::eprint(
+                        "the page quotes the lines of code that cite a record; to leave them out: --no-code",
+                    );
+                }
+            }
             None => terminal::write_stdout(|out| out.write_all(text.as_bytes()))?,
         }
         Ok(Exit::Passed)

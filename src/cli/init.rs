@@ -1,6 +1,7 @@
 use clap::Args;
 
 use super::{Exit, Global};
+use crate::edit::lock::WriteLock;
 use crate::engine::{Engine, Options};
 use crate::git::Git;
 use crate::report::terminal::{self, safe};
@@ -35,6 +36,7 @@ pub struct Init {
 impl Init {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let engine = Engine::open(&Options { offline: true, ..Options::local(Git::at(&global.dir)) })?;
+        let _lock = WriteLock::acquire(&engine)?;
         let print = |lines: &[String]| {
             terminal::print(&lines.iter().map(|line| safe(line) + "\n").collect::<String>())
         };

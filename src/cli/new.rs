@@ -29,6 +29,9 @@ pub struct New {
     /// Give it the status Proposed, and not Accepted
     #[arg(long)]
     proposed: bool,
+    /// Its number [default: the highest one, plus one]
+    #[arg(long, value_name = "N")]
+    number: Option<u64>,
     #[command(flatten)]
     output: Output,
 }
@@ -52,6 +55,7 @@ impl New {
             supersedes: &Vec::from_iter(supersedes),
             premises: &if self.on.is_empty() { Vec::new() } else { premises_in(&self.on)? },
             is_proposed: self.proposed,
+            number: self.number,
             date: &jiff::ZonedDateTime::now().date().to_string(),
         };
         let (status, written, refused) = match new_record::create(&loaded, &new)? {

@@ -2,7 +2,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Exit, Format, Global, Output};
-use crate::engine::Engine;
+use crate::engine::{Engine, LoadedRepo};
 use crate::report::{human, json, terminal};
 use crate::util::error::Result;
 use crate::{model, query};
@@ -52,7 +52,12 @@ impl Status {
                 Exit::Passed
             }
             true => self.print_all(loaded.statuses()?)?,
-            false => self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)?,
+            false => {
+                let exit =
+                    self.print_asked(self.ids.iter().map(|id| loaded.status(id)).collect::<Result<_>>()?)?;
+                self.print_namesakes(&loaded)?;
+                exit
+            }
         };
         if self.output.format == Format::Human {
             let unchecked = if self.ids.is_empty() { loaded.graph.unchecked() } else { Vec::new() };
@@ -67,6 +72,21 @@ impl Status {
             Format::Json => json::print(&json::records(statuses))?,
         }
         Ok(Exit::Passed)
+    }
+
+    /// The other records that have a number which was asked about. They change no exit code.
+    fn print_namesakes(&self, loaded: &LoadedRepo<'_>) -> Result<()> {
+        for id in self.ids.iter().filter(|_| self.output.format == Format::Human) {
+            let nodes = loaded.resolve(id);
+            let shown = loaded.graph.representative(&nodes);
+            for other in nodes.into_iter().filter(|node| Some(*node) != shown) {
+                terminal::print(&format!(
+                    "\nanother record has that number:\n{}",
+                    human::status(&loaded.status_of(other)?)
+                ))?;
+            }
+        }
+        Ok(())
     }
 
     fn print_asked(&self, statuses: Vec<model::Status>) -> Result<Exit> {

@@ -119,7 +119,8 @@ fn names_a_part(after: &str) -> bool {
     let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
     let label = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_label = (1..=2).contains(&label.len()) && label.len() < word.len();
-    let is_numbered_heading = rest.starts_with(char::is_uppercase)
+    // "Upgrade 2" and "upgrade 2", but not "for 30 days".
+    let is_numbered_heading = (rest.starts_with(char::is_uppercase) || label.len() > 5)
         && label != "adr"
         && rest.split(' ').nth(1).is_some_and(starts_with_digit);
     let is_quotation = ["'s \"", "’s “", "'s “", "’s \""].iter().any(|opening| after.starts_with(opening));

@@ -5,11 +5,11 @@ use super::header::Lines;
 use super::premise_list::{PremiseSwap, swap_premises};
 use crate::engine::LoadedRepo;
 use crate::graph::match_records;
-use crate::model::{SuggestedKey, Suggestion};
+use crate::model::{Premise, Reference, SuggestedKey, Suggestion};
 use crate::sources::record::vocabulary::{DEPENDENCY_LABELS, normalized};
-use crate::sources::record::{Record, SCOPE_COMMENT, front_matter};
+use crate::sources::record::{Dependency, Record, SCOPE_COMMENT, front_matter};
 use crate::util::error::Result;
-use crate::util::text::{extension, is_markdown};
+use crate::util::text::{extension, is_markdown, is_markup};
 
 /// Returns the edits, and the suggestions that could not be written so that they read back as meant.
 pub fn declare<'a>(
@@ -65,9 +65,12 @@ fn has_front_matter(record: &Record, text: &str) -> bool {
 
 /// Markdown with no front matter gets none, since adr-tools takes its first line for the title.
 pub fn with_premises(record: &Record, text: &str, premises: &[String]) -> String {
-    let in_prose = record.depends_on.iter().rfind(|dependency| dependency.in_prose);
+    // A sentence that opens with "requires:" and names only some file is no list to add to.
+    let is_listed = |dependency: &&Dependency| !matches!(&dependency.premise, Premise::Record(Reference { name: None, target: Some(target) }) if target.contains('*') || !is_markup(target));
+    let in_prose = record.depends_on.iter().filter(is_listed).rfind(|dependency| dependency.in_prose);
     if has_front_matter(record, text) && in_prose.is_none() {
-        let kept: Vec<String> = record.depends_on.iter().map(|dependency| dependency.text.clone()).collect();
+        let kept: Vec<String> =
+            record.depends_on.iter().filter(is_listed).map(|dependency| dependency.text.clone()).collect();
         return swap_premises(
             text,
             &PremiseSwap { key: "depends_on", stale: &[], new: premises, kept: &kept },
@@ -84,7 +87,7 @@ pub fn with_premises(record: &Record, text: &str, premises: &[String]) -> String
     };
     let listed = premises.iter().map(written).collect::<Vec<_>>().join(", ");
     let mut lines = Lines::of(text);
-    match record.depends_on.last() {
+    match record.depends_on.iter().rfind(is_listed) {
         Some(dependency) => extend_line(&mut lines, dependency.line as usize - 1, &listed),
         None if is_attribute => lines.add_attribute(record, "depends-on", &listed),
         None => lines.add_field(record, "Depends on", &listed),

@@ -8,9 +8,9 @@ use super::skeleton::Skeleton;
 use super::{declare, fix, status};
 use crate::engine::LoadedRepo;
 use crate::graph::advice;
-use crate::model::id::{is_digits, short_id, sort_key, starts_with_date};
+use crate::model::id::{is_digits, short_id, sort_key, starts_with_date, unpadded};
 use crate::model::{NodeId, Standing, Status};
-use crate::sources::record::{Record, is_template, number_space, stem};
+use crate::sources::record::{Record, is_template, number_space, stem, vocabulary};
 use crate::util::error::{Error, Result};
 use crate::util::text::{extension, file_name, is_within, join, parent};
 
@@ -26,6 +26,8 @@ pub struct NewRecord<'a> {
     pub supersedes: &'a [NodeId],
     pub premises: &'a [String],
     pub is_proposed: bool,
+    /// For a team that takes its numbers from elsewhere, such as its issues.
+    pub number: Option<u64>,
     /// As `2031-04-02`.
     pub date: &'a str,
 }
@@ -169,19 +171,26 @@ fn write_skeleton(
     };
     let latest = neighbours.last().map_or(&first, |record| &graph.records[*record]);
     let number = number_of(latest).map(|digits| {
-        format!("{:0width$}", digits.parse::<u64>().unwrap_or(0).saturating_add(1), width = digits.len())
+        let next = new.number.unwrap_or(digits.parse::<u64>().unwrap_or(0).saturating_add(1));
+        format!("{next:0width$}", width = if digits.starts_with('0') { digits.len() } else { 0 })
     });
+    let has_it = |record: &&NodeId| {
+        number_of(&graph.records[**record]).and_then(|digits| digits.parse().ok()) == new.number
+    };
+    match neighbours.iter().filter(|_| new.number.is_some()).find(has_it) {
+        _ if new.number.is_some() && number.is_none() => {
+            return Err(Error::new("the records here have no numbers", "leave out --number"));
+        }
+        Some(record) => {
+            return Err(Error::new(
+                format!("{} has that number", graph.id(*record)),
+                "give another, or leave out --number",
+            ));
+        }
+        None => {}
+    }
     let path =
         if latest.heading.is_some() { latest.path.clone() } else { file_for(latest, number.as_deref(), new) };
-    let like = Record { path: path.clone(), ..latest.clone() };
-    let skeleton = Skeleton {
-        like: &like,
-        title: new.title,
-        number: number.as_deref(),
-        status: if new.is_proposed { "Proposed" } else { "Accepted" },
-        date: new.date,
-    };
-
     let mut models = Vec::new();
     for record in neighbours.iter().rev().take(MODELS) {
         let data = &graph.records[*record];
@@ -192,7 +201,29 @@ fn write_skeleton(
     let is_usual = |heading: &str| {
         2 * models.iter().filter(|model| model.lines().any(|line| line == heading)).count() > models.len()
     };
-    let text = match (template(loaded, edits, latest)?, models.first()) {
+    // The latest record may be the odd one out, with no number in its title.
+    let titled = || neighbours.iter().rev().map(|record| &*graph.records[*record]).zip(&models);
+    let has_number = |(record, model): &(&Record, &String)| {
+        let lines = Lines::of(model);
+        lines
+            .end_of_title(&first)
+            .zip(number_of(record))
+            .is_some_and(|(title, digits)| lines.get(title).contains(unpadded(digits)))
+    };
+    let usual = titled()
+        .find(has_number)
+        .filter(|_| 2 * titled().filter(has_number).count() > models.len())
+        .or(titled().next());
+    let like = Record { path: path.clone(), ..usual.map_or(latest, |(record, _)| record).clone() };
+    let status = status_word(&models, new.is_proposed);
+    let skeleton = Skeleton {
+        like: &like,
+        title: new.title,
+        number: number.as_deref(),
+        status: &status,
+        date: new.date,
+    };
+    let text = match (template(loaded, edits, latest)?, usual.map(|(_, model)| model)) {
         (Some(template), _) => skeleton.filling(&template),
         (None, Some(model)) if Lines::of(model).end_of_title(&first).is_some() => {
             skeleton.emptying(model, &is_usual)
@@ -211,6 +242,19 @@ fn write_skeleton(
     };
     file.extend([newline.repeat(gap), text]);
     Ok(path)
+}
+
+/// "Accepted" or "Proposed", in the language of the other records' statuses.
+fn status_word(models: &[String], is_proposed: bool) -> String {
+    let written = models.iter().find_map(|model| {
+        let lines = Lines::of(model);
+        let in_text =
+            || status::find_in_text(&lines, &Record { line: 1, ..Record::default() }, lines.count());
+        let (line, value) = status::find_in_front_matter(&lines).or_else(in_text)?;
+        vocabulary::in_language_of(&lines.get(line)[value], is_proposed)
+    });
+    let mut letters = written.unwrap_or(if is_proposed { "proposed" } else { "accepted" }).chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// The folder's own template, if it is one that can be filled in.

@@ -186,6 +186,23 @@ impl List {
     }
 }
 
+/// Swaps a premise, with its link or backticks, on a Markdown line such as `Depends on: …`. `None` unless the line has it just once.
+pub fn swap_in_sentence(text: &str, line: u32, stale: &str, new: &[String]) -> Option<String> {
+    let sentence = text.split_inclusive('\n').nth(line as usize - 1)?;
+    let stale = regex::escape(stale);
+    let written = regex::Regex::new(&format!(r"\[{stale}\b[^\]]*\]\([^)]*\)|`{stale}`|\b{stale}\b")).ok()?;
+    let [found] = written.find_iter(sentence).collect::<Vec<_>>()[..] else { return None };
+    let is_whole = !sentence[found.end()..].starts_with(['-', ']', '/', '`'])
+        && !sentence[..found.start()].ends_with(['-', '/', '#', '`']);
+    let quoted = |premise: &String| {
+        if premise.contains([':', '/']) { format!("`{premise}`") } else { premise.clone() }
+    };
+    let Range { start, end } = span(text, found.as_str());
+    is_whole.then(|| {
+        [&text[..start], &new.iter().map(quoted).collect::<Vec<_>>().join(", "), &text[end..]].concat()
+    })
+}
+
 /// For a record in a log, which has no front matter of its own: swaps ids on the line that names them.
 pub fn swap_on_line(text: &str, line: u32, stale: &str, new: &[String]) -> String {
     let lines = (1..).zip(text.split_inclusive('\n'));

@@ -60,10 +60,14 @@ pub fn one_record(loaded: &LoadedRepo<'_>, id: &str) -> Result<NodeId> {
             format!("{id} is not a record of this repository"),
             "give the id of an ADR or a directive",
         )),
-        _ => Err(Error::new(
-            format!("several records are called {id}"),
-            "name the one that you mean by its path",
-        )),
+        ref several => {
+            let paths: Vec<&str> =
+                several.iter().filter_map(|node| Some(&*loaded.graph.record(*node)?.path)).collect();
+            Err(Error::new(
+                format!("several records are called {id}"),
+                format!("name the one that you mean by its path: {}", list(&paths, 5)),
+            ))
+        }
     }
 }
 
@@ -126,6 +130,17 @@ fn swap(
         let is_spelt_out = |dependency: &Dependency| {
             text.lines().nth(dependency.line as usize - 1).is_some_and(|line| line.contains(&dependency.text))
         };
+        let in_own_words = match (
+            &stale[..],
+            record.depends_on.iter().find(|dependency| stale.contains(&dependency.text)),
+        ) {
+            ([only], Some(dependency))
+                if dependency.in_prose && is_markdown(&record.path) && !new.is_empty() =>
+            {
+                premise_list::swap_in_sentence(&text, dependency.line, only, &new)
+            }
+            _ => None,
+        };
         let stays_prose = !is_markdown(&record.path)
             && !stale.is_empty()
             && record
@@ -136,7 +151,17 @@ fn swap(
         notes.extend(
             (!stale.is_empty()).then(|| format!("{} no longer rests on {}", record.id, list(&stale, 8))),
         );
-        let edited = if record.heading.is_some() || stays_prose {
+        let in_force = loaded.graph.nodes[node].links.iter().map(|link| link.to).filter(|ground| {
+            let graph = &loaded.graph;
+            is_old(*ground)
+                && graph.decisions().contains(ground)
+                && graph.standing(*ground).in_force()
+                && graph.stale(*ground).is_some()
+        });
+        notes.extend(in_force.map(|ground| format!("{0} is stale but still in force; to keep that link, undo this edit and revalidate {0} instead", loaded.graph.id(ground))));
+        let edited = if let Some(edited) = in_own_words {
+            edited
+        } else if record.heading.is_some() || stays_prose {
             let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
             lines.fold(text, |text, dependency| {
                 premise_list::swap_on_line(&text, dependency.line, &dependency.text, grounds)

@@ -112,8 +112,21 @@ impl Skeleton<'_> {
 
     /// The new title, after an opening such as `ADR-0007: ` if the old one has that.
     fn titled(&self, old: &str) -> String {
+        // "Pass-2" or "3D" may open the title itself.
+        let is_id = |word: &str| {
+            let Some(start) = word.find(|c: char| c.is_ascii_digit()).filter(|_| word.len() < 20) else {
+                return false;
+            };
+            let digits = word[start..].split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+            digits.starts_with('0')
+                || word.to_uppercase().contains("ADR")
+                || (start == 0 && word.trim_end().ends_with(['.', ':']))
+                || [self.like.key().number(), self.number.map(unpadded)].contains(&Some(digits))
+        };
+        let mut ids = 0;
         let id = old.split_inclusive([' ', ':']).take_while(|word| {
-            word.contains(|c: char| c.is_ascii_digit()) && word.len() < 20
+            ids += usize::from(is_id(word));
+            (is_id(word) && ids == 1)
                 || word.contains("NNN")
                 || word.contains("XXX")
                 || word.trim() == "ADR"

@@ -114,7 +114,7 @@ pub fn replace_value(lines: &mut Lines, (index, value): (usize, Range<usize>), s
     let mut line = lines.get(index).to_owned();
     let is_lower_case =
         line[value.clone()].chars().find(|c| c.is_alphabetic()).is_some_and(char::is_lowercase);
-    let (first, rest) = status.split_at(1);
+    let (first, rest) = status.split_at(status.chars().next().map_or(0, char::len_utf8));
     let space = if value.is_empty() && line.ends_with(':') { " " } else { "" };
     line.replace_range(
         value,

@@ -90,6 +90,10 @@ pub fn remedy(graph: &Graph, node: NodeId) -> String {
         None if !successors.is_empty() && successors_hold => {
             format!("follow {successors}, then: {}", revalidate(&cause.successors))
         }
+        None if cause.id.starts_with("path:") => format!(
+            "if the path has moved: cavdax fix; if it is gone, retire {id}, or if that still stands: cavdax revalidate {} --on <PREMISE>",
+            shell_word(id)
+        ),
         None => format!(
             "retire {id} with `status: deprecated` in {path}; or if it still stands: cavdax revalidate {} --on <PREMISE>",
             shell_word(id)

@@ -18,6 +18,7 @@ use crate::util::text::is_within;
 const MOST_RECORDS: usize = 3;
 const MOST_PATHS: usize = 2;
 const MOST_PACKAGES: usize = 2;
+const FILES_PER_CITATION: usize = 10;
 
 struct Suggester<'a> {
     graph: &'a Graph,
@@ -239,7 +240,12 @@ impl Suggester<'_> {
                 self.graph.nodes[older].successors.contains(&record)
                     && !self.graph.records[older].governs.is_empty()
             });
-        let cites = |folder: &str| citing.iter().any(|file| file != folder && is_within(file, folder));
+        // A scope reaches every file of the folder, so a few citations among many files are not enough.
+        let cites = |folder: &str| {
+            let files: HashSet<&String> =
+                citing.iter().filter(|file| *file != folder && is_within(file, folder)).collect();
+            !files.is_empty() && self.index.files_below(folder) <= FILES_PER_CITATION * files.len()
+        };
         let (mention, folder) =
             self.existing(mentions).into_iter().find(|(_, path)| !has_scope && cites(path))?;
         Some(self.ranked(record, mention, SuggestedKey::Governs, format!("{folder}/**")))

@@ -62,7 +62,7 @@ pub fn describe(engine: &Engine) -> Result<Vec<String>> {
         .count();
     let watched = (watched > 0).then(|| {
         format!(
-            "records rest on {} by their own words; whoever deletes or moves what they name is told",
+            "the records' text relies on {}; a change that deletes or moves one gets a note",
             count(watched, "code file")
         )
     });

@@ -46,6 +46,10 @@ impl<'a> PathIndex<'a> {
         if let [only] = self.matching(written)[..] { Some(only) } else { None }
     }
 
+    pub fn files_below(&self, path: &str) -> usize {
+        self.sizes.get(path).copied().unwrap_or(0)
+    }
+
     /// Whether it is a folder such as `src`, which says nothing about any one file in it.
     pub fn is_most_of_the_repository(&self, path: &str) -> bool {
         self.sizes.get(path).is_some_and(|size| *size > 10 && 4 * size > self.files)

@@ -144,3 +144,19 @@ fn check_all_says_that_a_new_record_is_not_tracked_yet() {
     assert_has(&repo.run(1, &["check", "--all"]).stderr, &["is not tracked", "git add"]);
     assert_eq!(repo.stage().run(1, &["check", "--all"]).stderr, "");
 }
+
+#[test]
+fn a_new_record_takes_the_id_and_the_language_of_the_others_but_none_of_their_titles() {
+    let repo = Repo::new();
+    for (name, title) in
+        [("0006-a", "ADR-0006 — Eins"), ("0007-b", "ADR-0007 — Pass-2 erkennt mehr"), ("0008-c", "3D-Karten")]
+    {
+        repo.write(&format!("adr/{name}.md"), format!("# {title}\n\n**Status:** Akzeptiert\n"));
+    }
+    assert_has(&repo.run(2, &["new", "Redis nutzen", "--number", "7"]).stderr, &["ADR-0007 has that number"]);
+    repo.run(0, &["new", "Redis nutzen", "--number", "120"]);
+    assert_eq!(
+        repo.read("adr/0120-redis-nutzen.md"),
+        "# ADR-0120 — Redis nutzen\n\n**Status:** Akzeptiert\n"
+    );
+}

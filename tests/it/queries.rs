@@ -70,3 +70,11 @@ fn why_lists_the_nearest_of_a_deep_ancestry_and_counts_the_rest() {
     assert_eq!(why["records"][999]["id"], "ADR-201");
     assert_has(&repo.run(0, &["why", "ADR-1200"]).stdout, &["1200 decisions", "1170 more"]);
 }
+
+#[test]
+fn status_shows_every_record_of_a_number_and_explain_takes_a_verdict() {
+    let repo = Repo::new();
+    repo.write("adr/0001-tea.md", "# Tea\n").write("adr/0001-coffee.md", "# Coffee\n");
+    assert_has(&repo.run(0, &["status", "ADR-1"]).stdout, &["Tea", "Coffee"]);
+    assert!(repo.run(0, &["explain", SUPERSEDED]).stdout.starts_with("stale-grounding"));
+}

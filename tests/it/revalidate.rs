@@ -91,3 +91,16 @@ fn the_offered_command_answers_every_stale_premise_and_says_what_it_swapped() {
         &["ADR-0006 no longer rests on ADR-1, npm:express@4", "overrides the dependencies in its text"],
     );
 }
+
+#[test]
+fn a_depends_on_line_is_edited_where_it_stands() {
+    let repo = Repo::with_stale_decision();
+    let record = |ground: &str| format!("# Retry\n\n**Depends on:** {ground}, ADR-12\n");
+    repo.record("ADR-12", "title: Other");
+    for written in ["ADR-1", "[ADR-1](ADR-1.md)"] {
+        repo.write("adr/ADR-7.md", record(written)).run(0, &["revalidate", "ADR-7", "--on", "ADR-2"]);
+        assert_eq!(repo.read("adr/ADR-7.md"), record("ADR-2"));
+    }
+    repo.record("DEC-6", "depends_on: DEC-5");
+    assert_has(&repo.run(0, &["revalidate", "DEC-6", "--on", "ADR-2"]).stdout, &["revalidate DEC-5 instead"]);
+}

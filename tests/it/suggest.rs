@@ -85,3 +85,16 @@ fn one_waiver_covers_links_that_are_stale_when_they_are_declared() {
     assert_has(&repo.run(1, &["hook", "pre-commit"]).stderr, &["CAVDAX_ALLOW='ADR-7,ADR-8 <reason>'"]);
     repo.env("CAVDAX_ALLOW", "ADR-7,ADR-8 known debt").run(0, &["hook", "pre-commit"]);
 }
+
+#[test]
+fn a_sentence_that_opens_with_requires_is_not_added_to() {
+    let (repo, bullet) = (Repo::new(), "- `requires:` was added to each of `skills/*.md`\n");
+    repo.write("scripts/lint.sh", "true\n")
+        .write(
+            "adr/0001-lint.md",
+            format!("# Lint\n\n## Decision\n\nWe enforce this with `scripts/lint.sh`.\n\n{bullet}"),
+        )
+        .commit("Decide");
+    repo.run(0, &["suggest", "--write"]);
+    assert_has(&repo.read("adr/0001-lint.md"), &[bullet, "Depends on: `path:scripts/lint.sh`"]);
+}

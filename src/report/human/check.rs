@@ -56,7 +56,7 @@ fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String 
     };
     if let Some(ids) = outcome.ids_to_waive().filter(|_| outcome.findings.iter().any(declares_stale_links)) {
         text += &help(&format!(
-            "to declare these links although they are stale already, add one line to the commit message: cavdax:allow {ids} <reason>"
+            "to add these links although what they lead to is now retired or stale, add one line to the commit message: cavdax:allow {ids} <reason>"
         ));
     }
     text += &further_reading(&groups);

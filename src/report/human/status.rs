@@ -128,8 +128,11 @@ pub fn attention(records: &[Attention]) -> String {
         return "nothing needs attention: no record is stale, drifted, doubtful, or retired and still cited\n".to_owned();
     }
     let describe = |Attention { status: record, doubt, citations }: &Attention| {
-        let doubt =
-            doubt.as_ref().map(|doubt| format!("  {} {}\n", paint(WARNING, "doubtful:"), safe(doubt)));
+        let settle =
+            help("this line may retire it; if so, say that in its status: cavdax explain doubtful-status");
+        let doubt = doubt
+            .as_ref()
+            .map(|doubt| format!("  {} {}\n{settle}", paint(WARNING, "doubtful:"), safe(doubt)));
         let cited = (*citations > 0).then(|| {
             format!(
                 "  {} {}; to swap the plain ones: cavdax fix {}\n",

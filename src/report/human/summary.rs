@@ -24,11 +24,12 @@ pub fn of_errors(outcome: &CheckResult) -> String {
             finding.staleness.as_ref().map(|staleness| &staleness.cause.id).or(finding.decision.as_ref());
         *by_cause.entry(cause.map_or(finding.rule.name, String::as_str)).or_default() += 1 + finding.repeats;
         files.extend(&finding.file);
-        // A stale record is to be fixed, and never excluded.
+        // A stale record is to be revalidated, and neither it nor the code that cites it excluded.
+        let is_own_cause = cause == finding.decision.as_ref();
         let places = finding
             .file
             .iter()
-            .filter(|_| finding.via != Some(Via::Record))
+            .filter(|_| is_own_cause && finding.via != Some(Via::Record))
             .flat_map(|file| std::iter::once(file.as_str()).chain(ancestors(file)));
         places
             .filter(|place| !place.is_empty())

@@ -121,7 +121,19 @@ fn read_lines(records: &mut [Record], text: &str) {
             .chain(record.doubts.iter().map(|doubt| doubt.line))
             .chain(status);
         let quote = |line: u32| {
-            Some(Located { value: clip(lines.get(line as usize - 1)?.trim(), LONGEST_QUOTE), line })
+            let text = lines.get(line as usize - 1)?.trim();
+            // In a long line, the sentence that matters may be the last.
+            let doubt = record.doubts.iter().find(|doubt| doubt.line == line);
+            let named = doubt
+                .and_then(|doubt| text.find(doubt.successor.as_ref().or(doubt.retired.as_ref())?.text()));
+            let value = match named.filter(|at| *at > LONGEST_QUOTE * 3 / 4) {
+                Some(at) => format!(
+                    "…{}",
+                    clip(&text[text.floor_char_boundary(at - LONGEST_QUOTE / 2)..], LONGEST_QUOTE)
+                ),
+                None => clip(text, LONGEST_QUOTE),
+            };
+            Some(Located { value, line })
         };
         record.quotes = numbers.collect::<BTreeSet<u32>>().into_iter().filter_map(quote).collect();
     }

@@ -175,6 +175,19 @@ pub fn standing_named(word: &str) -> Option<Standing> {
     WORDS.standings.iter().find(|(_, words)| words.contains(&word)).map(|(standing, _)| *standing)
 }
 
+/// The word for "accepted" or "proposed" in the language of a status that says either.
+pub fn in_language_of(status: &str, is_proposed: bool) -> Option<&'static str> {
+    let word = status.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty())?.to_lowercase();
+    let has_it = |words: &'static str| words.split('|').find(|known| *known == word);
+    let (position, language) = LANGUAGES
+        .iter()
+        .enumerate()
+        .find(|(_, language)| has_it(language.accepted).or(has_it(language.proposed)).is_some())?;
+    let words = if is_proposed { language.proposed } else { language.accepted };
+    // English comes first, and has words such as "shipped" that would be wrong for a new record.
+    has_it(words).filter(|_| position > 0).or(words.split('|').next())
+}
+
 /// What a normalized heading or label lists, if that is predecessors or successors.
 pub fn listing_direction(name: &str) -> Option<Direction> {
     let is_in = |verbs: &[&str], verb: &str| verbs.contains(&verb) && is_unmistakable(verb);
