@@ -125,7 +125,7 @@ impl Repairs<'_> {
                     continue;
                 };
                 let path = condition.kind().path(&condition.terms);
-                if loaded.snapshot().find_file(path, &mut |_| true)?.is_some() {
+                if loaded.snapshot().exists(path)? {
                     continue;
                 }
                 let (Some(place), dependency) = (
@@ -154,7 +154,7 @@ impl Repairs<'_> {
         for (line, file) in
             numbered(&text).filter_map(|(number, line)| Some((number, baseline::file_on_line(line)?)))
         {
-            if loaded.snapshot().find_file(&file, &mut |_| true)?.is_none()
+            if !loaded.snapshot().exists(&file)?
                 && let Some(place) = loaded.departures()?.new_place(&file, loaded.snapshot())?
             {
                 let (old, new) =

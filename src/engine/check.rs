@@ -257,9 +257,7 @@ impl Run<'_> {
 
     fn some_file(&self, graph: &Graph, findings: &[Finding]) -> Result<String> {
         let files = &self.comparison.after.files;
-        if findings.iter().all(|finding| finding.anchor().is_some())
-            || files.find_file(CONFIG_FILE, &mut |_| true)?.is_some()
-        {
+        if findings.iter().all(|finding| finding.anchor().is_some()) || files.exists(CONFIG_FILE)? {
             return Ok(CONFIG_FILE.to_owned());
         }
         let record = graph.records.first().map(|record| record.path.clone());
@@ -384,7 +382,7 @@ impl Run<'_> {
         let past = if tip == engine.repo.head { &engine.past } else { &of_branch };
         let mut moves = HashMap::new();
         for file in listed {
-            if after.files.find_file(file, &mut |_| true)?.is_none() {
+            if !after.files.exists(file)? {
                 moves
                     .extend(past.get(&engine.repo, tip)?.new_place(file, &after.files)?.map(|to| (file, to)));
             }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::comparison::Comparison;
-use super::drift::PastDepartures;
+
 use super::loader::{Loader, RepoState};
 use super::{drift, scanning};
 use crate::gate::{Consequences, Stranded, rules};
 use crate::git::{ChangedFile, Files};
+use crate::graph::drift::Period;
 use crate::graph::{Graph, match_records, newly_retired};
 use crate::model::{NodeId, Site, Via};
 use crate::sources::codeowners::Codeowners;
@@ -50,25 +51,30 @@ pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) 
     let (repo, past) = (&loader.engine.repo, &loader.engine.past);
     let mut consequences =
         Consequences { outdated_indexes: graph.outdated_indexes(&state.files)?, ..Consequences::default() };
-    if loader.config.is_on(&rules::drift::RULE) {
-        consequences.drift =
-            drift::of_history(loader, state, graph, &drift::mentions(loader, state, graph)?, past)?;
-    }
+    let mentions = if loader.config.is_on(&rules::drift::RULE) {
+        drift::mentions(loader, state, graph)?
+    } else {
+        Vec::new()
+    };
     let count_empty =
         |files: &Files<'_>| graph.empty_scopes(files, &Departures::default(), false).map(|empty| empty.len());
-    let empty = if graph.has_scopes() { count_empty(&state.files)? } else { 0 };
+    let (may_drift, empty) = (drift::names_something(&mentions), count_empty(&state.files)?);
+    if !may_drift && empty == 0 {
+        return Ok(consequences);
+    }
+    let departures = match repo.head.filter(|_| !past.is_started()) {
+        Some(head) => {
+            let at_head = repo.files_at(Some(head))?;
+            let needs_files = mentions.iter().any(|own| !own.paths.is_empty())
+                || (empty > 0 && count_empty(&at_head)? != empty);
+            &drift::of_tracked_files(repo, head, [&at_head, &state.files], needs_files)?
+        }
+        None => past.get(repo, repo.head)?,
+    };
+    if may_drift {
+        consequences.drift = drift::search(loader, state, graph, &mentions, departures, Period::History)?;
+    }
     if empty > 0 {
-        // Looking for uncommitted moves costs a pass over the work tree, and no scope that was empty at HEAD needs it.
-        let committed;
-        let departures = match (past.if_read(), repo.head) {
-            (None, Some(head))
-                if !PastDepartures::is_slow(repo) && count_empty(&repo.files_at(Some(head))?)? == empty =>
-            {
-                committed = drift::committed(repo, head)?;
-                &committed
-            }
-            _ => past.get(repo, repo.head)?,
-        };
         consequences.empty_scopes = graph.empty_scopes(&state.files, departures, false)?;
     }
     Ok(consequences)

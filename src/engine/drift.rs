@@ -1,6 +1,8 @@
 //! Reads what records name and what has gone, and has the two compared.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -8,16 +10,18 @@ use rayon::prelude::*;
 use super::LoadedRepo;
 use super::loader::{Loader, RepoState};
 use crate::gate::rules;
-use crate::git::{ChangedFile, Content, Memo, Oid, Repo};
+use crate::git::{ChangedFile, Content, Files, Memo, Oid, Repo, Snapshot};
 use crate::graph::drift::{DriftSearch, Period};
 use crate::graph::{Graph, newly_retired};
 use crate::model::{Drift, NodeId, Site, Status};
 use crate::sources::departures::Departures;
 use crate::sources::path_index::PathIndex;
 use crate::sources::premises::Evaluator;
+use crate::sources::record::may_hold_records;
 use crate::sources::record::mentions::{self, Mentions};
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
+use crate::util::text::parent;
 use crate::util::threads::concurrently;
 
 /// Kept apart from the records' cache, which every hook loads.
@@ -79,7 +83,10 @@ pub fn of_change(
 
 /// All that has gone since the first commit, read when it is first needed.
 #[derive(Default)]
-pub struct PastDepartures(OnceLock<Result<Departures>>);
+pub struct PastDepartures {
+    read: OnceLock<Result<Departures>>,
+    is_started: AtomicBool,
+}
 
 impl PastDepartures {
     /// Whether the whole history has yet to be listed, which takes git as long as all the rest of a check.
@@ -87,10 +94,12 @@ impl PastDepartures {
         !repo.cache.has(DEPARTURES_CACHE)
     }
 
-    pub fn if_read(&self) -> Option<&Departures> {
-        self.0.get()?.as_ref().ok()
+    pub fn is_started(&self) -> bool {
+        self.is_started.load(Ordering::Relaxed)
     }
+
     pub fn get(&self, repo: &Repo, tip: Option<Oid>) -> Result<&Departures> {
+        self.is_started.store(true, Ordering::Relaxed);
         let read = || {
             let Some(tip) = tip else { return Ok(Departures::default()) };
             let (departures, uncommitted) =
@@ -99,35 +108,33 @@ impl PastDepartures {
             departures.add_uncommitted(&uncommitted?, &read_text(repo));
             Ok(departures)
         };
-        self.0.get_or_init(read).as_ref().map_err(Clone::clone)
+        self.read.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 }
 
-/// What has gone from under each record since it was written.
-pub fn of_history(
-    loader: &Loader<'_>,
-    state: &RepoState<'_>,
-    graph: &Graph,
-    mentions: &[Arc<Mentions>],
-    past: &PastDepartures,
-) -> Result<Vec<(NodeId, Drift)>> {
-    let names_something = |mentions: &Arc<Mentions>| {
-        !(mentions.paths.is_empty() && mentions.packages.is_empty() && mentions.records.is_empty())
-    };
-    if !mentions.iter().any(names_something) {
-        return Ok(Vec::new());
-    }
-    search(
-        loader,
-        state,
-        graph,
-        mentions,
-        past.get(&loader.engine.repo, state.tips.first().copied())?,
-        Period::History,
-    )
+pub fn names_something(mentions: &[Arc<Mentions>]) -> bool {
+    mentions.iter().any(|own| !(own.paths.is_empty() && own.packages.is_empty() && own.records.is_empty()))
 }
 
-pub fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
+/// What has gone from the tracked files. Unless `all_files`, uncommitted work counts only in records and manifests,
+/// which spares git a look at every file of the work tree.
+pub fn of_tracked_files(
+    repo: &Repo,
+    head: Oid,
+    states: [&Files<'_>; 2],
+    all_files: bool,
+) -> Result<Departures> {
+    const MOST_PATHSPECS: usize = 100;
+    let place = |path| if may_hold_records(path) && path.contains('/') { parent(path) } else { path };
+    let sources: BTreeSet<&str> = states.iter().flat_map(|files| files.indexed_paths()).map(place).collect();
+    let paths =
+        if all_files || sources.len() > MOST_PATHSPECS { Vec::new() } else { Vec::from_iter(sources) };
+    let mut departures = committed(repo, head)?;
+    departures.add_uncommitted(&repo.tracked_work_since(head, &paths)?, &read_text(repo));
+    Ok(departures)
+}
+
+fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
     // A shallow clone can gain history without its tip moving.
     let cached: Option<Departures> = repo.cache.load(DEPARTURES_CACHE).filter(|_| !repo.shallow);
     let mut departures = match cached {
@@ -148,7 +155,7 @@ pub fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
     Ok(departures)
 }
 
-fn search(
+pub fn search(
     loader: &Loader<'_>,
     state: &RepoState<'_>,
     graph: &Graph,
@@ -182,10 +189,17 @@ impl LoadedRepo<'_> {
     /// What has drifted, in the order of the records. A waiver beside the sentence, or turning the rule off, hides it.
     pub fn drift(&self) -> Result<&[(NodeId, Drift)]> {
         let find = || {
-            if !self.config().is_on(&rules::drift::RULE) {
+            if !self.config().is_on(&rules::drift::RULE) || !names_something(self.mentions()?) {
                 return Ok(Vec::new());
             }
-            let mut found = of_history(&self.loader, &self.state, &self.graph, self.mentions()?, &self.past)?;
+            let mut found = search(
+                &self.loader,
+                &self.state,
+                &self.graph,
+                self.mentions()?,
+                self.departures()?,
+                Period::History,
+            )?;
             found.retain(|(record, drift)| !self.graph.is_waived_in_record(*record, drift.line));
             Ok(found)
         };

@@ -82,6 +82,8 @@ impl Engine {
         loader.consult(&[&found], std::iter::empty(), false).ok()?;
         let graph = loader.graph(state, &found).ok()?;
         graph.build_indexes();
+        // Only now, since a scan of the whole tree would add every path.
+        self.repo.tree_entries.store();
         Some(Prebuilt { loader, found, graph })
     }
 
@@ -110,6 +112,7 @@ impl Engine {
         }
         let found = Some(loader.readable_records(files)).filter(|found| found.unreadable.is_empty())?;
         cache.store(FOUND_CACHE, &(key, &found));
+        loader.store();
         Some((loader, found))
     }
 

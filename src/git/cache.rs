@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde::Serialize;
@@ -57,11 +57,13 @@ pub struct Memo<T> {
     source: Option<(Cache, &'static str)>,
     stored: OnceLock<HashMap<u128, (T, AtomicBool)>>,
     fresh: Mutex<HashMap<u128, T>>,
+    /// How many of `fresh` are in the file.
+    saved: AtomicUsize,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { source: None, stored: OnceLock::new(), fresh: Mutex::default() }
+        Self { source: None, stored: OnceLock::new(), fresh: Mutex::default(), saved: AtomicUsize::new(0) }
     }
 }
 
@@ -95,7 +97,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
     /// Keeps only what this run used, so the file never outgrows the repository.
     pub fn store(&self) {
         let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((cache, name)) = self.source.as_ref().filter(|_| !fresh.is_empty()) {
+        let has_news = self.saved.swap(fresh.len(), Ordering::Relaxed) < fresh.len();
+        if let Some((cache, name)) = self.source.as_ref().filter(|_| has_news) {
             let used = self.stored().iter().filter(|(_, (_, used))| used.load(Ordering::Relaxed));
             let entries: Vec<_> = used.map(|(key, (value, _))| (key, value)).chain(fresh.iter()).collect();
             cache.store(name, &entries);

@@ -75,9 +75,27 @@ impl Repo {
     /// Untracked files included.
     pub fn worked_on_since(&self, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
         let listing = self.list_untracked()?;
-        let base = self.tree_name(base)?;
-        let mut files =
-            self.changes(self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"]].concat())?)?;
+        let mut files = self.tracked_changes(base, &[])?;
+        self.pair_moves(&mut files, Self::untracked(listing)?)?;
+        Ok(files)
+    }
+
+    /// The same at or below `paths`, or everywhere if there are none. Untracked files are listed only to explain a deletion.
+    pub fn tracked_work_since(&self, base: Oid, paths: &[&str]) -> Result<Vec<ChangedFile>> {
+        let mut files = self.tracked_changes(Some(base), paths)?;
+        if files.iter().any(|file| file.new.is_none()) {
+            self.pair_moves(&mut files, Self::untracked(self.list_untracked()?)?)?;
+        }
+        Ok(files)
+    }
+
+    fn tracked_changes(&self, base: Option<Oid>, paths: &[&str]) -> Result<Vec<ChangedFile>> {
+        let (base, paths) =
+            (self.tree_name(base)?, Vec::from_iter(paths.iter().map(|path| format!(":(literal){path}"))));
+        let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        let mut files = self.changes(
+            self.git.spawn(&[&["diff-index"], &DIFF_OPTIONS[..], &[&base, "--"], &paths].concat())?,
+        )?;
         // To find renames git hashes files on disk, and then lists ids that it has not stored.
         for file in files
             .iter_mut()
@@ -88,8 +106,7 @@ impl Repo {
             }
         }
         self.convert_encodings(&mut files)?;
-        let untracked = Self::untracked(listing)?;
-        self.pair_moves(&mut files, untracked)?;
+
         Ok(files)
     }
 

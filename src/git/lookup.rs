@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use git2::Oid;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::snapshot::Snapshot;
 use super::tree::{FOLDER_MODE, TreeEntry};
-use super::{ChangedFile, Content, Files, Repo};
+use super::{ChangedFile, Content, Files, Memo, Repo};
 use crate::util::error::Result;
-use crate::util::text::is_within;
+use crate::util::text::{is_within, join};
 
 /// One set of changes on top of a tree.
 pub struct Layer {
@@ -30,6 +31,13 @@ impl Layer {
         })
     }
 }
+
+/// Remembers, from run to run, what a tree has under a name. A thousand `path:` premises would otherwise have every
+/// hook unpack as many trees.
+pub type TreeEntries = Memo<Option<StoredEntry>>;
+
+/// Its mode, name and id.
+type StoredEntry = Arc<[Vec<u8>; 3]>;
 
 /// What a tree has at some path.
 enum Object {
@@ -69,16 +77,21 @@ impl Files<'_> {
         let mut found = self.tree.map(Object::Folder);
         for name in path.split('/').filter(|name| !name.is_empty()) {
             let Some(Object::Folder(tree)) = found else { return Ok(None) };
-            let bytes = self.repo.remembered_tree(tree)?;
-            found = self
-                .repo
-                .entries(&bytes)?
-                .iter()
-                .find(|entry| entry.name == name.as_bytes())
-                .map(Object::of)
-                .transpose()?;
+            found = self.repo.entry(tree, Some(name))?.map(|(_, object)| object);
         }
         Ok(found)
+    }
+
+    /// Most often the first file that the tree has there is still there, and no more need be read.
+    pub(super) fn has_any(&self, path: &str) -> Result<bool> {
+        let (mut first, mut object) = (path.to_owned(), self.object(path)?);
+        while let Some(Object::Folder(tree)) = object {
+            let Some((name, inside)) = self.repo.entry(tree, None)? else { break };
+            (first, object) = (join(&first, &name), Some(inside));
+        }
+        let is_kept = matches!(object, Some(Object::File(_)))
+            && !self.layers.iter().any(|layer| layer.by_path().contains_key(&first));
+        Ok(is_kept || self.search(path, &mut |_| true)?.is_some())
     }
 
     pub(super) fn search(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
@@ -119,6 +132,25 @@ impl Files<'_> {
 }
 
 impl Repo {
+    /// The tree's entry of that name, or else its first.
+    fn entry(&self, tree: Oid, name: Option<&str>) -> Result<Option<(String, Object)>> {
+        let key = xxh3_128(tree.as_bytes()) ^ xxh3_128(name.unwrap_or_default().as_bytes()).rotate_left(1);
+        let stored = self.tree_entries.get_or(key, || {
+            let bytes = self.remembered_tree(tree)?;
+            let entry = self
+                .entries(&bytes)?
+                .into_iter()
+                .find(|entry| name.is_none_or(|name| entry.name == name.as_bytes()));
+            Ok(entry.map(|entry| Arc::new([entry.mode, entry.name, entry.id.as_bytes()].map(<[u8]>::to_vec))))
+        })?;
+        let Some(([mode, name, _], Ok(id))) =
+            stored.as_deref().map(|entry| (entry, Oid::from_bytes(&entry[2])))
+        else {
+            return Ok(None);
+        };
+        Ok(Some((String::from_utf8_lossy(name).into_owned(), Object::of(&TreeEntry { mode, name, id })?)))
+    }
+
     /// Many premises name paths below the same few folders.
     fn remembered_tree(&self, tree: Oid) -> Result<Arc<[u8]>> {
         let trees = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);

@@ -9,6 +9,7 @@ use git2::{ObjectFormat, Oid};
 
 use super::cache::Cache;
 use super::command::{Git, Running};
+use super::lookup::TreeEntries;
 use super::objects::Objects;
 use super::worktree::Disk;
 use crate::util::error::{Error, Result};
@@ -29,6 +30,7 @@ pub struct Repo {
     pub(super) disk: Disk,
     pub(super) staged_diff: Mutex<Option<Running>>,
     pub(super) on_gitlab: OnceLock<bool>,
+    pub tree_entries: TreeEntries,
     pub(super) trees: Mutex<HashMap<Oid, Arc<[u8]>>>,
     /// Which paths a snapshot keeps in its index.
     pub(super) is_indexed: fn(&str) -> bool,
@@ -52,9 +54,11 @@ impl Repo {
         };
         let git = git.moved_to(&path(root));
         let objects = Objects::open(&path(objects), format, git.clone())?;
+        let cache = Cache::new(path(git_dir).join("cavdax"));
         Ok(Self {
             head: head.first().map(|hex| objects.id(hex)).transpose()?,
-            cache: Cache::new(path(git_dir).join("cavdax")),
+            tree_entries: TreeEntries::new(&cache, "tree-entries"),
+            cache,
             git_dir: path(git_dir),
             common_dir: path(common_dir),
             prefix: prefix.to_str_lossy().trim_end_matches('/').to_owned(),

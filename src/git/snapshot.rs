@@ -21,6 +21,11 @@ pub trait Snapshot: Sync {
     /// The first file at or below `path` that `accept` takes. The root is the empty path.
     fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>>;
 
+    /// Whether there is a file at or below `path`.
+    fn exists(&self, path: &str) -> Result<bool> {
+        Ok(self.find_file(path, &mut |_| true)?.is_some())
+    }
+
     fn all_paths(&self) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         self.find_file("", &mut |path| {
@@ -153,6 +158,10 @@ impl Snapshot for Files<'_> {
 
     fn find_file(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
         self.search(path, accept)
+    }
+
+    fn exists(&self, path: &str) -> Result<bool> {
+        self.has_any(path)
     }
 
     fn read(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {

@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
     }
 
     fn exists(&self, path: &str) -> Result<bool> {
-        Ok(self.input.evaluator.snapshot.find_file(path, &mut |_| true)?.is_some())
+        self.input.evaluator.snapshot.exists(path)
     }
 
     fn present(&self) -> Result<&PathIndex<'a>> {

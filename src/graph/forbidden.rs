@@ -26,8 +26,14 @@ pub struct Forbidden {
 #[derive(Default)]
 pub struct ForbiddenSet {
     pub(super) all: Vec<Forbidden>,
-    index: OnceLock<LiteralIndex>,
     kept: AtomicUsize,
+}
+
+/// The patterns that apply to the same files, by their positions among all.
+#[derive(Default)]
+pub struct ForbiddenGroup {
+    pub(super) positions: Vec<usize>,
+    index: OnceLock<LiteralIndex>,
 }
 
 impl ForbiddenSet {
@@ -35,14 +41,12 @@ impl ForbiddenSet {
         &self.all[position]
     }
 
-    /// The positions of the patterns that could match somewhere in the text.
-    pub(super) fn candidates(&self, text: &str) -> Vec<usize> {
-        let ways = |(position, forbidden): (usize, &Forbidden)| {
-            literals::of_regex(&forbidden.pattern).into_iter().map(move |pieces| (position, pieces))
+    /// The positions of the group's patterns that could match somewhere in the text.
+    pub(super) fn candidates(&self, group: &ForbiddenGroup, text: &str) -> Vec<usize> {
+        let ways = |position: &usize| {
+            std::iter::repeat(*position).zip(literals::of_regex(&self.all[*position].pattern))
         };
-        self.index
-            .get_or_init(|| LiteralIndex::new(self.all.iter().enumerate().flat_map(ways)))
-            .candidates(text)
+        group.index.get_or_init(|| LiteralIndex::new(group.positions.iter().flat_map(ways))).candidates(text)
     }
 
     pub fn regex(&self, position: usize) -> Result<Cow<'_, Regex>> {

@@ -225,7 +225,7 @@ impl Graph {
     /// Builds now what a scan would build at its first file, for a caller that has time to spare.
     pub fn build_indexes(&self) {
         self.spellings();
-        self.forbidden_in("", "");
+        self.forbidden_in(&[], "");
     }
 
     /// Whether a citation that resolves to nothing is written like one of this repository's records.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::Graph;
-use super::forbidden::{Forbidden, ForbiddenSet};
+use super::forbidden::{Forbidden, ForbiddenGroup, ForbiddenSet};
 use crate::git::Snapshot;
 use crate::model::{NodeId, Standing};
 use crate::sources::departures::Departures;
@@ -20,6 +20,8 @@ pub struct Scope {
     pub governs: Patterns,
     /// Each of those patterns, with the record that has it.
     written: Vec<(NodeId, Located<String>)>,
+    /// Empty for a record that forbids everywhere.
+    forbids: ForbiddenGroup,
 }
 
 /// A pattern under `governs` that matches no file.
@@ -37,6 +39,7 @@ pub struct Scopes {
     scopes: Vec<Scope>,
     index: PatternIndex,
     forbidden: ForbiddenSet,
+    everywhere: ForbiddenGroup,
 }
 
 type Field = fn(&Record) -> &[Located<String>];
@@ -57,14 +60,12 @@ impl Graph {
         &self.indexed_scopes().forbidden
     }
 
-    /// The forbidden patterns that apply to the file and that its text may have, each with its scope.
-    pub fn forbidden_in(&self, path: &str, text: &str) -> Vec<(usize, &Scope)> {
-        let Scopes { scopes, forbidden, .. } = self.indexed_scopes();
-        let with_scope = forbidden
-            .candidates(text)
-            .into_iter()
-            .map(|position| (position, &scopes[forbidden.get(position).scope]));
-        with_scope.filter(|(_, scope)| scope.governs.is_empty() || scope.governs.matches(path)).collect()
+    /// The forbidden patterns that a file under these scopes may have in its text, each with its own scope.
+    pub fn forbidden_in(&self, governing: &[&Scope], text: &str) -> Vec<(usize, &Scope)> {
+        let Scopes { scopes, forbidden, everywhere, .. } = self.indexed_scopes();
+        let groups = governing.iter().map(|scope| &scope.forbids).chain([everywhere]);
+        let positions = groups.flat_map(|group| forbidden.candidates(group, text));
+        positions.map(|position| (position, &scopes[forbidden.get(position).scope])).collect()
     }
 
     /// Whether the record forbids something, and has no scope that narrows where.
@@ -158,8 +159,11 @@ impl Graph {
                     scope,
                     compiled: OnceLock::new(),
                 };
+                let (first, mut own) = (all.forbidden.all.len(), ForbiddenGroup::default());
                 all.forbidden.all.extend(forbids.into_iter().map(forbidden));
-                all.scopes.push(Scope { record, governs, written });
+                let group = if governs.is_empty() { &mut all.everywhere } else { &mut own };
+                group.positions.extend(first..all.forbidden.all.len());
+                all.scopes.push(Scope { record, governs, written, forbids: own });
             }
             all.index = PatternIndex::new(all.scopes.iter().map(|scope| &scope.governs));
             all

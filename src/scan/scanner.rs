@@ -156,28 +156,28 @@ impl<'a> Scanner<'a> {
             || (self.by_place && self.is_code(path) && is_placed())
     }
 
-    pub fn scan(&self, file: &FileVersions<'_>) -> Result<Scan> {
+    pub fn scan<'f>(&self, file: &FileVersions<'f>) -> Result<Scan> {
         let reads_new = self.reads(file.path);
         let reads_old = if file.old_path == file.path { reads_new } else { self.reads(file.old_path) };
         let old = if reads_new && !reads_old { "" } else { file.old };
         let is_document = self.is_document(file.path);
-        let side = |path, text, is_read: bool| FileVersion {
-            text,
-            path,
-            annotations: annotations::in_file(text),
-            is_document,
-            citations: if (is_read || is_document) && !text.is_empty() {
-                self.citations(path, text)
-            } else {
-                Vec::new()
-            },
-            scopes: if !text.is_empty() && self.is_code(path) {
-                self.graph.scopes_of(path)
-            } else {
-                Vec::new()
-            },
-            forbidden: if self.is_code(path) { self.graph.forbidden_in(path, text) } else { Vec::new() },
-            is_read,
+        let side = |path, text: &'f str, is_read: bool| {
+            let is_code = !text.is_empty() && self.is_code(path);
+            let scopes = if is_code { self.graph.scopes_of(path) } else { Vec::new() };
+            FileVersion {
+                text,
+                path,
+                annotations: annotations::in_file(text),
+                is_document,
+                citations: if (is_read || is_document) && !text.is_empty() {
+                    self.citations(path, text)
+                } else {
+                    Vec::new()
+                },
+                forbidden: if is_code { self.graph.forbidden_in(&scopes, text) } else { Vec::new() },
+                scopes,
+                is_read,
+            }
         };
         let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
         let must_be_grounded =

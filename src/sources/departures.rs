@@ -71,7 +71,7 @@ impl Departures {
         for _ in 0..MOST_MOVES {
             let last = self.below(&place).map(|file| file.step).max();
             let Some(next) = last.and_then(|step| self.destination(&place, step)) else { break };
-            if snapshot.find_file(&next, &mut |_| true)?.is_some() {
+            if snapshot.exists(&next)? {
                 return Ok(Some(next));
             }
             place = next;

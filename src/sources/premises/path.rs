@@ -21,7 +21,10 @@ fn glob(pattern: &str) -> Option<GlobMatcher> {
 
 /// The folder that every match lies in.
 fn fixed_folder(pattern: &str) -> &str {
-    pattern.find(WILDCARDS).map_or(pattern, |at| parent(&pattern[..=at]))
+    pattern
+        .bytes()
+        .position(|byte| WILDCARDS.contains(&char::from(byte)))
+        .map_or(pattern, |at| parent(&pattern[..=at]))
 }
 
 /// Whether the pattern matches the file or a folder above it.
@@ -83,12 +86,13 @@ impl PremiseKind for PathKind {
     }
 
     fn evaluate(&self, terms: &Terms, evaluator: &Evaluator<'_>) -> Result<PremiseStatus> {
-        let matches = matcher(&terms.subject);
+        let (matches, folder) = (matcher(&terms.subject), fixed_folder(&terms.subject));
+        let exists = match folder == terms.subject {
+            true => evaluator.snapshot.exists(folder)?,
+            false => evaluator.snapshot.find_file(folder, &mut |file| matches(file))?.is_some(),
+        };
         let (state, finding) =
-            match evaluator.snapshot.find_file(fixed_folder(&terms.subject), &mut |file| matches(file))? {
-                Some(_) => (PremiseState::Holds, "exists"),
-                None => (PremiseState::Broken, "does not exist"),
-            };
+            if exists { (PremiseState::Holds, "exists") } else { (PremiseState::Broken, "does not exist") };
         Ok(PremiseStatus::new(state, self.source_type(), &terms.subject, finding.to_owned()))
     }
 
