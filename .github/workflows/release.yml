@@ -37,7 +37,7 @@ jobs:
           persist-credentials: false
       - name: The tag must be the version in Cargo.toml
         run: grep -F "version = \"${GITHUB_REF_NAME#v}\"" <(head -n 5 Cargo.toml)
-      - run: rustup update stable && rustup target add "$TARGET" && pipx install maturin
+      - run: rustup update stable && rustup target add "$TARGET" && pipx install maturin wheel
       - run: scripts/release/build "$TARGET"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
