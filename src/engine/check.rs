@@ -237,9 +237,13 @@ impl Run<'_> {
             findings: result.findings,
         };
         // Freeing a thousand records takes a tenth of a hook's time, and nothing need wait for it.
-        drop_in_background((
-            graph, earlier, self.found, self.earlier, self.comparison.changes, self.comparison.memo,
-        ));
+        let leftovers =
+            (graph, earlier, self.found, self.earlier, self.comparison.changes, self.comparison.memo);
+        if self.loader.engine.exits_next {
+            std::mem::forget(leftovers)
+        } else {
+            drop_in_background(leftovers)
+        }
         Ok(result)
     }
 

@@ -178,26 +178,18 @@ impl Engine {
     fn staged(&self, parent: Option<Oid>, message: Option<&str>) -> Result<Vec<Comparison<'_>>> {
         let repo = &self.repo;
         let diff = repo.start_staged_diff(parent)?;
-        let (changes, read) = concurrently(
-            || repo.changes(diff),
+        let memo = self.memo(loader::COMMIT_CACHE);
+        let (history, (records, files)) = concurrently(
+            || self.history(parent),
             || {
-                let memo = self.memo(loader::COMMIT_CACHE);
-                let (history, (records, files)) = concurrently(
-                    || self.history(parent),
-                    || {
-                        let files = repo.files_at(parent);
-                        (files.as_ref().ok().and_then(|files| self.records_at(files, &memo)), files)
-                    },
-                );
-                let before = RepoState {
-                    files: files?,
-                    history: Arc::new(history?),
-                    tips: parent.into_iter().collect(),
-                };
-                Ok((records.and_then(|records| self.prebuilt(&before, records)), before, memo))
+                let files = repo.files_at(parent);
+                (files.as_ref().ok().and_then(|files| self.records_at(files, &memo)), files)
             },
         );
-        let (changes, (prebuilt, before, memo)) = (Arc::from(changes?), read?);
+        let before =
+            RepoState { files: files?, history: Arc::new(history?), tips: parent.into_iter().collect() };
+        let prebuilt = records.and_then(|records| self.prebuilt(&before, records));
+        let changes = Arc::from(repo.changes(diff)?);
         let others = repo.merge_heads()?;
         let mut arriving: Vec<Commit> = others
             .iter()

@@ -83,6 +83,8 @@ pub struct Engine {
     pub options: Options,
     /// What has gone from the repository up to HEAD.
     past: drift::PastDepartures,
+    /// Whether the process ends after one check, so that its memory need not be freed.
+    exits_next: bool,
 }
 
 /// The repository as it is now, and its graph.
@@ -103,15 +105,16 @@ impl Engine {
             repo: Repo::open(&options.git, sources::is_source)?,
             options: options.clone(),
             past: Default::default(),
+            exits_next: false,
         })
     }
 
-    /// For a check of what is staged. Git takes longer to list that than anything else takes, so it starts first.
+    /// For a process that only checks what is staged. Listing that takes longest, so git starts on it first.
     pub fn open_for_commit(options: &Options) -> Result<Self> {
         let diff = crate::git::start_index_diff(&options.git, "HEAD")?;
         let mut engine = Self::open(options)?;
         engine.repo.keep_staged_diff(diff);
-        Ok(engine)
+        Ok(Self { exits_next: true, ..engine })
     }
 
     /// A path from where the user stands, or an absolute one, as a path from the root.

@@ -38,6 +38,10 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             })
             .transpose()
     };
+    if files.len() < 2 * FILES_PER_TASK {
+        // Starting the pool would take longer than the work.
+        return files.iter().filter_map(|file| scan_one(file).transpose()).collect();
+    }
     files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
 }
 
