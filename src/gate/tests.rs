@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use crate::edit::premise_list::{PremiseSwap, swap_premises};
-use crate::graph::tests::{graph_of, seeded};
+use crate::graph::tests::graph_of;
 use crate::model::{Premise, id};
 use crate::scan::citation::Finder;
 use crate::scan::{annotations, comments};
@@ -14,6 +14,7 @@ use crate::sources::config::Config;
 use crate::sources::premises::KINDS;
 use crate::sources::premises::tests::evaluate;
 use crate::sources::record::mentions;
+use crate::util::property_tests::seeded;
 
 /// Random bytes rarely get past a parser's first line, so inputs are strung from these.
 const PIECES: &[&str] = &[

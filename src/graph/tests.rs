@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::published::Published;
 use super::*;
@@ -7,10 +6,7 @@ use crate::model::Premise;
 use crate::sources::patterns::Patterns;
 use crate::sources::premises::tests::{snapshot_of, with_evaluator};
 use crate::sources::record::{self, Dependency, Fact, Located, SearchArea};
-
-pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0xCA7D), failure_persistence: None, ..Config::default() }
-}
+use crate::util::property_tests::seeded;
 
 fn build(records: Vec<Arc<Record>>) -> Graph {
     with_evaluator(&[], |evaluator| {

@@ -119,7 +119,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::graph::tests::seeded(2000))]
+        #![proptest_config(crate::util::property_tests::seeded(2000))]
         #[test]
         fn no_match_of_a_regex_is_ruled_out(
             pattern in r"(\(\?i\))?(a|b|K|é|\\w|\\b|\.|\[ab\]|\(a\|bb\)|\||\*|\?|\+|\^|\$){1,6}",

@@ -5,6 +5,8 @@ pub mod encoding;
 pub mod env;
 pub mod error;
 pub mod literals;
+#[cfg(test)]
+pub mod property_tests;
 pub mod random;
 pub mod rank;
 pub mod runtime;

@@ -141,7 +141,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::graph::tests::seeded(200))]
+        #![proptest_config(crate::util::property_tests::seeded(200))]
 
         #[test]
         fn every_linked_box_has_a_place_of_its_own(edges in prop::collection::vec((0..14_usize, 0..14_usize), 0..24)) {

@@ -3,8 +3,9 @@ use proptest::prelude::*;
 use super::Standing::{self, Active, Deprecated, Proposed, Rejected, Superseded};
 use super::discover::Candidate;
 use super::document;
-use crate::graph::tests::{graph_of, seeded};
+use crate::graph::tests::graph_of;
 use crate::util::encoding::{Encoding, decode_lines};
+use crate::util::property_tests::seeded;
 
 /// What ADR 12 says of itself, and how that is read. `31` means that ADR 31 is its successor.
 const OWN_STATUS: &[(&str, Standing, bool)] = &[
