@@ -179,13 +179,10 @@ impl Engine {
         let repo = &self.repo;
         let diff = repo.start_staged_diff(parent)?;
         let memo = self.memo(loader::COMMIT_CACHE);
-        let (history, (records, files)) = concurrently(
-            || self.history(parent),
-            || {
-                let files = repo.files_at(parent);
-                (files.as_ref().ok().and_then(|files| self.records_at(files, &memo)), files)
-            },
-        );
+        let (history, (records, files)) = self.history_while(parent, || {
+            let files = repo.files_at(parent);
+            (files.as_ref().ok().and_then(|files| self.records_at(files, &memo)), files)
+        });
         let before =
             RepoState { files: files?, history: Arc::new(history?), tips: parent.into_iter().collect() };
         let prebuilt = records.and_then(|records| self.prebuilt(&before, records));
@@ -286,7 +283,7 @@ impl Engine {
             self.parse_ahead(&files.before, &memo);
             Ok((files, self.commits_between(base, head)?, theirs, memo))
         };
-        let (history, read) = concurrently(|| self.history(head), read);
+        let (history, read) = self.history_while(head, read);
         let (Merged { before: base_files, after: merged, changes, from_head }, ours, theirs, memo) = read?;
         let history = origins::traced(
             repo,

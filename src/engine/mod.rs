@@ -36,7 +36,7 @@ use crate::sources::record::mentions::Mentions;
 use crate::sources::{self, commits};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;
-use crate::util::threads::concurrently;
+use crate::util::threads::{concurrently, leaving_one_core};
 
 /// A team's published graph.
 pub trait Remote: Send + Sync {
@@ -133,6 +133,16 @@ impl Engine {
         self.repo.history(tip, commits::may_claim, |history| {
             origins::trace(&self.repo, history, tip.as_slice(), &[])
         })
+    }
+
+    /// Reads the history and does `work` at once. Listing every commit takes longer, so git then keeps a core.
+    fn history_while<T: Send>(
+        &self,
+        tip: Option<Oid>,
+        work: impl FnOnce() -> T + Send,
+    ) -> (Result<History>, T) {
+        let is_quick = self.repo.is_history_quick();
+        concurrently(|| self.history(tip), || if is_quick { work() } else { leaving_one_core(work) })
     }
 
     /// The work tree's graph. `asked` are ids that the user named, which may be other repositories'.
