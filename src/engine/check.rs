@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::comparison::Comparison;
 use super::drift::PastDepartures;
 use super::loader::{self, Loader, Prebuilt};
+use super::scanning::Scans;
 use super::{CheckScope, Engine, consequences, decisions, details, merging, scanning};
 use crate::gate::{self, Change, Consequences, GateResult, Limit, Message, Mode, Scanned, rules};
 use crate::git::{Oid, Snapshot};
@@ -175,20 +176,25 @@ impl Run<'_> {
         let earlier = self.earlier_graph()?;
         let scan = || self.scan(&graph, earlier.as_ref());
         let (of_whole_tree, scans) = match self.request.mode {
-            Mode::WholeTree => concurrently(
-                || consequences::of_whole_tree(&self.loader, &self.comparison.after, &graph).map(Some),
-                scan,
-            ),
+            Mode::WholeTree => {
+                let (loader, state) = (&self.loader, &self.comparison.after);
+                // Read first, since they need the threads that the scan keeps busy until it ends.
+                let mentions = consequences::mentions_for_drift(loader, state, &graph)?;
+                concurrently(|| consequences::of_whole_tree(loader, state, &graph, &mentions).map(Some), scan)
+            }
             Mode::Change | Mode::BeforeMessage => (Ok(None), scan()),
         };
         let (mut of_whole_tree, mut scans) = (of_whole_tree?, scans?);
-        let wanted = self.records_to_look_up(Scanned { graph: &graph, scans: &scans });
+        let wanted = self.records_to_look_up(Scanned { graph: &graph, scans: &scans.non_empty });
         if !wanted.is_empty() {
             graph = self.build(wanted)?;
             (scans, of_whole_tree) = (self.scan(&graph, earlier.as_ref())?, None);
         }
-        let mut result =
-            self.run_gate(Scanned { graph: &graph, scans: &scans }, earlier.as_ref(), of_whole_tree)?;
+        let mut result = self.run_gate(
+            Scanned { graph: &graph, scans: &scans.non_empty },
+            earlier.as_ref(),
+            of_whole_tree,
+        )?;
         result.findings.retain(|finding| {
             finding
                 .file
@@ -216,7 +222,7 @@ impl Run<'_> {
         let blocking = result.findings.first().filter(|first| first.is_error()).and_then(|first| first.node);
         let result = CheckResult {
             receipt: Receipt {
-                files: scans.len(),
+                files: scans.files_read,
                 records: graph.records.len(),
                 commits: self.comparison.after.history.len(),
                 baselined: result.baselined,
@@ -275,7 +281,7 @@ impl Run<'_> {
             .transpose()
     }
 
-    fn scan(&self, graph: &Graph, earlier: Option<&Graph>) -> Result<Vec<Scan>> {
+    fn scan(&self, graph: &Graph, earlier: Option<&Graph>) -> Result<Scans> {
         let scanner = Scanner::for_gate(
             graph,
             earlier.unwrap_or(graph),
@@ -333,7 +339,7 @@ impl Run<'_> {
             (earlier.unwrap_or(after.graph), local_after.as_ref().unwrap_or(after.graph));
         let restore = |(records, settled): (_, Vec<NodeId>)| {
             let graph = loader.graph_of(&comparison.after, records, &loader.published, &settled)?;
-            Ok((self.scan(&graph, earlier)?, graph))
+            Ok((self.scan(&graph, earlier)?.non_empty, graph))
         };
         let restored = gate::without_loosenings(before, local_after).map(restore).transpose()?;
         let (own_baseline, baseline) = match request.ignore_baseline {
@@ -353,7 +359,8 @@ impl Run<'_> {
             consequences: &match (known, request.mode) {
                 (Some(known), _) => known,
                 (None, Mode::WholeTree) => {
-                    consequences::of_whole_tree(loader, &comparison.after, after.graph)?
+                    let mentions = consequences::mentions_for_drift(loader, &comparison.after, after.graph)?;
+                    consequences::of_whole_tree(loader, &comparison.after, after.graph, &mentions)?
                 }
                 (None, Mode::Change | Mode::BeforeMessage) => {
                     consequences::of_change(loader, comparison, before, local_after)?

@@ -1,9 +1,9 @@
 //! Reads what a change does beyond its own lines. Each part is read only if the change could bring it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::comparison::Comparison;
-
 use super::loader::{Loader, RepoState};
 use super::{drift, scanning};
 use crate::gate::{Consequences, Stranded, rules};
@@ -13,6 +13,7 @@ use crate::graph::{Graph, match_records, newly_retired};
 use crate::model::{NodeId, Site, Via};
 use crate::sources::codeowners::Codeowners;
 use crate::sources::departures::Departures;
+use crate::sources::record::mentions::Mentions;
 use crate::util::error::Result;
 use crate::util::text::is_markup;
 
@@ -47,18 +48,31 @@ pub fn of_change(
     Ok(consequences)
 }
 
-pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Consequences> {
+/// Nothing if drift is turned off.
+pub fn mentions_for_drift(
+    loader: &Loader<'_>,
+    state: &RepoState<'_>,
+    graph: &Graph,
+) -> Result<Vec<Arc<Mentions>>> {
+    if loader.config.is_on(&rules::drift::RULE) {
+        drift::mentions(loader, state, graph)
+    } else {
+        Ok(Vec::new())
+    }
+}
+
+pub fn of_whole_tree(
+    loader: &Loader<'_>,
+    state: &RepoState<'_>,
+    graph: &Graph,
+    mentions: &[Arc<Mentions>],
+) -> Result<Consequences> {
     let (repo, past) = (&loader.engine.repo, &loader.engine.past);
     let mut consequences =
         Consequences { outdated_indexes: graph.outdated_indexes(&state.files)?, ..Consequences::default() };
-    let mentions = if loader.config.is_on(&rules::drift::RULE) {
-        drift::mentions(loader, state, graph)?
-    } else {
-        Vec::new()
-    };
     let count_empty =
         |files: &Files<'_>| graph.empty_scopes(files, &Departures::default(), false).map(|empty| empty.len());
-    let (may_drift, empty) = (drift::names_something(&mentions), count_empty(&state.files)?);
+    let (may_drift, empty) = (drift::names_something(mentions), count_empty(&state.files)?);
     if !may_drift && empty == 0 {
         return Ok(consequences);
     }
@@ -72,7 +86,7 @@ pub fn of_whole_tree(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) 
         None => past.get(repo, repo.head)?,
     };
     if may_drift {
-        consequences.drift = drift::search(loader, state, graph, &mentions, departures, Period::History)?;
+        consequences.drift = drift::search(loader, state, graph, mentions, departures, Period::History)?;
     }
     if empty > 0 {
         consequences.empty_scopes = graph.empty_scopes(&state.files, departures, false)?;

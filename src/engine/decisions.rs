@@ -61,7 +61,9 @@ pub fn involved(
         &loader.engine.repo,
         &comparison.changes,
         &Scanner::for_nodes(graph, &loader.config, |_| true),
-    )? {
+    )?
+    .non_empty
+    {
         for hit in scan.gained.iter().filter(|hit| !hit.is_history) {
             let (Target::Node(node), HitKind::Via(via)) = (&hit.target, hit.kind) else { continue };
             let how = if via == Via::Governs { Involvement::Governs } else { Involvement::Cited };

@@ -1,5 +1,7 @@
 //! Feeds files to the scanner, on every core.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 
 use super::loader::{Loader, RepoState};
@@ -15,7 +17,14 @@ use crate::util::error::{Error, Result};
 const FILES_PER_TASK: usize = 16;
 const LARGE_FILE: usize = 16 << 20;
 
-pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result<Vec<Scan>> {
+pub struct Scans {
+    pub files_read: usize,
+    /// Most files hold nothing that was looked for, and their scans are not kept.
+    pub non_empty: Vec<Scan>,
+}
+
+pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result<Scans> {
+    let files_read = AtomicUsize::new(0);
     let scan_one = |file: &ChangedFile| {
         if file.old == file.new || !scanner.needs(&file.path) {
             return Ok(None);
@@ -26,23 +35,26 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
         require_room(&file.path, &new, if old.is_empty() { 0 } else { 2 })?;
         let others =
             file.in_other_parents.iter().map(|other| repo.text(Some(other))).collect::<Result<Vec<_>>>()?;
-        (old != new && !is_lfs_pointer(&new))
-            .then(|| {
-                scanner.scan(&FileVersions {
-                    path: &file.path,
-                    old_path: file.old_path(),
-                    old: &old,
-                    new: &new,
-                    in_other_parents: &others,
-                })
-            })
-            .transpose()
+        if old == new || is_lfs_pointer(&new) {
+            return Ok(None);
+        }
+        files_read.fetch_add(1, Ordering::Relaxed);
+        let scan = scanner.scan(&FileVersions {
+            path: &file.path,
+            old_path: file.old_path(),
+            old: &old,
+            new: &new,
+            in_other_parents: &others,
+        })?;
+        Ok((!scan.is_empty()).then_some(scan))
     };
-    if files.len() < 2 * FILES_PER_TASK {
+    let non_empty: Result<_> = if files.len() < 2 * FILES_PER_TASK {
         // Starting the pool would take longer than the work.
-        return files.iter().filter_map(|file| scan_one(file).transpose()).collect();
-    }
-    files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
+        files.iter().filter_map(|file| scan_one(file).transpose()).collect()
+    } else {
+        files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
+    };
+    Ok(Scans { non_empty: non_empty?, files_read: files_read.into_inner() })
 }
 
 /// Running out of memory would abort the process, so the room to compare a large file is asked for first.
@@ -71,7 +83,7 @@ pub fn sites(
         scan(&loader.engine.repo, files, &Scanner::for_nodes(graph, &loader.config, |node| wanted[node]))?;
     let codeowners = Codeowners::read(&state.files)?;
     let mut sites = Vec::new();
-    for scan in scans.iter().filter(|scan| !scan.gained.is_empty()) {
+    for scan in scans.non_empty.iter().filter(|scan| !scan.gained.is_empty()) {
         let owners = codeowners.owners(&scan.path);
         for hit in &scan.gained {
             if let (Target::Node(node), HitKind::Via(via), false) = (&hit.target, hit.kind, hit.is_history) {

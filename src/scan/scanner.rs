@@ -61,6 +61,17 @@ pub struct Scan {
     pub ungrounded: Option<u32>,
 }
 
+impl Scan {
+    pub fn is_empty(&self) -> bool {
+        let Self { path: _, gained, lost, existing, waivers, ungrounded } = self;
+        gained.is_empty()
+            && lost.is_empty()
+            && existing.is_empty()
+            && waivers.is_empty()
+            && ungrounded.is_none()
+    }
+}
+
 /// Both versions of a file. A missing or binary one is empty.
 pub struct FileVersions<'a> {
     pub path: &'a str,
