@@ -109,12 +109,17 @@ impl Engine {
         })
     }
 
+    /// For a process that ends after its check.
+    pub fn open_for_one_check(options: &Options) -> Result<Self> {
+        Ok(Self { exits_next: true, ..Self::open(options)? })
+    }
+
     /// For a process that only checks what is staged. Listing that takes longest, so git starts on it first.
     pub fn open_for_commit(options: &Options) -> Result<Self> {
         let diff = crate::git::start_index_diff(&options.git, "HEAD")?;
-        let mut engine = Self::open(options)?;
+        let mut engine = Self::open_for_one_check(options)?;
         engine.repo.keep_staged_diff(diff);
-        Ok(Self { exits_next: true, ..engine })
+        Ok(engine)
     }
 
     /// A path from where the user stands, or an absolute one, as a path from the root.

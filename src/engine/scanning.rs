@@ -15,6 +15,8 @@ use crate::util::error::{Error, Result};
 
 /// Fewer files than this are not worth waking another thread for.
 const FILES_PER_TASK: usize = 16;
+/// With more, one thread is still working long after the others have finished.
+const MOST_FILES_PER_TASK: usize = 256;
 const LARGE_FILE: usize = 16 << 20;
 
 pub struct Scans {
@@ -52,7 +54,12 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
         // Starting the pool would take longer than the work.
         files.iter().filter_map(|file| scan_one(file).transpose()).collect()
     } else {
-        files.par_iter().with_min_len(FILES_PER_TASK).filter_map(|file| scan_one(file).transpose()).collect()
+        files
+            .par_iter()
+            .with_min_len(FILES_PER_TASK)
+            .with_max_len(MOST_FILES_PER_TASK)
+            .filter_map(|file| scan_one(file).transpose())
+            .collect()
     };
     Ok(Scans { non_empty: non_empty?, files_read: files_read.into_inner() })
 }
