@@ -28,7 +28,9 @@ fn shop() -> Repo {
 
 /// Whether it succeeded, and what it printed.
 fn run(repo: &Repo, command: &str) -> (bool, String) {
-    let output = repo.command("sh", &["-c", &format!("exec 2>&1; {command}")]).output().unwrap();
+    let mut shell = repo.command("sh", &["-c", &format!("exec 2>&1; {command}")]);
+    // npm would advertise its newer version whenever its registry answers in time.
+    let output = shell.env("npm_config_update_notifier", "false").output().unwrap();
     let lines = String::from_utf8(output.stdout).unwrap();
     (output.status.success(), lines.trim_end().lines().map(|line| format!("{}\n", line.trim_end())).collect())
 }
