@@ -87,17 +87,11 @@ impl Git {
                 .env(format!("GIT_CONFIG_VALUE_{number}"), value);
             command.env("GIT_CONFIG_COUNT", (number + 1).to_string());
         }
-        command.args(args).current_dir(&self.dir);
+        // With `current_dir`, a static binary would fork. That is slower, and can deadlock in mimalloc.
+        command.arg("-C").arg(&self.dir).args(args);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = command.spawn().map_err(|error| {
-            if self.dir.is_dir() {
-                Error::new(format!("cannot run git: {error}"), "install git 2.31 or later and put it on PATH")
-            } else {
-                Error::new(
-                    format!("{} is not a folder", self.dir.display()),
-                    "give -C a folder in a git repository",
-                )
-            }
+            Error::new(format!("cannot run git: {error}"), "install git 2.31 or later and put it on PATH")
         })?;
         Ok(Running { child, name: args.first().copied().unwrap_or_default().to_owned() })
     }

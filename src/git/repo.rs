@@ -79,6 +79,12 @@ impl Repo {
 }
 
 fn not_a_repository(dir: &Path, stderr: &[u8]) -> Error {
+    if !dir.is_dir() {
+        return Error::new(
+            format!("{} is not a folder", dir.display()),
+            "give -C a folder in a git repository",
+        );
+    }
     let dir = std::path::absolute(dir).unwrap_or_else(|_| dir.to_owned());
     Error::new(
         format!(

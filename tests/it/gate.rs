@@ -164,6 +164,10 @@ fn bad_input_is_exit_2_with_its_cause_and_fix() {
         &repo.run(2, &["-C", "..", "check"]).stderr,
         &["not in the work tree of a git repository", "-C DIR"],
     );
+    for command in [&["check"][..], &["check", "--staged"], &["status"]] {
+        let stderr = repo.run(2, &[&["-C", "nowhere"], command].concat()).stderr;
+        assert_has(&stderr, &["nowhere is not a folder", "give -C a folder"]);
+    }
     assert_has(
         &repo.run(2, &["check", "--base=--output=x"]).stderr,
         &["`--output=x` is not a commit", "git fetch"],
