@@ -18,7 +18,7 @@ use crate::sources::baseline::Baseline;
 use crate::sources::record::FoundRecords;
 use crate::util::error::{Error, Result};
 use crate::util::text::is_within;
-use crate::util::threads::{concurrently, drop_in_background};
+use crate::util::threads::concurrently;
 
 #[derive(Clone, Debug)]
 pub struct CheckRequest {
@@ -174,21 +174,11 @@ impl Run<'_> {
         let mut graph = prebuilt.map_or_else(|| self.build(Vec::new()), Ok)?;
         loader::require_readable(&graph)?;
         let earlier = self.earlier_graph()?;
-        let scan = || self.scan(&graph, earlier.as_ref());
-        let (of_whole_tree, scans) = match self.request.mode {
-            Mode::WholeTree => {
-                let (loader, state) = (&self.loader, &self.comparison.after);
-                // Read first, since they need the threads that the scan keeps busy until it ends.
-                let mentions = consequences::mentions_for_drift(loader, state, &graph)?;
-                concurrently(|| consequences::of_whole_tree(loader, state, &graph, &mentions).map(Some), scan)
-            }
-            Mode::Change | Mode::BeforeMessage => (Ok(None), scan()),
-        };
-        let (mut of_whole_tree, mut scans) = (of_whole_tree?, scans?);
+        let (mut scans, mut of_whole_tree) = self.read_files(&graph, earlier.as_ref())?;
         let wanted = self.records_to_look_up(Scanned { graph: &graph, scans: &scans.non_empty });
         if !wanted.is_empty() {
             graph = self.build(wanted)?;
-            (scans, of_whole_tree) = (self.scan(&graph, earlier.as_ref())?, None);
+            (scans, of_whole_tree) = self.read_files(&graph, earlier.as_ref())?;
         }
         let mut result = self.run_gate(
             Scanned { graph: &graph, scans: &scans.non_empty },
@@ -242,13 +232,11 @@ impl Run<'_> {
             blocking: blocking.map(|node| graph.status(node)),
             findings: result.findings,
         };
-        // Freeing a thousand records takes a tenth of a hook's time, and nothing need wait for it.
-        let leftovers =
-            (graph, earlier, self.found, self.earlier, self.comparison.changes, self.comparison.memo);
         if self.loader.engine.exits_next {
-            std::mem::forget(leftovers)
-        } else {
-            drop_in_background(leftovers)
+            // Freeing a thousand records takes a tenth of a hook's time.
+            std::mem::forget((
+                graph, earlier, self.found, self.earlier, self.comparison.changes, self.comparison.memo,
+            ));
         }
         Ok(result)
     }
@@ -279,6 +267,17 @@ impl Run<'_> {
             .as_ref()
             .map(|earlier| self.loader.local_graph(&self.comparison.before, earlier))
             .transpose()
+    }
+
+    /// Scans the changed files. For the whole tree, it finds the consequences meanwhile.
+    fn read_files(&self, graph: &Graph, earlier: Option<&Graph>) -> Result<(Scans, Option<Consequences>)> {
+        let scan = || self.scan(graph, earlier);
+        if self.request.mode != Mode::WholeTree {
+            return Ok((scan()?, None));
+        }
+        let (consequences, scans) =
+            consequences::of_whole_tree_while(&self.loader, &self.comparison.after, graph, scan)?;
+        Ok((scans?, Some(consequences)))
     }
 
     fn scan(&self, graph: &Graph, earlier: Option<&Graph>) -> Result<Scans> {
@@ -329,7 +328,7 @@ impl Run<'_> {
         &self,
         after: Scanned<'_>,
         earlier: Option<&Graph>,
-        known: Option<Consequences>,
+        of_whole_tree: Option<Consequences>,
     ) -> Result<GateResult> {
         let Self { request, comparison, loader, .. } = self;
         let has_published_records = earlier.is_some() && !loader.published.records.is_empty();
@@ -356,16 +355,8 @@ impl Run<'_> {
             comparison.lacks_base.then_some(Limit::NoBase),
         ];
         gate::check(&Change {
-            consequences: &match (known, request.mode) {
-                (Some(known), _) => known,
-                (None, Mode::WholeTree) => {
-                    let mentions = consequences::mentions_for_drift(loader, &comparison.after, after.graph)?;
-                    consequences::of_whole_tree(loader, &comparison.after, after.graph, &mentions)?
-                }
-                (None, Mode::Change | Mode::BeforeMessage) => {
-                    consequences::of_change(loader, comparison, before, local_after)?
-                }
-            },
+            consequences: &of_whole_tree
+                .map_or_else(|| consequences::of_change(loader, comparison, before, local_after), Ok)?,
             before,
             after,
             local_after,

@@ -16,6 +16,7 @@ use crate::sources::departures::Departures;
 use crate::sources::record::mentions::Mentions;
 use crate::util::error::Result;
 use crate::util::text::is_markup;
+use crate::util::threads::concurrently;
 
 pub fn of_change(
     loader: &Loader<'_>,
@@ -48,20 +49,24 @@ pub fn of_change(
     Ok(consequences)
 }
 
-/// Nothing if drift is turned off.
-pub fn mentions_for_drift(
+/// The consequences in the whole tree, found while `scan` runs.
+pub fn of_whole_tree_while<T>(
     loader: &Loader<'_>,
     state: &RepoState<'_>,
     graph: &Graph,
-) -> Result<Vec<Arc<Mentions>>> {
-    if loader.config.is_on(&rules::drift::RULE) {
-        drift::mentions(loader, state, graph)
+    scan: impl FnOnce() -> T,
+) -> Result<(Consequences, T)> {
+    // Read first, since they need the threads that the scan keeps busy until it ends.
+    let mentions = if loader.config.is_on(&rules::drift::RULE) {
+        drift::mentions(loader, state, graph)?
     } else {
-        Ok(Vec::new())
-    }
+        Vec::new()
+    };
+    let (consequences, scanned) = concurrently(|| of_whole_tree(loader, state, graph, &mentions), scan);
+    Ok((consequences?, scanned))
 }
 
-pub fn of_whole_tree(
+fn of_whole_tree(
     loader: &Loader<'_>,
     state: &RepoState<'_>,
     graph: &Graph,

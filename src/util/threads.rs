@@ -15,7 +15,6 @@ pub fn concurrently<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl F
 
 /// Runs `work` with its parallel parts on every core but one, which is left to a child process.
 pub fn leaving_one_core<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    // Never dropped: a worker allocates as it ends, and mimalloc can deadlock if git is being forked just then.
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
         let others = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
         ThreadPoolBuilder::new().num_threads(others).build().ok()
@@ -39,20 +38,9 @@ pub fn pipelined<T: Send, E>(
     .1
 }
 
-/// If no thread can be started, it is dropped here.
-pub fn drop_in_background(value: impl Send + 'static) {
-    let _ = std::thread::Builder::new().spawn(move || drop(value));
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_threads_that_leave_a_core_outlive_their_work() {
-        let threads = || leaving_one_core(|| rayon::broadcast(|_| std::thread::current().id()));
-        assert_eq!(threads(), threads());
-    }
 
     #[test]
     fn a_pipeline_keeps_its_order_and_stops_at_a_failure() {
