@@ -58,7 +58,7 @@ pub fn shell_word(word: &str) -> String {
 }
 
 /// `str::rsplit_once` for one ASCII byte, which on short paths is several times faster.
-fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+pub fn split_last(text: &str, separator: u8) -> Option<(&str, &str)> {
     text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
 }
 

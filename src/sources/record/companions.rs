@@ -1,12 +1,14 @@
 //! Documents that share a record's number without being that record.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use rayon::prelude::*;
 
 use super::vocabulary::{AMENDMENT_WORDS, COMPANION_FOLDERS, COMPANION_WORDS, TASK_FOLDERS};
-use super::{Record, is_record_folder, number_space, stem};
+use super::{RECORDS_PER_THREAD, Record, is_record_folder, number_space, stem};
 use crate::model::id::{Key, prefixed_id};
-use crate::util::text::{ancestors, file_name, has_word, parent};
+use crate::util::text::{ancestors, file_name, has_word, parent, split_last};
 
 /// Where a document that only accompanies a record may have that record.
 #[derive(Clone, Copy)]
@@ -18,8 +20,9 @@ enum Companion {
 }
 
 fn companion(record: &Record) -> Option<Companion> {
-    let last_word = stem(&record.path).rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-    let first_word = stem(&record.path)
+    let stem = stem(&record.path);
+    let last_word = stem.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    let first_word = stem
         .split(|c: char| !c.is_alphabetic())
         .find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("adr"));
     let last_in_title = record.title.rsplit(' ').next();
@@ -32,16 +35,16 @@ fn companion(record: &Record) -> Option<Companion> {
     } else if is_named_so {
         Some(Companion::InItsFolder)
     } else {
-        (is_outside_record_folders(record) && prefixed_id(stem(&record.path)).is_some())
+        (is_outside_record_folders(record) && prefixed_id(stem).is_some())
             .then_some(Companion::InNearbyFolder)
     }
 }
 
 /// The record that a file such as `qa/review-adr-12-draft.md` is about. A project's own prefix is in capitals.
 fn subject(record: &Record) -> Option<Key> {
-    let id = prefixed_id(stem(&record.path))?;
+    let id = is_outside_record_folders(record).then(|| prefixed_id(stem(&record.path)))??;
     let (kind, rest) = id.split_at(id.find("ADR-")?);
-    (kind.contains(char::is_lowercase) && is_outside_record_folders(record)).then(|| Key::of(rest))
+    kind.contains(char::is_lowercase).then(|| Key::of(rest))
 }
 
 fn is_outside_record_folders(record: &Record) -> bool {
@@ -50,26 +53,25 @@ fn is_outside_record_folders(record: &Record) -> bool {
 
 /// A plan, or an index entry, that shares a record's number must not change its standing.
 pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
-    let kinds: Vec<Option<Companion>> = records.iter().map(|record| companion(record)).collect();
-    let stems: HashSet<&str> = records
-        .iter()
-        .filter(|record| record.heading.is_none())
-        .filter_map(|record| Some(record.path.rsplit_once('.')?.0))
-        .collect();
+    let stems: LazyLock<HashSet<&str>, _> = LazyLock::new(|| {
+        let whole_files = records.iter().filter(|record| record.heading.is_none());
+        whole_files.filter_map(|record| Some(split_last(&record.path, b'.')?.0)).collect()
+    });
     // `0012-tiles-rollout.md` beside `0012-tiles.md`. `ADR-012.md` has no title, so nothing extends it.
     let has_title =
         |name: &str| name.trim_start_matches(|c: char| !c.is_ascii_digit()).contains(char::is_alphabetic);
     let extends_a_name = |record: &Record| {
-        let own = record.path.rsplit_once('.').map_or("", |(stem, _)| stem);
+        let own = split_last(&record.path, b'.').map_or("", |(stem, _)| stem);
         let name_start = own.len() - file_name(own).len();
-        record.key().number().is_some()
-            && own[name_start..]
-                .rmatch_indices(['-', '_', '.'])
-                .any(|(at, _)| has_title(&own[name_start..][..at]) && stems.contains(&own[..name_start + at]))
+        own[name_start..]
+            .rmatch_indices(['-', '_', '.'])
+            .any(|(at, _)| has_title(&own[name_start..][..at]) && stems.contains(&own[..name_start + at]))
+            && record.key().number().is_some()
     };
-    let kinds: Vec<Option<Companion>> = (records.iter().zip(kinds))
-        .map(|(record, kind)| kind.or_else(|| extends_a_name(record).then_some(Companion::InItsFolder)))
+    let kinds: Vec<Option<Companion>> = (records.par_iter().with_min_len(RECORDS_PER_THREAD))
+        .map(|record| companion(record).or_else(|| extends_a_name(record).then_some(Companion::InItsFolder)))
         .collect();
+    drop(stems);
     if kinds.iter().all(Option::is_none) {
         return;
     }
@@ -97,11 +99,11 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
 /// Drops logs such as `tasks/login/adr.md`, where each task numbers its decisions from 1 again.
 pub fn drop_task_notes(records: &mut Vec<Arc<Record>>) {
     let tasks_folder = |record: &Record| {
-        let folder = parent(parent(&record.path));
+        let folder = record.heading.as_ref().map(|_| parent(parent(&record.path)))?;
         let is_for_tasks = |name: &str| {
             has_word(TASK_FOLDERS, name.trim_start_matches('.')) || has_word(&["doc", "docs"], name)
         };
-        (record.heading.is_some() && folder.split('/').any(is_for_tasks)).then(|| folder.to_owned())
+        folder.split('/').any(is_for_tasks).then(|| folder.to_owned())
     };
     let mut first_files: HashMap<(String, Key), &str> = HashMap::new();
     let mut repeating: HashSet<String> = HashSet::new();

@@ -7,7 +7,8 @@ use super::vocabulary::{
 use crate::model::Standing;
 use crate::model::id::{numbered_id, prefixed_id, starts_with_date, starts_with_digit};
 use crate::util::text::{
-    ancestors, extension, file_name, has_word, is_markup, is_within, parent, strip_prefix_ignore_case,
+    ancestors, extension, file_name, has_word, is_markup, is_within, parent, split_last,
+    strip_prefix_ignore_case,
 };
 
 pub const ADR_DIR: &str = ".adr-dir";
@@ -24,7 +25,7 @@ pub fn may_hold_records(path: &str) -> bool {
 fn file_stem(path: &str) -> &str {
     let name = file_name(path.trim_end_matches('/'));
     let has_extension = is_markup(name) || has_word(&["txt", "html"], extension(name));
-    name.rsplit_once('.').filter(|_| has_extension).map_or(name, |(stem, _)| stem)
+    split_last(name, b'.').filter(|_| has_extension).map_or(name, |(stem, _)| stem)
 }
 
 /// The name that a record goes by: its file's, or its folder's if the file is a README.

@@ -101,7 +101,11 @@ fn is_status_key(key: &str) -> bool {
 /// A key that is one slip away from one of ours would otherwise turn a rule off in silence.
 fn misspelt(entry: &KeyValue<'_>) -> Option<Problem> {
     const OURS: [&str; 5] = ["depends_on", "forbids", "governs", "supersedes", "superseded_by"];
-    let is_near = |ours: &&str| strsim::osa_distance(&key_name(ours), &entry.key) == 1;
+    let length = entry.key.chars().count();
+    let is_near = |ours: &&str| {
+        ours.bytes().filter(|byte| *byte != b'_').count().abs_diff(length) <= 1
+            && strsim::osa_distance(&key_name(ours), &entry.key) == 1
+    };
     // `superseded: false` is a key of its own in some templates.
     let meant =
         OURS.into_iter().find(is_near).filter(|_| entry.key != "superseded" && !values(entry).is_empty())?;

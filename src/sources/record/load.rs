@@ -12,7 +12,7 @@ use super::discover::{
     ADR_DIR, Candidate, LOG4BRAINS, candidate, is_record_folder, last_resort, may_hold_records, number_space,
 };
 use super::variants::{drop_earlier_versions, drop_translations};
-use super::{Problem, Record, document};
+use super::{Problem, RECORDS_PER_THREAD, Record, document};
 use crate::git::{Memo, Snapshot};
 use crate::model::id::own_prefix;
 use crate::sources::files::is_sample;
@@ -59,7 +59,7 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
     };
 
     let readings_of = |candidate: &(dyn Fn(&str) -> Option<Candidate> + Sync)| -> Vec<_> {
-        (paths.par_iter().with_min_len(128))
+        (paths.par_iter().with_min_len(RECORDS_PER_THREAD))
             .filter_map(|path| Some((*path, candidate(path).filter(|_| !is_made_up(path))?)))
             .map(|(path, candidate)| (path, candidate, read(snapshot, path, candidate, memo)))
             .collect()
@@ -74,7 +74,9 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
     let mut found = FoundRecords::default();
     for (path, candidate, reading) in readings {
         match reading {
-            Ok(_) if snapshot.is_link(path) && candidate == Candidate::Record => {
+            Ok(reading)
+                if reading.0.is_empty() && candidate == Candidate::Record && snapshot.is_link(path) =>
+            {
                 let help = "move the record here, or list its real folder under `records` in cavdax.toml";
                 found.skipped.push((
                     path.to_owned(),
@@ -90,14 +92,23 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
     drop_task_notes(&mut found.records);
     drop_companions(&mut found.records);
     drop_unshared_prefixes(&mut found.records);
-    let taken: HashSet<&str> = found.records.iter().map(|record| record.path.as_str()).collect();
-    let folders: HashSet<&str> = taken.iter().map(|path| parent(path)).collect();
-    found.documents = paths
-        .iter()
-        .filter(|path| folders.contains(parent(path)) && !taken.contains(*path))
-        .map(|path| (*path).to_owned())
-        .collect();
+    found.documents = documents_beside(&found.records, &paths);
     found
+}
+
+/// The files in the records' folders that hold no record. Both lists are in the order of their paths.
+fn documents_beside(records: &[Arc<Record>], paths: &[&str]) -> Vec<String> {
+    let mut taken = records.iter().map(|record| record.path.as_str()).peekable();
+    let (mut folders, mut others) = (Vec::new(), Vec::new());
+    for &path in paths {
+        if std::iter::from_fn(|| taken.next_if_eq(&path)).count() == 0 {
+            others.push(path);
+        } else if folders.last() != Some(&parent(path)) {
+            folders.push(parent(path));
+        }
+    }
+    let folders: HashSet<&str> = folders.into_iter().collect();
+    others.into_iter().filter(|path| folders.contains(parent(path))).map(str::to_owned).collect()
 }
 
 fn read(

@@ -34,6 +34,9 @@ use super::waiver::Waiver;
 use crate::model::id::{self, Key};
 use crate::model::{Premise, Reference, Standing};
 
+/// Fewer take less time than handing them to another thread.
+const RECORDS_PER_THREAD: usize = 128;
+
 /// What one record says of itself, before any other is consulted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Record;
+use rayon::prelude::*;
+
 use super::vocabulary::LANGUAGE_TAGS;
+use super::{RECORDS_PER_THREAD, Record};
 use crate::model::id::Key;
-use crate::util::text::{has_word, parent};
+use crate::util::text::{has_word, parent, split_last};
 
 /// `ja`, `zh-CN` or `pt_BR`.
 fn is_language(tag: &str) -> bool {
@@ -17,7 +19,7 @@ fn is_language(tag: &str) -> bool {
 
 /// The path without its language, and that language: `adr/0001-a.ja.md` or `ja/adr/0001-a.md`.
 fn without_language(path: &str) -> Option<(String, &str)> {
-    let (stem, extension) = path.rsplit_once('.')?;
+    let (stem, extension) = split_last(path, b'.')?;
     let suffixes = stem.rmatch_indices(['.', '_', '-']).take(2).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
     if let Some((original, tag)) = suffixes.filter(|(_, tag)| is_language(tag)).last() {
         return Some((format!("{original}.{extension}"), tag));
@@ -32,7 +34,7 @@ fn without_language(path: &str) -> Option<(String, &str)> {
 
 /// The path without its version, and that version: `adr/0001-a.v2.md`.
 fn without_version(path: &str) -> Option<(String, u32)> {
-    let (stem, extension) = path.rsplit_once('.')?;
+    let (stem, extension) = split_last(path, b'.')?;
     let (original, tag) = stem.rsplit_once(['.', '_', '-'])?;
     let number = tag.strip_prefix(['v', 'V']).or_else(|| tag.strip_prefix("rev"))?;
     Some((format!("{original}.{extension}"), number.parse().ok()?))
@@ -40,15 +42,19 @@ fn without_version(path: &str) -> Option<(String, u32)> {
 
 /// Of `0001-a.md`, `0001-a.v2.md` and `0001-a.v3.md`, the last is what the id means.
 pub fn drop_earlier_versions(records: &mut Vec<Arc<Record>>) {
+    if !records
+        .par_iter()
+        .with_min_len(RECORDS_PER_THREAD)
+        .any(|record| without_version(&record.path).is_some())
+    {
+        return;
+    }
     let mut newest: HashMap<(String, Key), u32> = HashMap::new();
     for (record, (path, version)) in
         records.iter().filter_map(|record| Some((record, without_version(&record.path)?)))
     {
         let known = newest.entry((path, record.key())).or_default();
         *known = version.max(*known);
-    }
-    if newest.is_empty() {
-        return;
     }
     records.retain(|record| {
         let (path, version) = without_version(&record.path).unwrap_or_else(|| (record.path.clone(), 0));
@@ -57,7 +63,11 @@ pub fn drop_earlier_versions(records: &mut Vec<Arc<Record>>) {
 }
 
 pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
-    if !records.iter().any(|record| without_language(&record.path).is_some()) {
+    if !records
+        .par_iter()
+        .with_min_len(RECORDS_PER_THREAD)
+        .any(|record| without_language(&record.path).is_some())
+    {
         return;
     }
     // The original has no language in its path, or failing that is in English, or comes first.
