@@ -96,15 +96,9 @@ impl Files<'_> {
                 continue;
             }
             let (old, new) = (repo.tree_bytes(old)?, repo.tree_bytes(new)?);
-            let old = repo.entries(&old)?.into_iter();
-            let mut old: HashMap<_, _> =
-                old.map(|entry| ((entry.name, entry.mode == FOLDER_MODE), entry)).collect();
-            let pairs: Vec<_> = (repo.entries(&new)?.into_iter())
-                .map(|entry| (old.remove(&(entry.name, entry.mode == FOLDER_MODE)), Some(entry)))
-                .collect();
-            for (before, after) in pairs.into_iter().chain(old.into_values().map(|entry| (Some(entry), None)))
-            {
-                let Some(entry) = after.or(before).filter(|_| before != after) else { continue };
+            let (old, new) = (repo.entries(&old)?, repo.entries(&new)?);
+            for (before, after) in differing(&old, &new) {
+                let Some(entry) = after.or(before) else { continue };
                 path.clone_from(&folder);
                 path.push_str(&entry.name.to_str_lossy());
                 if entry.mode == FOLDER_MODE {
@@ -121,4 +115,23 @@ impl Files<'_> {
         }
         Ok(Self { repo, tree: Some(tree), layers: Vec::new(), entries: Arc::new(files) })
     }
+}
+
+/// Each entry that is not the same in both trees, as it was and as it is.
+fn differing<'a>(
+    mut old: &[TreeEntry<'a>],
+    mut new: &[TreeEntry<'a>],
+) -> Vec<(Option<TreeEntry<'a>>, Option<TreeEntry<'a>>)> {
+    // Most commits change a few entries of a folder, so the rest need no lookup.
+    let same_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    (old, new) = (&old[same_start..], &new[same_start..]);
+    let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+    (old, new) = (&old[..old.len() - same_end], &new[..new.len() - same_end]);
+
+    let key = |entry: &TreeEntry<'a>| (entry.name, entry.mode == FOLDER_MODE);
+    let mut old: HashMap<_, _> = old.iter().map(|entry| (key(entry), *entry)).collect();
+    let mut pairs: Vec<_> = new.iter().map(|entry| (old.remove(&key(entry)), Some(*entry))).collect();
+    pairs.retain(|(before, after)| before != after);
+    pairs.extend(old.into_values().map(|entry| (Some(entry), None)));
+    pairs
 }
