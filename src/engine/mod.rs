@@ -24,14 +24,14 @@ pub use comparison::CheckScope;
 pub use push::Push;
 
 use self::loader::{Loader, RepoState};
-use crate::git::{ChangedFile, Content, Git, History, Oid, Repo};
+use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
 use crate::graph::published::{Published, WhyUnavailable};
 use crate::graph::{Graph, advice};
 use crate::model::id::ForeignId;
 use crate::model::{Action, CONFIG_FILE, Drift, NodeId, Premise, Status};
 use crate::sources::config::Config;
 use crate::sources::premises::{Evaluator, IssueStates};
-
+use crate::sources::record::ParsedFile;
 use crate::sources::record::mentions::Mentions;
 use crate::sources::{self, commits};
 use crate::util::error::{Error, Result};
@@ -140,6 +140,12 @@ impl Engine {
         })
     }
 
+    /// Both are cached, so together they take about as long as listing the files.
+    fn history_and_memo(&self, tip: Option<Oid>, memo: &Memo<ParsedFile>) -> Result<History> {
+        memo.read_ahead();
+        self.history(tip)
+    }
+
     /// Reads the history and does `work` at once. Listing every commit takes longer, so git then keeps a core.
     fn history_while<T: Send>(
         &self,
@@ -161,22 +167,25 @@ impl Engine {
     }
 
     fn work_tree(&self, asked: &[String], own: bool) -> Result<LoadedRepo<'_>> {
-        let (history, files) = concurrently(|| self.history(self.repo.head), || self.repo.work_files());
+        let memo = self.memo(loader::WORK_TREE_CACHE);
+        let (history, files) =
+            concurrently(|| self.history_and_memo(self.repo.head, &memo), || self.repo.work_files());
         let files: Arc<[ChangedFile]> = files?.into();
         let state = RepoState {
             files: self.repo.snapshot_of(&files),
             history: Arc::new(history?),
             tips: self.repo.head.into_iter().collect(),
         };
-        Ok(LoadedRepo { files, ..self.load_state(state, asked, own, loader::WORK_TREE_CACHE)? })
+        Ok(LoadedRepo { files, ..self.load_state(state, asked, own, memo)? })
     }
 
     /// The graph of one commit, without what a server knows.
     pub fn at(&self, commit: Oid) -> Result<LoadedRepo<'_>> {
+        let memo = self.memo(loader::COMMIT_CACHE);
         let (history, files) =
-            concurrently(|| self.history(Some(commit)), || self.repo.files_at(Some(commit)));
+            concurrently(|| self.history_and_memo(Some(commit), &memo), || self.repo.files_at(Some(commit)));
         let state = RepoState { files: files?, history: Arc::new(history?), tips: vec![commit] };
-        self.load_state(state, &[], false, loader::COMMIT_CACHE)
+        self.load_state(state, &[], false, memo)
     }
 
     fn load_state<'p>(
@@ -184,9 +193,9 @@ impl Engine {
         state: RepoState<'p>,
         asked: &[String],
         own: bool,
-        cache: &'static str,
+        memo: Arc<Memo<ParsedFile>>,
     ) -> Result<LoadedRepo<'p>> {
-        let mut loader = Loader::new(self, state.config()?.unwrap_or_default(), self.memo(cache));
+        let mut loader = Loader::new(self, state.config()?.unwrap_or_default(), memo);
         let found = loader.records(&state)?;
         loader.consult(&[&found], asked.iter().filter_map(|id| ForeignId::parse(id)), own)?;
         let graph = Arc::new(concurrently(|| loader.store(), || loader.graph(&state, &found)).1?);

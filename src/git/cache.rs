@@ -1,11 +1,11 @@
 //! A cache that no verdict depends on (ADR-0003): what cannot be trusted is a miss, and what cannot
 //! be written is forgotten.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -51,12 +51,13 @@ impl Cache {
     }
 }
 
-/// Results of a pure function, keyed by a hash of its input.
+/// Results of a pure function, keyed by a hash of its input. They keep the order in which they were first asked for,
+/// so that the next run finds neighbours side by side in memory.
 pub struct Memo<T> {
     /// The cache and the name of its file, which is read at the first question.
     source: Option<(Cache, &'static str)>,
-    stored: OnceLock<HashMap<u128, (T, AtomicBool)>>,
-    fresh: Mutex<HashMap<u128, T>>,
+    stored: OnceLock<IndexMap<u128, (T, AtomicBool)>>,
+    fresh: Mutex<IndexMap<u128, T>>,
     /// How many of `fresh` are in the file.
     saved: AtomicUsize,
 }
@@ -72,7 +73,12 @@ impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
         Self { source: Some((cache.clone(), name)), ..Self::default() }
     }
 
-    fn stored(&self) -> &HashMap<u128, (T, AtomicBool)> {
+    /// Reads the file now, for a caller that has a core to spare.
+    pub fn read_ahead(&self) {
+        self.stored();
+    }
+
+    fn stored(&self) -> &IndexMap<u128, (T, AtomicBool)> {
         self.stored.get_or_init(|| {
             let entries: Vec<(u128, T)> =
                 self.source.as_ref().and_then(|(cache, name)| cache.load(name)).unwrap_or_default();
