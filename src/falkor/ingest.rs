@@ -70,25 +70,30 @@ impl Server {
         // The process ends next, and freeing a large graph took a tenth of a small ingest.
         let loaded = ManuallyDrop::new(engine.at(head)?);
         let name = engine.required_name(loaded.config())?;
-        let (connection, overview) = self.open(loaded.config().graph())?;
-        let origin = repo.remote_name()?.map(|origin| origin.to_lowercase());
-        let published = overview.repos().remove(name.as_str());
-        if let Some(published) = published.as_ref().filter(|_| !force) {
-            provenance::require_no_fork(&name, published, origin.as_deref())?;
-            if !any_branch {
-                provenance::require_default_branch(repo)?;
+        let ask = || {
+            let (connection, overview) = self.open(loaded.config().graph())?;
+            let origin = repo.remote_name()?.map(|origin| origin.to_lowercase());
+            let published = overview.repos().remove(name.as_str());
+            if let Some(published) = published.as_ref().filter(|_| !force) {
+                provenance::require_no_fork(&name, published, origin.as_deref())?;
+                if !any_branch {
+                    provenance::require_default_branch(repo)?;
+                }
             }
-        }
-        let former_names = provenance::former_names(&overview, &name, loaded.history());
-        let since = published.map(|published| repo.find_commit(&published.commit)).transpose()?.flatten();
-        let (times, projection) =
-            concurrently(|| Times::read(repo, &loaded.graph, since, head), || Projection::of(&loaded, name));
+            let former_names = provenance::former_names(&overview, &name, loaded.history());
+            let since = published.map(|published| repo.find_commit(&published.commit)).transpose()?.flatten();
+            Ok((connection, origin, former_names, Times::read(repo, &loaded.graph, since, head)?))
+        };
+        // Asking only waits for the server and git, so the nodes are made meanwhile.
+        let (answers, digested) =
+            concurrently(ask, || Projection::of(&loaded, name.clone()).map(Digested::new));
+        let (connection, origin, former_names, times) = answers?;
         let ingest = ManuallyDrop::new(Ingest {
             head: Some(head),
             origin,
             force,
-            times: times?,
-            ..Ingest::new(engine, projection?, log_step)
+            times,
+            ..Ingest::new(engine, digested?, log_step)
         });
         Ok(Ingested { former_names, ..ingest.publish(connection)? })
     }
@@ -110,12 +115,13 @@ impl Server {
             ));
         }
         let no_graph = Graph::default();
-        Ingest::new(engine, Projection::empty(&no_graph, name.to_owned()), log_step).publish(connection)
+        Ingest::new(engine, Digested::new(Projection::empty(&no_graph, name.to_owned())), log_step)
+            .publish(connection)
     }
 }
 
 impl<'a> Ingest<'a> {
-    fn new(engine: &'a Engine, projection: Projection<'a>, log_step: &'a dyn Fn(&str)) -> Self {
+    fn new(engine: &'a Engine, digested: Digested<'a>, log_step: &'a dyn Fn(&str)) -> Self {
         let style = ProgressStyle::with_template("{spinner} {msg} {human_pos}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
         Self {
@@ -123,7 +129,7 @@ impl<'a> Ingest<'a> {
             head: None,
             origin: None,
             force: false,
-            digested: Digested::new(projection),
+            digested,
             times: Times::default(),
             progress: ProgressBar::new_spinner().with_style(style),
             log_step,

@@ -28,9 +28,7 @@ impl<'g> Projection<'g> {
         let room = graph.nodes.len() + 2 * graph.records.len() + 1024;
         let mut projection =
             Self { repo, graph, items: Vec::with_capacity(room), by_uid: HashMap::with_capacity(room) };
-        let ungrounded = graph.ungrounded();
-        let own: Vec<usize> =
-            (0..graph.nodes.len()).map(|node| projection.node(node, ungrounded[node])).collect();
+        let own: Vec<usize> = (0..graph.nodes.len()).map(|node| projection.node(node)).collect();
         let sources: Vec<Option<usize>> =
             graph.decisions().map(|record| projection.source_of(record, own[record])).collect();
         for node in 0..graph.nodes.len() {
@@ -79,14 +77,17 @@ impl<'g> Projection<'g> {
         (index, item)
     }
 
-    fn node(&mut self, node: NodeId, ungrounded: bool) -> usize {
+    fn node(&mut self, node: NodeId) -> usize {
         let graph = self.graph;
         let id = graph.id(node);
         let (index, item) = match &graph.nodes[node].kind {
             Kind::Decision => {
                 let (index, item) = self.of_record(Label::Decision, id, node, node);
-                item.flags =
-                    Flags { directive: graph.records[node].is_directive(), ungrounded, ..Flags::default() };
+                item.flags = Flags {
+                    directive: graph.records[node].is_directive(),
+                    ungrounded: graph.is_ungrounded(node),
+                    ..Flags::default()
+                };
                 (index, item)
             }
             Kind::Fact { record, claim, line } => {

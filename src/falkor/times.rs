@@ -8,6 +8,7 @@ use crate::graph::Graph;
 use crate::model::HopKind as Label;
 use crate::sources::record::number_space;
 use crate::util::error::Result;
+use crate::util::text::parent;
 
 /// More folders than this are slower to name than to leave out.
 const MOST_FOLDERS: usize = 100;
@@ -21,7 +22,8 @@ pub struct Times {
 
 impl Times {
     pub fn read(repo: &Repo, graph: &Graph, published: Option<Oid>, head: Oid) -> Result<Self> {
-        let folders: BTreeSet<&str> = graph.records.iter().map(|record| number_space(&record.path)).collect();
+        let by_folder = graph.records.chunk_by(|a, b| parent(&a.path) == parent(&b.path));
+        let folders: BTreeSet<&str> = by_folder.map(|records| number_space(&records[0].path)).collect();
         let is_narrow = folders.len() <= MOST_FOLDERS && !folders.contains("");
         let folders = if is_narrow { Vec::from_iter(folders) } else { Vec::new() };
         let range = published.map_or_else(|| head.to_string(), |published| format!("{published}..{head}"));

@@ -48,6 +48,8 @@ impl Graph {
 
     fn add_records(&mut self) {
         let records = self.records.clone();
+        self.names.reserve(records.len());
+        self.nodes.reserve(records.len());
         for (index, record) in records.iter().enumerate() {
             self.names.add(&record.id, index);
             self.nodes.push(Node {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::published::Lookup;
 use super::{Graph, Kind};
-use crate::model::id::sort_key;
+use crate::model::id::{is_directive, sort_key};
 use crate::model::{NodeId, PremiseState, Standing, Verdict};
 
 /// Why a node is stale.
@@ -30,6 +30,7 @@ impl Graph {
         for (index, node) in self.nodes.iter().enumerate() {
             node.links.iter().for_each(|link| self.dependents[link.to].push(index));
         }
+        self.ungrounded = self.find_ungrounded();
         self.stale = vec![None; self.nodes.len()];
         self.hops = vec![OnceLock::new(); self.nodes.len()];
         let mut holding_links: Vec<usize> = self.nodes.iter().map(|node| node.links.len()).collect();
@@ -64,10 +65,10 @@ impl Graph {
 
     fn seeds(&self) -> VecDeque<(NodeId, Stale)> {
         let mut seeds: Vec<(NodeId, Stale)> = (0..self.nodes.len())
-            .zip(self.ungrounded())
-            .filter_map(|(node, ungrounded)| {
-                let (verdict, distance) =
-                    self.own_verdict(node).or(ungrounded.then_some((Verdict::NoGrounding, 0)))?;
+            .filter_map(|node| {
+                let (verdict, distance) = self
+                    .own_verdict(node)
+                    .or(self.is_ungrounded(node).then_some((Verdict::NoGrounding, 0)))?;
                 Some((
                     node,
                     Stale { verdict, cause: node, distance, via: None, order: 0, length: 0, tail: node },
@@ -113,14 +114,21 @@ impl Graph {
         Some((verdict, 0))
     }
 
-    /// For each node, whether it is a directive that reaches no fact and has nothing else to blame:
-    /// it has no link, or its links only go round among directives.
-    pub fn ungrounded(&self) -> Vec<bool> {
+    /// Whether it is a directive that reaches no fact and has nothing else to blame: it has no link, or its links
+    /// only go round among directives.
+    pub fn is_ungrounded(&self, node: NodeId) -> bool {
+        self.ungrounded[node]
+    }
+
+    fn find_ungrounded(&self) -> Vec<bool> {
         let is_live_directive = |node: NodeId| {
-            node < self.records.len()
-                && self.records[node].is_directive()
+            self.decisions().contains(&node)
+                && is_directive(self.id(node))
                 && !self.standing(node).is_retired()
         };
+        if !self.decisions().any(is_live_directive) {
+            return vec![false; self.nodes.len()];
+        }
         let is_end = |node: NodeId| {
             self.nodes[node].links.is_empty()
                 || !(is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared))

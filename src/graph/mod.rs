@@ -106,6 +106,7 @@ pub struct Graph {
     pub documents: Vec<String>,
     names: names::Names,
     stale: Vec<Option<Stale>>,
+    ungrounded: Vec<bool>,
     /// For each node, another repository's record that it rests on and that could not be looked up.
     unverified: Vec<Option<NodeId>>,
     dependents: Vec<Vec<NodeId>>,

@@ -74,6 +74,10 @@ impl Files {
 }
 
 impl Names {
+    pub fn reserve(&mut self, ids: usize) {
+        self.ids.reserve(ids);
+    }
+
     pub fn add(&mut self, id: &str, node: NodeId) {
         self.ids.entry(Key::of(id)).or_default().nodes.push(node);
     }
