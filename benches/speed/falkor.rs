@@ -12,7 +12,7 @@ const GATE: &str = concat!(
 const FOUR_HOPS: &str = "MATCH (d:Decision {id: $id}) OPTIONAL MATCH (d)-[:DEPENDS_ON*1..4]->(f:Fact)-[:EXTRACTED_FROM]->(s:Source) \
     RETURN d.status, collect({fact: f.id, stale: f.is_stale, source: s.id, status: s.status})";
 const BATCH: usize = 10_000;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 
 struct Graph {
     link: redis::Connection,
@@ -121,20 +121,43 @@ fn measure(scratch: &Path, url: &str, nodes: usize) -> Sample {
     commit(&generate::record_path(records + 1), "---\nsupersedes: ADR-0002\n---\n".to_owned());
     let commits = ["HEAD~", "HEAD"].map(|revision| git(&repo, &["rev-parse", revision]));
 
-    let mut round = || {
+    let mut ingests = |program: &str| {
         ours.clear();
-        bare.clear();
         let _ = std::fs::remove_dir_all(repo.join(".git/cavdax"));
-        let [first, next] = commits.each_ref().map(|commit| {
+        commits.each_ref().map(|commit| {
             git(&repo, &["update-ref", "HEAD", commit]);
-            run(&repo, CAVDAX, &["ingest", "--falkordb", url])
-        });
-        [first, next, timed(|| bare.load_bare(records))]
+            run(&repo, program, &["ingest", "--falkordb", url])
+        })
     };
-    let rounds: Vec<[Sample; 3]> = (0..ROUNDS).map(|_| round()).collect();
-    let [first, next, load] = [0, 1, 2].map(|part| median(rounds.iter().map(|round| round[part]).collect()));
-    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), None, first, load);
+    // BENCH_EARLIER names the binary of an earlier version, which this one must keep up with.
+    let earlier = std::env::var("BENCH_EARLIER").ok();
+    let (mut earlier_rounds, mut rounds, mut loads) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        bare.clear();
+        earlier_rounds.extend(earlier.as_deref().map(&mut ingests));
+        rounds.push(ingests(CAVDAX));
+        loads.push(timed(|| bare.load_bare(records)));
+    }
+    let medians =
+        |rounds: &[[Sample; 2]]| [0, 1].map(|part| median(rounds.iter().map(|round| round[part]).collect()));
+    let [first, next] = medians(&rounds);
+    report(&format!("{nodes} nodes: first ingest / bare UNWIND"), None, first, median(loads));
     report(&format!("{nodes} nodes: one supersession / first ingest"), None, next, first);
+    if earlier.is_some() {
+        let [earlier_first, earlier_next] = medians(&earlier_rounds);
+        report(
+            &format!("{nodes} nodes: first ingest / the earlier version's"),
+            Some(1.0),
+            first,
+            earlier_first,
+        );
+        report(
+            &format!("{nodes} nodes: one supersession / the earlier version's"),
+            Some(1.0),
+            next,
+            earlier_next,
+        );
+    }
 
     let gate = GATE.replace("LABEL", "Decision");
     let asked = || (0..).map(|seed| 3 * (1 + pick(seed, records / 3)));
