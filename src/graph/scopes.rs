@@ -42,6 +42,8 @@ pub struct Scopes {
     everywhere: ForbiddenGroup,
 }
 
+/// Own or inherited, each with the record that it is written in.
+type HeldPatterns<'g> = Vec<(NodeId, &'g Located<String>)>;
 type Field = fn(&Record) -> &[Located<String>];
 
 impl Graph {
@@ -128,27 +130,29 @@ impl Graph {
         self.records.iter().any(|record| !record.governs.is_empty())
     }
 
+    /// Each record in force that has patterns, with those under `governs` and those under `forbids`.
+    pub fn patterns_in_force(&self) -> impl Iterator<Item = (NodeId, [HeldPatterns<'_>; 2])> {
+        let mut predecessors: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
+        for record in self.decisions().filter(|record| self.standing(*record) != Standing::Rejected) {
+            let successors = self.nodes[record].successors.iter();
+            successors.for_each(|successor| predecessors.entry(*successor).or_default().push(record));
+        }
+        self.decisions().filter(|record| self.standing(*record).in_force()).filter_map(move |record| {
+            let no_predecessors = HashMap::new();
+            let governs = self.inherited(record, |record| &record.governs, &predecessors);
+            let forbids = self.inherited(
+                record,
+                |record| &record.forbids,
+                if self.records[record].is_directive() { &predecessors } else { &no_predecessors },
+            );
+            (!governs.is_empty() || !forbids.is_empty()).then_some((record, [governs, forbids]))
+        })
+    }
+
     fn indexed_scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| {
-            let mut predecessors: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
-            for record in self.decisions().filter(|record| self.standing(*record) != Standing::Rejected) {
-                self.nodes[record]
-                    .successors
-                    .iter()
-                    .for_each(|successor| predecessors.entry(*successor).or_default().push(record));
-            }
             let mut all = Scopes::default();
-            for record in self.decisions().filter(|record| self.standing(*record).in_force()) {
-                let no_predecessors = HashMap::new();
-                let governs = self.inherited(record, |record| &record.governs, &predecessors);
-                let forbids = self.inherited(
-                    record,
-                    |record| &record.forbids,
-                    if self.records[record].is_directive() { &predecessors } else { &no_predecessors },
-                );
-                if governs.is_empty() && forbids.is_empty() {
-                    continue;
-                }
+            for (record, [governs, forbids]) in self.patterns_in_force() {
                 let written = governs.iter().map(|(record, pattern)| (*record, (*pattern).clone())).collect();
                 let governs = Patterns::new(governs.iter().map(|(_, pattern)| pattern.value.as_str()));
                 let scope = all.scopes.len();
@@ -170,13 +174,13 @@ impl Graph {
         })
     }
 
-    /// A record's own values, else those of the nearest predecessors that have some; each with its record.
+    /// A record's own values, else those of the nearest predecessors that have some.
     fn inherited(
         &self,
         record: NodeId,
         field: Field,
         predecessors: &HashMap<NodeId, Vec<NodeId>>,
-    ) -> Vec<(NodeId, &Located<String>)> {
+    ) -> HeldPatterns<'_> {
         let (mut values, mut pending, mut seen) = (Vec::new(), vec![record], HashSet::new());
         while let Some(next) = pending.pop() {
             let data = &self.records[next];

@@ -148,6 +148,22 @@ fn a_rule_cannot_be_dodged_by_a_trailer_a_narrowing_or_a_successor_in_name_only(
 }
 
 #[test]
+fn an_inherited_scope_cannot_be_swapped_to_dodge_a_rule() {
+    let successor = "supersedes: ADR-1\nforbids: eval";
+    for (id, keys) in [
+        ("ADR-2", &*format!("{successor}\ngoverns: lib/**")),
+        ("ADR-1", "governs: lib/**"),
+        ("ADR-1", "governs: [src/**, '!src/a.js']"),
+    ] {
+        let repo = Repo::new();
+        repo.record("ADR-1", "governs: src/**").record("ADR-2", successor);
+        repo.write("src/a.js", "go();\n").write("lib/b.js", "go();\n").commit("Forbid");
+        assert_eq!(repo.record(id, keys).staged(0).rules(), json!([]));
+        repo.write("src/a.js", "eval(x);\n").staged(1).has(json!({"rule": "loosened", "decision": id}));
+    }
+}
+
+#[test]
 fn a_first_baseline_does_not_excuse_the_change_that_adds_it() {
     let repo = Repo::with_stale_decision();
     repo.record("DEC-6", "depends_on: ADR-1\ngoverns: api/**").commit("Govern");

@@ -77,16 +77,18 @@ fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
         return Vec::new();
     }
     let mut later = vec![None; before.records.len()];
-    for (new, old) in match_records(before, after).into_iter().enumerate() {
-        old.into_iter().for_each(|old| later[old] = Some(new));
+    let earlier = match_records(before, after);
+    for (new, old) in earlier.iter().enumerate() {
+        old.iter().for_each(|old| later[*old] = Some(new));
     }
+    let swaps = swaps(before, after, &earlier, &later);
     let loosening = |old: NodeId| {
         let plain = act(before, old, after, later[old]);
         let is_swap = plain.is_none();
         Some(Loosening {
             before: old,
             after: later[old],
-            act: plain.or_else(|| swap(before, old, after, later[old]?))?,
+            act: plain.or_else(|| swaps.get(&old).cloned())?,
             is_swap,
         })
     };
@@ -158,16 +160,44 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     })
 }
 
-fn swap(before: &Graph, old: NodeId, after: &Graph, new: NodeId) -> Option<String> {
-    let (earlier, record) = (&before.records[old], &after.records[new]);
-    let lists =
-        [("governs", &earlier.governs, &record.governs), ("forbids", &earlier.forbids, &record.forbids)];
-    lists.into_iter().filter(|_| before.standing(old).in_force() && after.standing(new).in_force()).find_map(
-        |(key, had, has)| {
-            let dropped = had.iter().find(|pattern| !has.iter().any(|kept| kept.value == pattern.value))?;
-            Some(format!("swaps {} under `{key}` of {} for another pattern", dropped.value, earlier.id))
-        },
-    )
+/// The acts that swap a pattern of a record in force, by the record that was edited: that one, or one that it
+/// inherits from.
+fn swaps(
+    before: &Graph,
+    after: &Graph,
+    earlier: &[Option<NodeId>],
+    later: &[Option<NodeId>],
+) -> HashMap<NodeId, String> {
+    let is_edited = |old: &NodeId| {
+        later[*old].is_some_and(|new| {
+            before.records[*old].fingerprint != after.records[new].fingerprint
+                && before.standing(*old).in_force() == after.standing(new).in_force()
+        })
+    };
+    let mut now: HashMap<NodeId, _> = after.patterns_in_force().collect();
+    let mut found = HashMap::new();
+    for (old, had) in before.patterns_in_force() {
+        let Some(new) = later[old].filter(|new| after.standing(*new).in_force()) else { continue };
+        let (id, has) = (before.id(old), now.remove(&new).unwrap_or_default());
+        for (key, (had, has)) in ["governs", "forbids"].into_iter().zip(had.iter().zip(&has)) {
+            let [old_values, new_values] =
+                [had, has].map(|held| Vec::from_iter(held.iter().map(|(_, pattern)| &pattern.value)));
+            let is_new_exception =
+                |value: &&&String| key == "governs" && value.starts_with('!') && !old_values.contains(value);
+            let act = match old_values.iter().find(|value| !new_values.contains(value)) {
+                Some(dropped) => Some(format!("swaps {dropped} under `{key}` of {id} for another pattern")),
+                None => {
+                    new_values.iter().find(is_new_exception).map(|added| format!("narrows {id} with {added}"))
+                }
+            };
+            let holders = had
+                .iter()
+                .map(|(holder, _)| *holder)
+                .chain(has.iter().filter_map(|(holder, _)| earlier[*holder]));
+            found.extend(holders.filter(is_edited).filter_map(|holder| Some((holder, act.clone()?))));
+        }
+    }
+    found
 }
 
 /// The records as they would be without the loosenings, and those put back in place; `None` if there are none.
