@@ -40,10 +40,10 @@ pub fn swap(
     let comments = comments::find(path, text);
     let annotations = annotations::in_file(text);
     let is_waived = |record: NodeId, line: u32| {
-        annotations.waivers.iter().any(|waiver| {
-            (waiver.line..=waiver.line + 1).contains(&line)
-                && graph.resolve_id(&waiver.id, path).contains(&record)
-        })
+        annotations
+            .waivers
+            .iter()
+            .any(|waiver| waiver.covers(line) && graph.resolve_id(&waiver.id, path).contains(&record))
     };
     let is_marker = |place: &Place| {
         annotations.markers.iter().any(|marker| marker.place.span.contains(&place.span.start))

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::premise_list::{flow_list, scalar};
-use super::revalidate::{Edits, Revalidation, one_record, premises_in, prepare_if_grounded, split_premises};
+use super::revalidate::{
+    Edits, Revalidation, is_among, one_record, premises_in, prepare_if_grounded, split_premises,
+};
 use crate::engine::LoadedRepo;
 use crate::model::NodeId;
 use crate::model::id::{self, Key};
@@ -49,7 +51,7 @@ pub fn directive(loaded: &LoadedRepo<'_>, directive: &Directive) -> Result<Reval
         .iter()
         .flat_map(|old| split_premises(loaded, *old, &|target| graph.stale(target).is_some()).1)
     {
-        if !premises.iter().any(|premise| Key::of(premise) == Key::of(&kept)) {
+        if !is_among(&premises, &kept) {
             premises.push(kept);
         }
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::citations::{self, Leftover};
 use super::files::FileEdits;
+use super::premise_list::{swap_item, swap_on_line};
 use super::status::mark_superseded;
 use crate::engine::LoadedRepo;
 use crate::gate::rules::{lapsed_rule, outdated_index, outdated_status, stale_grounding};
@@ -69,13 +70,11 @@ impl Repairs<'_> {
             .iter_mut()
             .find(|repair| (&*repair.edit.file, repair.edit.line, repair.edit.removed) == (file, line, 1))
         {
-            earlier.edit.text = earlier.edit.text.replacen(old, new, 1);
+            earlier.edit.text = swap_item(&earlier.edit.text, old, &[new.to_owned()]);
             earlier.description += &format!("; {description}");
             return Ok(());
         }
-        self.add(file, line, description, |text| {
-            super::premise_list::swap_on_line(text, line, old, &[new.to_owned()])
-        })
+        self.add(file, line, description, |text| swap_on_line(text, line, old, &[new.to_owned()]))
     }
 
     fn statuses(&mut self, loaded: &LoadedRepo<'_>) -> Result<()> {
@@ -157,8 +156,7 @@ impl Repairs<'_> {
             if !loaded.snapshot().exists(&file)?
                 && let Some(place) = loaded.departures()?.new_place(&file, loaded.snapshot())?
             {
-                let (old, new) =
-                    (format!(" {} ", baseline::quoted(&file)), format!(" {} ", baseline::quoted(&place)));
+                let (old, new) = (baseline::quoted(&file), baseline::quoted(&place));
                 self.replace(
                     BASELINE_FILE,
                     line,

@@ -175,7 +175,10 @@ impl List {
                     && !text[item.end..line_end(item)].contains(|c: char| !", ".contains(c)));
             let follows_a_kept_item = self.items[..position].iter().any(|other| !removed.contains(&other));
             let range = match self.items.get(position + 1) {
-                _ if has_own_line => line_start(item)..(line_end(item) + newline.len()).min(text.len()),
+                _ if has_own_line => {
+                    line_start(item)
+                        ..text[item.end..].find('\n').map_or(text.len(), |length| item.end + length + 1)
+                }
                 _ if follows_a_kept_item => self.items[position - 1].end..item.end,
                 Some(next) => item.start..next.start,
                 None => (*item).clone(),
@@ -203,15 +206,43 @@ pub fn swap_in_sentence(text: &str, line: u32, stale: &str, new: &[String]) -> O
     })
 }
 
-/// For a record in a log, which has no front matter of its own: swaps ids on the line that names them.
-pub fn swap_on_line(text: &str, line: u32, stale: &str, new: &[String]) -> String {
+/// Where a line has an id, path or pattern as a whole, and not as a part of a longer one.
+fn find_item(line: &str, item: &str) -> Option<Range<usize>> {
+    let is_name = |c: char| c.is_alphanumeric() || "-_@/".contains(c);
+    line.match_indices(item).map(|(start, _)| start..start + item.len()).find(|found| {
+        let (before, after) = (&line[..found.start], &line[found.end..]);
+        let starts_earlier = match before.strip_suffix('/') {
+            Some(above) => above.ends_with(|c| is_name(c) || c == '*'),
+            None => before.ends_with(|c| is_name(c) || c == '.'),
+        };
+        let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_name)
+            || (item.ends_with('*') && after.starts_with('*'));
+        !starts_earlier && !goes_on
+    })
+}
+
+/// Swaps an item of one line for others, less those that the line has already.
+pub fn swap_item(line: &str, old: &str, new: &[String]) -> String {
+    let Some(found) = find_item(line, old) else { return line.to_owned() };
+    let (before, after) = (&line[..found.start], &line[found.end..]);
+    let lacking: Vec<&str> = new
+        .iter()
+        .map(String::as_str)
+        .filter(|new| find_item(before, new).or(find_item(after, new)).is_none())
+        .collect();
+    match (before.strip_suffix(", "), after.strip_prefix(", ")) {
+        _ if !lacking.is_empty() => [before, &lacking.join(", "), after].concat(),
+        (Some(before), _) => [before, after].concat(),
+        (_, Some(after)) => [before, after].concat(),
+        (None, None) => [before, &new.join(", "), after].concat(),
+    }
+}
+
+/// The same for one line of a text.
+pub fn swap_on_line(text: &str, line: u32, old: &str, new: &[String]) -> String {
     let lines = (1..).zip(text.split_inclusive('\n'));
     lines
-        .map(
-            |(number, text)| {
-                if number == line { text.replacen(stale, &new.join(", "), 1) } else { text.to_owned() }
-            },
-        )
+        .map(|(number, text)| if number == line { swap_item(text, old, new) } else { text.to_owned() })
         .collect()
 }
 
@@ -257,6 +288,27 @@ mod tests {
                 let file = |keys: &str| format!("---\n{keys}---\nA-1\n").replace('\n', newline);
                 assert_eq!(swapped(&file(before), kept, new), file(after));
             }
+        }
+    }
+
+    #[test]
+    fn a_line_end_of_another_kind_below_costs_no_byte() {
+        assert_eq!(
+            swapped("---\ndepends_on:\n- A-1\n- A-2\nforbids: x\n---\nText\r\n", &[], &["N-1"]),
+            "---\ndepends_on:\n- N-1\nforbids: x\n---\nText\r\n"
+        );
+    }
+
+    #[test]
+    fn only_a_whole_item_is_swapped_and_none_is_written_twice() {
+        for (line, old, new, after) in [
+            ("[lib/src/**, */src/**, /src/**]", "src/**", "app/**", "[lib/src/**, */src/**, /app/**]"),
+            ("[src/**, src/*.js, src/*]", "src/*", "app/*", "[src/**, src/*.js, app/*]"),
+            ("Needs: ADR-12 and **ADR-1**.", "ADR-1", "ADR-3", "Needs: ADR-12 and **ADR-3**."),
+            ("Needs: ADR-3, ADR-2.", "ADR-2", "ADR-3", "Needs: ADR-3."),
+            ("Needs: ADR-2, ADR-3", "ADR-2", "ADR-3", "Needs: ADR-3"),
+        ] {
+            assert_eq!(swap_item(line, old, &[new.to_owned()]), after);
         }
     }
 

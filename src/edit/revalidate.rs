@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::files::FileEdits;
 use super::premise_list;
 use super::premise_list::PremiseSwap;
 use crate::engine::LoadedRepo;
@@ -11,7 +12,6 @@ use crate::model::{NodeId, Premise, Status};
 use crate::sources::commits::id_list;
 use crate::sources::record::Dependency;
 use crate::util::atomic;
-use crate::util::encoding::decode_any;
 use crate::util::error::{Error, Result};
 use crate::util::text::{is_markdown, is_markup, list};
 
@@ -31,6 +31,11 @@ impl Revalidation {
     }
 }
 
+/// In any spelling.
+pub(super) fn is_among(premises: &[String], premise: &str) -> bool {
+    premises.iter().any(|known| Key::of(known) == Key::of(premise))
+}
+
 /// Each premise once, however the user separated them.
 pub fn premises_in(arguments: &[String]) -> Result<Vec<String>> {
     let mut premises: Vec<String> = Vec::new();
@@ -42,7 +47,7 @@ pub fn premises_in(arguments: &[String]) -> Result<Vec<String>> {
         if let Premise::Malformed(form) = Premise::parse(&text) {
             return Err(Error::new(format!("`{text}` is not a premise"), form));
         }
-        if !premises.iter().any(|known| Key::of(known) == Key::of(&text)) {
+        if !is_among(&premises, &text) {
             premises.push(text);
         }
     }
@@ -115,17 +120,13 @@ fn swap(
     grounds: &[String],
 ) -> Result<Revalidation> {
     let grounds = &premises_in(grounds)?;
-    let mut edits = Edits::new();
+    let mut edits = FileEdits::new(loaded);
     let (mut expected, mut notes) = (Vec::new(), Vec::new());
     for &node in records {
         let record = &loaded.graph.records[node];
         let (stale, kept) = split_premises(loaded, node, is_old);
-        let is_kept = |ground: &String| kept.iter().any(|text| Key::of(text) == Key::of(ground));
-        let new: Vec<String> = grounds.iter().filter(|ground| !is_kept(ground)).cloned().collect();
-        let bytes = edits
-            .remove(&record.path)
-            .map_or_else(|| loaded.snapshot().read(&record.path, usize::MAX), |edited| Ok(Some(edited)))?;
-        let (text, encoding) = decode_any(bytes.unwrap_or_default());
+        let new: Vec<String> = grounds.iter().filter(|ground| !is_among(&kept, ground)).cloned().collect();
+        let text = edits.text(&record.path)?;
         // Only Markdown has a place for front matter, and a log's records have none of their own.
         let is_spelt_out = |dependency: &Dependency| {
             text.lines().nth(dependency.line as usize - 1).is_some_and(|line| line.contains(&dependency.text))
@@ -137,7 +138,7 @@ fn swap(
             ([only], Some(dependency))
                 if dependency.in_prose && is_markdown(&record.path) && !new.is_empty() =>
             {
-                premise_list::swap_in_sentence(&text, dependency.line, only, &new)
+                premise_list::swap_in_sentence(text, dependency.line, only, &new)
             }
             _ => None,
         };
@@ -148,8 +149,10 @@ fn swap(
                 .iter()
                 .filter(|dependency| stale.contains(&dependency.text))
                 .all(is_spelt_out);
+        let dropped: Vec<&str> =
+            stale.iter().filter(|text| !is_among(grounds, text)).map(String::as_str).collect();
         notes.extend(
-            (!stale.is_empty()).then(|| format!("{} no longer rests on {}", record.id, list(&stale, 8))),
+            (!dropped.is_empty()).then(|| format!("{} no longer rests on {}", record.id, list(&dropped, 8))),
         );
         let in_force = loaded.graph.nodes[node].links.iter().map(|link| link.to).filter(|ground| {
             let graph = &loaded.graph;
@@ -159,11 +162,11 @@ fn swap(
                 && graph.stale(*ground).is_some()
         });
         notes.extend(in_force.map(|ground| format!("{0} is stale but still in force; to keep that link, undo this edit and revalidate {0} instead", loaded.graph.id(ground))));
-        let edited = if let Some(edited) = in_own_words {
+        *text = if let Some(edited) = in_own_words {
             edited
         } else if record.heading.is_some() || stays_prose {
             let lines = record.depends_on.iter().filter(|dependency| stale.contains(&dependency.text));
-            lines.fold(text, |text, dependency| {
+            lines.fold(text.clone(), |text, dependency| {
                 premise_list::swap_on_line(&text, dependency.line, &dependency.text, grounds)
             })
         } else {
@@ -171,13 +174,13 @@ fn swap(
                 format!("{}: `depends_on` now overrides the dependencies in its text", record.path)
             }));
             premise_list::swap_premises(
-                &text,
+                text,
                 &PremiseSwap { key: "depends_on", stale: &stale, new: &new, kept: &kept },
             )
         };
-        edits.insert(record.path.clone(), encoding.encode(&edited).ok_or_else(|| by_hand(&record.path))?);
         expected.push((record.place(), stale));
     }
+    let edits = edits.bytes()?;
     let graph = loaded.graph_with(&edits)?;
     let mut swapped = Vec::new();
     for (place, stale) in expected {

@@ -25,10 +25,23 @@ const DATE_LABELS: &[&str] =
 
 impl Skeleton<'_> {
     pub fn filling(&self, template: &str) -> String {
-        // These four are the slots of adr-tools.
-        let slots =
-            [("NUMBER", self.number.map_or("", unpadded)), ("DATE", self.date), ("STATUS", self.status)];
-        let filled = slots.iter().fold(template.to_owned(), |text, (slot, value)| text.replace(slot, value));
+        // These are the slots of adr-tools. `UPDATE` has one in it, and is none.
+        let fill = |word: &str| {
+            match word {
+                "NUMBER" => self.number.map_or("", unpadded),
+                "DATE" => self.date,
+                "STATUS" => self.status,
+                _ => word,
+            }
+            .to_owned()
+        };
+        let pieces = template.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
+        let filled: String = pieces
+            .map(|piece| {
+                let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+                fill(word) + &piece[word.len()..]
+            })
+            .collect();
         self.with_values(Lines::of(&filled))
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::header::Lines;
 use super::premise_list::{PremiseSwap, swap_premises};
-use crate::sources::record::vocabulary::{WORDS, normalized};
+use crate::sources::record::vocabulary::{WORDS, normalized, standing_named};
 use crate::sources::record::{Direction, Record, loose_yaml};
 use crate::util::text::{escape_markdown, extension, is_markdown, link_target};
 
@@ -56,8 +56,26 @@ fn with_key(text: &str, direction: Direction, other: &Record) -> String {
     }
 }
 
-/// Where a record's text states its status: the line, and the bytes of it that are the value.
-pub fn find_in_text(lines: &Lines, record: &Record, end: usize) -> Option<(usize, Range<usize>)> {
+/// A line, and the bytes of it that are a value.
+type Place = (usize, Range<usize>);
+
+/// Where a record's text first has a status label.
+pub fn find_in_text(lines: &Lines, record: &Record, end: usize) -> Option<Place> {
+    labelled_in_text(lines, record, end).into_iter().next()
+}
+
+/// Where it states its own status. Other labels may head a table, or be about something else.
+fn stated_in_text(lines: &Lines, record: &Record, end: usize) -> Option<Place> {
+    let body = lines.end_of_front_matter().map_or(0, |fence| fence + 1);
+    let known = record.status_line.map(|line| line as usize - 1).filter(|index| *index >= body);
+    labelled_in_text(lines, record, end).into_iter().find(|(index, value)| {
+        let first_word =
+            normalized(&lines.get(*index)[value.clone()]).split(' ').next().and_then(standing_named);
+        known.map_or(first_word.is_some(), |known| *index >= known)
+    })
+}
+
+fn labelled_in_text(lines: &Lines, record: &Record, end: usize) -> Vec<Place> {
     let is_label = |text: &str| WORDS.status_labels.contains(&normalized(text).as_str());
     let value_from = |index: usize, start: usize| {
         let line = lines.get(index);
@@ -70,16 +88,19 @@ pub fn find_in_text(lines: &Lines, record: &Record, end: usize) -> Option<(usize
         (index, start..line.trim_end_matches([' ', '\\', '|']).len().max(start))
     };
     let first = lines.end_of_front_matter().map_or(0, |fence| fence + 1).max(record.line as usize - 1);
-    let mut in_fence = false;
-    (first..end).find_map(|index| {
+    // In other markup, tildes underline a heading.
+    let fences = if is_markdown(&record.path) { &["```", "~~~"][..] } else { &["```"] };
+    let mut open_fence = None;
+    let place = |index: usize| {
         let line = lines.get(index);
-        in_fence ^= line.starts_with("```");
+        let fence = fences.iter().find(|fence| line.trim_start().starts_with(**fence));
+        open_fence = if open_fence == fence { None } else { open_fence.or(fence) };
         let after_label = line
             .char_indices()
             .skip(1)
             .find(|(at, c)| [':', '：', '|'].contains(c) && is_label(&line[..*at]));
         match after_label.map(|(at, _)| value_from(index, at)).filter(|(_, value)| !value.is_empty()) {
-            _ if in_fence => None,
+            _ if open_fence.is_some() => None,
             Some(found) => Some(found),
             None if is_label(line) => {
                 let below = (index + 1..end).find(|at| {
@@ -94,23 +115,27 @@ pub fn find_in_text(lines: &Lines, record: &Record, end: usize) -> Option<(usize
             }
             None => None,
         }
-    })
+    };
+    (first..end).filter_map(place).collect()
 }
 
 /// The line of the front matter's status, and the bytes of its value.
-pub fn find_in_front_matter(lines: &Lines) -> Option<(usize, Range<usize>)> {
+pub fn find_in_front_matter(lines: &Lines) -> Option<Place> {
     (0..lines.end_of_front_matter()?).find_map(|index| {
         let line = lines.get(index);
         let (_, value) = loose_yaml::key_of(line)
             .filter(|(key, _)| WORDS.status_labels.contains(&normalized(key).as_str()))?;
         let (start, value) = (line.trim_end().len() - value.len(), loose_yaml::without_comment(value));
-        let quote = usize::from(value.len() > 1 && value.starts_with(['"', '\'']));
+        let quote = usize::from(
+            value.len() > 1
+                && ['"', '\''].iter().any(|quote| value.starts_with(*quote) && value.ends_with(*quote)),
+        );
         Some((index, start + quote..start + value.len() - quote))
     })
 }
 
 /// Puts `status` in the place of a value, in lower case if that was.
-pub fn replace_value(lines: &mut Lines, (index, value): (usize, Range<usize>), status: &str) {
+pub fn replace_value(lines: &mut Lines, (index, value): Place, status: &str) {
     let mut line = lines.get(index).to_owned();
     let is_lower_case =
         line[value.clone()].chars().find(|c| c.is_alphabetic()).is_some_and(char::is_lowercase);
@@ -123,6 +148,24 @@ pub fn replace_value(lines: &mut Lines, (index, value): (usize, Range<usize>), s
     lines.set(index, &line);
 }
 
+/// A date or a remark beside the old status is part of the record's history, and is kept.
+fn has_remark(status: &str) -> bool {
+    status.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count() > 1
+}
+
+/// Other tools expect one word here, so a remark becomes a comment. So do the lines that a YAML value goes on in.
+fn supersede_in_front_matter(lines: &mut Lines, (index, value): Place) {
+    let (key, old) = (&lines.get(index)[..value.start], lines.get(index)[value.clone()].to_owned());
+    let goes_on = |at: &usize| key.contains(':') && lines.get(*at).starts_with([' ', '-']);
+    let further: Vec<usize> =
+        (index + 1..lines.end_of_front_matter().unwrap_or(0)).take_while(goes_on).collect();
+    further.iter().for_each(|at| lines.set(*at, &format!("#{}", lines.get(*at))));
+    replace_value(lines, (index, value), "Superseded");
+    if has_remark(&old) || !further.is_empty() {
+        lines.insert(index + 1, &[format!("# Before that: {old}").trim_end()]);
+    }
+}
+
 /// `end` is the line before which the record ends, if it is one of a log.
 pub fn mark_superseded(text: &str, record: &Record, end: Option<u32>, successors: &[&Record]) -> String {
     let mut lines = Lines::of(text);
@@ -130,19 +173,17 @@ pub fn mark_superseded(text: &str, record: &Record, end: Option<u32>, successors
         "Superseded by {}",
         successors.iter().map(|successor| link(record, successor)).collect::<Vec<_>>().join(" and ")
     );
-    let in_text = find_in_text(&lines, record, end.map_or(lines.count(), |end| end as usize - 1));
+    let in_text = stated_in_text(&lines, record, end.map_or(lines.count(), |end| end as usize - 1));
     let has_front_matter = record.heading.is_none() && lines.end_of_front_matter().is_some();
     let in_front_matter = find_in_front_matter(&lines).filter(|_| has_front_matter);
+    let is_in_text = in_text.is_some();
     match in_text {
         Some((index, value)) => {
-            // A date or a remark beside the old status is part of the record's history.
             let old = lines.get(index)[value.clone()].to_owned();
-            let has_more =
-                old.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count() > 1;
             replace_value(
                 &mut lines,
                 (index, value),
-                &if has_more { format!("{status}. Before that: {old}") } else { status },
+                &if has_remark(&old) { format!("{status}. Before that: {old}") } else { status },
             );
         }
         None if has_front_matter => {}
@@ -152,8 +193,8 @@ pub fn mark_superseded(text: &str, record: &Record, end: Option<u32>, successors
         None => lines.add_field(record, "Status", &status),
     }
     match in_front_matter {
-        Some(place) => replace_value(&mut lines, place, "Superseded"),
-        None if has_front_matter && find_in_text(&lines, record, lines.count()).is_none() => {}
+        Some(place) => supersede_in_front_matter(&mut lines, place),
+        None if has_front_matter && !is_in_text => {}
         None => return lines.text(),
     }
     successors

@@ -280,11 +280,7 @@ impl Graph {
         // The records of one log are next to each other, and a comment above a heading belongs to the one before.
         let near = self.records[record.saturating_sub(1)..=record].iter();
         let mut waivers = near.filter(|other| other.path == *path).flat_map(|other| &other.waivers);
-        waivers.any(|waiver| {
-            (waiver.line..=waiver.line + 1).contains(&line)
-                && !waiver.reason.is_empty()
-                && self.resolve_id(&waiver.id, path).contains(&record)
-        })
+        waivers.any(|waiver| waiver.covers(line) && self.resolve_id(&waiver.id, path).contains(&record))
     }
 
     /// The files and folders in `index` that each record rests on by its own words.

@@ -15,6 +15,13 @@ pub struct Waiver {
     pub line: u32,
 }
 
+impl Waiver {
+    /// Whether it counts for that line of its file: its own, or the next.
+    pub fn covers(&self, line: u32) -> bool {
+        (self.line..=self.line + 1).contains(&line) && !self.reason.is_empty()
+    }
+}
+
 /// `text` follows `cavdax:allow`: one id, or several joined by commas, then the reason.
 pub fn waivers(text: &str, line: u32) -> Vec<Waiver> {
     let mut words = text.split_whitespace().peekable();

@@ -160,3 +160,57 @@ fn a_new_record_takes_the_id_and_the_language_of_the_others_but_none_of_their_ti
         "# ADR-0120 — Redis nutzen\n\n**Status:** Akzeptiert\n"
     );
 }
+
+#[test]
+fn fix_changes_no_other_status_and_loses_no_remark() {
+    let body =
+        "# Ship\n\n~~~yaml\nstatus: accepted\n~~~\n\n| Status | Meaning |\n| --- | --- |\n| 200 | Sent |\n";
+    for (status, marked) in [
+        ("accepted", "superseded"),
+        ("accepted by the board", "superseded\n# Before that: accepted by the board"),
+        ("\"accepté\n  le 3 mars\"", "superseded\n# Before that: \"accepté\n#  le 3 mars\""),
+    ] {
+        let repo = Repo::new();
+        repo.write("adr/ADR-1.md", format!("---\nstatus: {status}\n---\n{body}"))
+            .supersede()
+            .run(0, &["fix"]);
+        assert_eq!(
+            repo.read("adr/ADR-1.md"),
+            format!("---\nstatus: {marked}\nsuperseded_by: [ADR-2]\n---\n{body}")
+        );
+    }
+}
+
+#[test]
+fn fix_moves_the_scope_that_lapsed_and_not_one_that_ends_alike() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "governs: [lib/pay/**, pay/**]").write("lib/pay/a.js", "go();\n");
+    repo.write("pay/card.js", "charge();\n".repeat(9)).commit("Decide");
+    repo.git(&["mv", "pay", "billing"]);
+    repo.run(0, &["fix"]);
+    assert_has(&repo.read("adr/ADR-1.md"), &["governs: [lib/pay/**, billing/**]"]);
+}
+
+#[test]
+fn fix_takes_a_waiver_only_if_the_gate_does() {
+    let repo = Repo::with_stale_decision();
+    let waived = "// cavdax:allow ADR-1 until May\nb(); // ADR-1\n";
+    repo.write("a.js", format!("// cavdax:allow ADR-1\na(); // ADR-1\n\n{waived}")).commit("Poll");
+    repo.run(0, &["fix", "ADR-1"]);
+    assert_has(&repo.read("a.js"), &["a(); // ADR-2\n", waived]);
+}
+
+#[test]
+fn a_slot_of_a_template_is_a_whole_word() {
+    let repo = Repo::new();
+    repo.write("adr/0001-ship.md", first_record(DIALECTS[0].1));
+    repo.write(
+        "adr/template.md",
+        "# NUMBER. TITLE\n\n## Status\n\nSTATUS\n\nUPDATE the HTTP_STATUS NUMBERS.\n",
+    );
+    repo.run(0, &["new", "Post"]);
+    assert_eq!(
+        repo.read("adr/0002-post.md"),
+        "# 2. Post\n\n## Status\n\nAccepted\n\nUPDATE the HTTP_STATUS NUMBERS.\n"
+    );
+}

@@ -104,3 +104,21 @@ fn a_depends_on_line_is_edited_where_it_stands() {
     repo.record("DEC-6", "depends_on: DEC-5");
     assert_has(&repo.run(0, &["revalidate", "DEC-6", "--on", "ADR-2"]).stdout, &["revalidate DEC-5 instead"]);
 }
+
+#[test]
+fn a_file_that_would_lose_a_byte_is_refused() {
+    let (repo, saved) = (Repo::with_stale_decision(), b"\xEF\xBB\xBF---\ndepends_on: ADR-1\n---\nCaf\xE9\n");
+    let ran = repo.write("adr/DEC-5.md", saved).run(2, &["revalidate", "DEC-5", "--on", "ADR-2"]);
+    assert_has(&ran.stderr, &["save it as UTF-8"]);
+    assert_eq!(std::fs::read(repo.dir.join("adr/DEC-5.md")).unwrap(), saved);
+}
+
+#[test]
+fn a_premise_that_stays_is_neither_written_twice_nor_said_to_go() {
+    let repo = Repo::with_stale_decision();
+    repo.write("DECISIONS.md", "## ADR-9: Logged\n\nRequires: ADR-1, DEC-5\n");
+    repo.run(0, &["revalidate", "ADR-9", "--on", "ADR-2"]);
+    assert_eq!(repo.read("DECISIONS.md"), "## ADR-9: Logged\n\nRequires: ADR-2\n");
+    let said = repo.run(0, &["revalidate", "--from", "ADR-2", "--on", "ADR-2"]).stdout;
+    assert!(!said.contains("no longer") && !said.contains("wrote"), "{said}");
+}
