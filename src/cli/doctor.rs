@@ -17,7 +17,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
-        let findings = doctor::examine(&Git::at(&global.dir), global.server());
+        let findings = doctor::examine(&Git::at(&global.dir), global.server(), global.offline);
         self.output.print(&json!({"checks": findings}), |_| findings.iter().map(row).collect())?;
         Ok(if findings.iter().any(|finding| finding.health == Health::Failed) {
             Exit::CouldNotCheck

@@ -1,8 +1,10 @@
 //! Checks each part of the set-up, and says how to fix what is wrong.
 
+use std::path::Path;
+
 use serde::Serialize;
 
-use super::{HOOKS, hooks, husky, read};
+use super::{HOOKS, has_command, hooks, husky, read};
 use crate::engine::{Engine, Options};
 use crate::falkor::Server;
 use crate::forge::github::Api;
@@ -39,15 +41,17 @@ fn lacking(message: impl Into<String>, fix: &str) -> Answer {
     Ok((message.into(), Some(fix.to_owned())))
 }
 
-pub fn examine(git: &Git, server: Result<Option<Server>>) -> Vec<Diagnosis> {
+pub fn examine(git: &Git, server: Result<Option<Server>>, offline: bool) -> Vec<Diagnosis> {
+    let online =
+        |ask: &dyn Fn() -> Answer| if offline { fine("not asked, since the run is offline") } else { ask() };
     let mut answers = vec![("git", version(git))];
     match Engine::open(&Options::local(git.clone())) {
         Ok(engine) => answers.extend([
             ("records", records(&engine)),
             ("hooks", installed_hooks(&engine)),
             ("history", history(&engine)),
-            ("falkordb", server.and_then(|server| falkordb(&engine, server.as_ref()))),
-            ("token", token(&engine)),
+            ("falkordb", server.and_then(|server| online(&|| falkordb(&engine, server.as_ref())))),
+            ("token", online(&|| token(&engine))),
             ("premises", premises(&engine)),
             ("repos", other_repositories(&engine)),
         ]),
@@ -126,11 +130,11 @@ fn other_repositories(engine: &Engine) -> Answer {
 
 fn installed_hooks(engine: &Engine) -> Answer {
     let folder = husky::active_folder(engine)?.map_or_else(|| hooks::folder(engine), Ok)?;
-    let naming_us = |file: &str| read(&engine.root().join(file)).filter(|text| text.contains("cavdax"));
+    let naming_us = |file: &str| read(&engine.root().join(file)).filter(|text| has_command(text, "cavdax"));
     let lefthook = super::lefthook_file(engine).and_then(|file| naming_us(&file));
     let is_managed = lefthook.is_some() || naming_us(".pre-commit-config.yaml").is_some();
-    let scripts = HOOKS
-        .map(|name| (name, read(&folder.join(name)).filter(|text| text.contains("cavdax") || is_managed)));
+    let calls_us = |script: &str, name| is_managed || has_command(script, &format!(" hook {name}"));
+    let scripts = HOOKS.map(|name| (name, read(&folder.join(name)).filter(|script| calls_us(script, name))));
     let named = |is_wrong: &dyn Fn(Option<&str>) -> bool| {
         let wrong = scripts.iter().filter(|(_, script)| is_wrong(script.as_deref()));
         Some(wrong.map(|(name, _)| *name).collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
@@ -149,10 +153,25 @@ fn installed_hooks(engine: &Engine) -> Answer {
     if let Some(names) = named(&|script| script.is_none()) {
         return lacking(format!("not installed: {names}"), "cavdax init");
     }
+    let run_by_git = hooks::folder(engine)?;
+    let ignored: Vec<&str> =
+        HOOKS.into_iter().filter(|name| lacks_execute_bit(&run_by_git.join(name))).collect();
+    if !ignored.is_empty() {
+        return lacking(
+            format!("not executable, so git passes over them: {}", ignored.join(", ")),
+            &format!("run `chmod +x` on them, in {}", run_by_git.display()),
+        );
+    }
     if let Some(names) = named(&|script| after_unguarded(script) == 1) {
         return lacking(
             format!("written by cavdax 0.1.0, so a line added at the end would turn the gate off: {names}"),
             "cavdax init",
+        );
+    }
+    if let Some(file) = super::lefthook_file(engine).filter(|_| lefthook.is_none()) {
+        return lacking(
+            format!("{file} does not run the gate, and `lefthook install` would replace these hooks"),
+            "add the snippet that `cavdax init` prints",
         );
     }
     if lefthook.is_some_and(|text| {
@@ -164,6 +183,17 @@ fn installed_hooks(engine: &Engine) -> Answer {
         );
     }
     fine(HOOKS.join(", "))
+}
+
+#[cfg(unix)]
+fn lacks_execute_bit(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 == 0)
+}
+
+#[cfg(not(unix))]
+fn lacks_execute_bit(_: &Path) -> bool {
+    false
 }
 
 fn history(engine: &Engine) -> Answer {

@@ -33,10 +33,7 @@ impl Workflow {
     pub fn new(engine: &Engine, action: Option<String>, with_falkordb: bool) -> Result<Self> {
         let is_given = action.is_some();
         let known = action.or(option_env!("CAVDAX_ACTION").map(str::to_owned));
-        if known
-            .as_ref()
-            .is_some_and(|action| !action.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c)))
-        {
+        if known.as_deref().is_some_and(|action| !is_action(action)) {
             return Err(Error::new("--action is not the place of an action", "write it as owner/repo@ref"));
         }
         let remote = engine.repo.remote_name()?.filter(|name| crate::model::id::is_repo_name(name));
@@ -48,6 +45,14 @@ impl Workflow {
             with_falkordb,
         })
     }
+}
+
+/// `owner/repo@ref`, perhaps with a folder before the `@`; or `./folder` in this repository.
+fn is_action(place: &str) -> bool {
+    let is_remote =
+        place.split_once('@').is_some_and(|(repo, version)| repo.contains('/') && !version.is_empty());
+    (is_remote || place.starts_with("./"))
+        && place.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c))
 }
 
 fn is_unedited(workflow: &str) -> bool {
@@ -69,10 +74,6 @@ fn is_one_of(forms: &[&str], workflow: &str) -> bool {
     })
 }
 
-fn records_folder(engine: &Engine) -> Result<String> {
-    Ok(engine.config()?.records.first().map_or("docs/adr", String::as_str).to_owned())
-}
-
 pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mut Log) -> Result<()> {
     let path = engine.root().join(WORKFLOW);
     let earlier = read(&path);
@@ -85,6 +86,9 @@ pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mu
     let is_as_asked = earlier_action.as_ref() == Some(&action)
         && has_service >= workflow.with_falkordb
         && earlier.as_ref().is_some_and(|text| is_one_of(&FORMS, text));
+    let earlier_branch = earlier
+        .as_ref()
+        .and_then(|text| Some(text.split_once("branches: [")?.1.split_once(']')?.0.to_owned()));
     if is_as_asked || earlier.is_some_and(|text| !is_unedited(&text)) {
         log.push(format!("left {WORKFLOW} as it is"));
     } else {
@@ -94,9 +98,11 @@ pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mu
             .map(|branch| branch.name)
             .or(engine.repo.current_branch()?)
             .unwrap_or_else(|| "main".to_owned());
-        let text = FORMS[usize::from(workflow.with_falkordb || has_service)]
-            .replace("{action}", &action)
-            .replace("{branch}", &serde_json::Value::from(branch).to_string());
+        let text =
+            FORMS[usize::from(workflow.with_falkordb || has_service)].replace("{action}", &action).replace(
+                "{branch}",
+                &earlier_branch.unwrap_or_else(|| serde_json::Value::from(branch).to_string()),
+            );
         atomic::write(&path, text.as_bytes())?;
         log.push(format!("wrote {WORKFLOW}"));
         if workflow.is_guess && earlier_action.is_none() {
@@ -104,7 +110,7 @@ pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mu
         }
     }
     for (name, text) in STARTERS.into_iter().filter(|_| !has_records) {
-        let file = join(&records_folder(engine)?, name);
+        let file = join(engine.config()?.folder_for_new_records(), name);
         if !engine.root().join(&file).exists() {
             atomic::write(&engine.root().join(&file), text.as_bytes())?;
             log.push(format!("wrote {file}"));
@@ -114,7 +120,7 @@ pub fn install(engine: &Engine, workflow: &Workflow, has_records: bool, log: &mu
 }
 
 pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
-    let folder = records_folder(engine)?;
+    let folder = engine.config()?.folder_for_new_records().to_owned();
     let is_tracked =
         |file: &str| Ok(engine.repo.git.ask(&["ls-files", "--error-unmatch", "--", file])?.is_some());
     let mut ours = Vec::new();

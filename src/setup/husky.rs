@@ -1,11 +1,12 @@
 //! husky owns the hooks folder, so the gate is one line in each of its scripts.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::{HOOKS, Log, NOT_INSTALLED, read, remove, write_script};
+use super::{HOOKS, Log, NOT_INSTALLED, has_command, read, remove, write_script};
 use crate::engine::Engine;
 use crate::util::atomic;
 use crate::util::error::Result;
@@ -76,13 +77,13 @@ pub fn install(engine: &Engine, folder: &Path, log: &mut Log) -> Result<()> {
         let (path, ours) = (folder.join(name), lines(name, &shown));
         match std::fs::read(&path) {
             Ok(script) if script.contains_str(NOT_INSTALLED) => {}
-            Ok(script)
-                if script.starts_with(call(name).as_bytes())
-                    || script.contains_str(format!("\n{}", call(name))) =>
-            {
-                atomic::write(&path, &script.replacen(call(name), ours, 1))?;
+            Ok(script) if let Some(earlier) = find_lines(&script, &call(name)) => {
+                atomic::write(
+                    &path,
+                    &[&script[..earlier.start], ours.as_bytes(), &script[earlier.end..]].concat(),
+                )?;
             }
-            Ok(script) if script.contains_str(format!("cavdax hook {name}")) => {}
+            Ok(script) if has_command(&script.to_str_lossy(), &format!("cavdax hook {name}")) => {}
             Ok(script) => {
                 let at = place_in(name, &script);
                 atomic::write(&path, &[&script[..at], ours.as_bytes(), &script[at..]].concat())?;
@@ -92,6 +93,12 @@ pub fn install(engine: &Engine, folder: &Path, log: &mut Log) -> Result<()> {
     }
     log.push(format!("added the gate to husky's {} scripts in {shown}", HOOKS.join(", ")));
     Ok(())
+}
+
+/// Where the script has these whole lines. The same text at the end of a longer line is the user's.
+fn find_lines(script: &[u8], lines: &str) -> Option<Range<usize>> {
+    let start = script.find_iter(lines).find(|at| *at == 0 || script[at - 1] == b'\n')?;
+    Some(start..start + lines.len())
 }
 
 /// Last, unless the script would first consume the refs, never get there, or lacks a line end.
@@ -110,7 +117,12 @@ pub fn uninstall(engine: &Engine, log: &mut Log) -> Result<()> {
         let shown = from_root(engine, &folder);
         for name in HOOKS {
             let Ok(script) = std::fs::read(folder.join(name)) else { continue };
-            let rest = script.replace(lines(name, &shown), "").replace(call(name), "");
+            let mut rest = script.clone();
+            while let Some(ours) =
+                find_lines(&rest, &lines(name, &shown)).or_else(|| find_lines(&rest, &call(name)))
+            {
+                rest.drain(ours);
+            }
             if rest != script {
                 if rest.is_empty() {
                     remove(&folder.join(name))

@@ -73,6 +73,11 @@ fn read(path: &Path) -> Option<String> {
     std::fs::read(path).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Whether a script or a hook manager's configuration has the text outside its comments.
+fn has_command(script: &str, text: &str) -> bool {
+    script.lines().any(|line| !line.trim_start().starts_with('#') && line.contains(text))
+}
+
 fn remove(path: &Path) -> Result<()> {
     std::fs::remove_file(path).map_err(|error| Error::write(path.display(), &error))
 }

@@ -44,6 +44,11 @@ struct Written {
 }
 
 impl Config {
+    /// For a repository that has no record yet to put one beside.
+    pub fn folder_for_new_records(&self) -> &str {
+        self.records.first().map_or("docs/adr", String::as_str)
+    }
+
     /// `rules` are the names that `[rules]` may have.
     pub fn parse(text: &str, rules: &[&str]) -> Result<Self> {
         let written: Written = toml::from_str(text).map_err(|error| {

@@ -150,7 +150,7 @@ fn what_the_first_release_wrote_still_works_and_is_upgraded_with_its_added_lines
     repo.run(0, &["init"]);
     repo.script(hook, include_str!("samples/pre-commit-0.1.0"))
         .write(workflow, include_str!("samples/workflow-0.1.0.yml"));
-    repo.remove(".git/hooks/commit-msg").write(".git/hooks/commit-msg", "# cavdax");
+    repo.remove(".git/hooks/commit-msg").script(".git/hooks/commit-msg", "true cavdax hook commit-msg\n");
     commit(repo.write("a.js", "// DEC-5\n").stage(), 1, &[]);
     assert_has(&repo.run(0, &["doctor"]).stdout, &["written by cavdax 0.1.0"]);
 
@@ -272,4 +272,44 @@ fn local_commits_on_main_are_new_to_a_remote_of_another_name() {
     repo.write("a.js", "// DEC-5\n").commit("Cite it");
     repo.run(0, &["init"]);
     assert_has(&repo.exec(1, "git", &["push", "upstream", "main:topic"], "").stderr, &["a.js"]);
+}
+
+#[test]
+fn a_line_of_the_users_that_ends_like_ours_is_neither_the_gate_nor_removed() {
+    let repo = Repo::with_decisions();
+    repo.git(&["config", "core.hooksPath", ".husky"]);
+    let scripts = [
+        (".husky/pre-commit", "npx cavdax hook pre-commit \"$@\"\nnpm test\n"),
+        (".husky/commit-msg", "# cavdax hook commit-msg \"$@\"\nnpx commitlint\n"),
+    ];
+    scripts.iter().for_each(|(path, text)| _ = repo.script(path, text));
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["not installed: commit-msg, pre-push"]);
+    repo.run(0, &["init"]);
+    assert_has(&repo.read(scripts[1].0), &["\ncavdax hook commit-msg"]);
+    repo.run(0, &["init", "--uninstall"]);
+    assert_eq!(scripts.map(|(path, _)| repo.read(path)), scripts.map(|(_, text)| text));
+}
+
+#[test]
+#[cfg(unix)]
+fn doctor_sees_hooks_that_git_passes_over_or_that_lefthook_would_replace() {
+    let repo = Repo::with_decisions();
+    repo.run(0, &["init"]);
+    assert_has(&repo.run(0, &["doctor", "--offline"]).stdout, &["ok      hooks", "the run is offline"]);
+    repo.write("lefthook.yml", "# cavdax is yet to be added\n");
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["lefthook.yml does not run the gate"]);
+    repo.exec(0, "chmod", &["-x", ".git/hooks/pre-push"], "");
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["git passes over them: pre-push"]);
+}
+
+#[test]
+fn another_action_must_be_one_and_keeps_the_workflows_branch() {
+    let (repo, workflow) = (Repo::with_decisions(), ".github/workflows/cavdax.yml");
+    for action in ["", "cavdax", "acme/cavdax"] {
+        assert_has(&repo.run(2, &["init", "--action", action]).stderr, &["owner/repo@ref"]);
+    }
+    repo.run(0, &["init", "--action", "./tools/cavdax"]);
+    repo.write(workflow, repo.read(workflow).replace("\"main\"", "\"release\""));
+    repo.run(0, &["init", "--action", "acme/cavdax@v2"]);
+    assert_has(&repo.read(workflow), &["branches: [\"release\"]", "uses: acme/cavdax@v2"]);
 }
