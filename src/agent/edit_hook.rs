@@ -1,6 +1,6 @@
 //! Claude Code's PreToolUse hook: the gate for an agent that never calls our tools.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -116,14 +116,20 @@ pub fn check_edit(options: &Options, event: &str) -> Result<Reply> {
     })
 }
 
-/// With links resolved as far as the path exists.
+/// With links resolved as far as the path exists, and with no `..`, even after a folder that does not.
 fn real_path(path: &Path) -> PathBuf {
-    let resolved =
-        path.ancestors().find_map(|known| Some((known.canonicalize().ok()?, path.strip_prefix(known).ok()?)));
-    resolved.map_or_else(
-        || path.to_owned(),
-        |(known, rest)| known.components().chain(rest.components()).collect(),
-    )
+    let mut real = PathBuf::new();
+    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
+        match component {
+            Component::ParentDir => _ = real.pop(),
+            _ => real.push(component),
+        }
+        // A drive letter alone would mean that drive's working directory.
+        if real.has_root() {
+            real = real.canonicalize().unwrap_or(real);
+        }
+    }
+    real
 }
 
 fn outcome(engine: &Engine, path: &str, input: &Input) -> Result<CheckResult> {

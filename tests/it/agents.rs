@@ -217,6 +217,9 @@ fn the_edit_hook_blocks_asks_or_says_nothing() {
         &hook(&repo, 0, "Edit", edit("adr/ADR-2.md", "supersedes: ADR-1", "")).stdout,
         &["\"permissionDecision\":\"ask\"", "drops ADR-1"],
     );
+    hook(&repo, 2, "Write", json!({"file_path": "missing/../b.js", "content": "// ADR-1\n"}));
+    let settings = hook(&repo, 0, "Write", json!({"file_path": "missing/../cavdax.toml", "content": ""}));
+    assert_has(&settings.stdout, &["adds cavdax.toml"]);
     for file in ["../elsewhere.js", "scratch.js"] {
         assert_eq!(
             hook(&repo, 0, "Write", json!({"file_path": repo.dir.join(file), "content": "// ADR-1"})).stdout,
