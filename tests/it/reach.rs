@@ -227,3 +227,12 @@ fn only_what_is_needed_is_parsed_and_why_looks_the_other_way() {
         (json!(["DEC-5"]), json!([["send", "verify"]]))
     );
 }
+
+#[test]
+fn a_tsconfig_nested_without_end_is_passed_over() {
+    let repo = Repo::with_decisions();
+    repo.write("tsconfig.json", "[".repeat(100_000)).write("a.ts", "// ADR-1\nexport function poll() {}\n");
+    repo.write("b.ts", "import { poll } from './a';\nimport 'other';\nfunction run() { poll(); }\n")
+        .commit("Poll");
+    assert_has(&repo.run(0, &["impact", "ADR-1"]).stdout, &["b.ts"]);
+}
