@@ -22,7 +22,7 @@ impl Action {
 }
 
 fn annotate(error: &Error) -> Result<()> {
-    terminal::write_stdout(|out| out.write_all(report::github::failure(error).as_bytes()))
+    terminal::verbatim(report::github::failure(error))
 }
 
 fn publish_and_check(global: &Global) -> Result<Exit> {

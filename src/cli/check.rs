@@ -108,7 +108,7 @@ impl Check {
                 Api::signed_in(&engine, "set GITHUB_TOKEN").and_then(|api| api.comment(number, &outcome));
             posted.unwrap_or_else(|error| warn("the comment was not written", &error));
         }
-        Ok(Exit::unless(outcome.passed()))
+        Ok(Exit::passed_if(outcome.passed()))
     }
 
     fn change(&self, engine: &Engine, global: &Global) -> Result<Change> {
@@ -140,25 +140,24 @@ impl Check {
     }
 
     fn print(&self, outcome: &CheckResult) -> Result<()> {
-        let verbatim = |text: String| terminal::write_stdout(|out| out.write_all(text.as_bytes()));
+        let for_people = if self.verbose { human::check_verbosely } else { human::check };
         match self.format {
-            Format::Human if self.verbose => terminal::print(&human::check_verbosely(outcome)),
-            Format::Human => terminal::print(&human::check(outcome)),
+            Format::Human => terminal::print(&for_people(outcome)),
             Format::Json => json::print(&json::check(outcome)),
             Format::Sarif => json::print(&sarif::check(outcome)),
             Format::Gitlab => {
                 // The report goes to a file, and the job's log must still say why it failed.
-                terminal::eprint(&human::check(outcome));
+                terminal::eprint(&for_people(outcome));
                 json::print(&report::gitlab::check(outcome))
             }
             Format::Markdown => {
-                verbatim(markdown::check(outcome, github::permalinks(outcome).as_deref(), 1 << 20))
+                terminal::verbatim(markdown::check(outcome, github::permalinks(outcome).as_deref(), 1 << 20))
             }
             Format::Github => {
                 github::write_job_files(outcome)
                     .unwrap_or_else(|error| warn("the job's summary was not written", &error));
-                verbatim(report::github::annotations(outcome))?;
-                terminal::print(&human::check(outcome))
+                terminal::verbatim(report::github::annotations(outcome))?;
+                terminal::print(&for_people(outcome))
             }
         }
     }

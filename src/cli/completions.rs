@@ -18,7 +18,7 @@ impl Completions {
     pub(super) fn run(self) -> Result<Exit> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "cavdax", &mut script);
-        terminal::write_stdout(|out| out.write_all(&script))?;
+        terminal::verbatim(script)?;
         Ok(Exit::Passed)
     }
 }

@@ -72,7 +72,7 @@ impl Fix {
             }));
         }
         self.output.print(&json!({"written": written, "repairs": repairs, "left": left}), |_| text)?;
-        Ok(Exit::unless(left.is_empty()))
+        Ok(Exit::passed_if(left.is_empty()))
     }
 }
 

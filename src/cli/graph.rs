@@ -85,7 +85,7 @@ impl Graph {
                     );
                 }
             }
-            None => terminal::write_stdout(|out| out.write_all(text.as_bytes()))?,
+            None => terminal::verbatim(text)?,
         }
         Ok(Exit::Passed)
     }

@@ -120,7 +120,7 @@ impl Hook {
             let about = "cavdax checks changes against this repository's decision records\n";
             terminal::eprint(&(human::check(outcome) + about + &escape.unwrap_or_default()));
         }
-        Ok(Exit::unless(outcomes.iter().all(CheckResult::passed)))
+        Ok(Exit::passed_if(outcomes.iter().all(CheckResult::passed)))
     }
 }
 

@@ -111,7 +111,7 @@ enum Exit {
 }
 
 impl Exit {
-    fn unless(passed: bool) -> Self {
+    fn passed_if(passed: bool) -> Self {
         if passed { Self::Passed } else { Self::Blocked }
     }
 }

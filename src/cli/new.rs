@@ -74,6 +74,6 @@ impl New {
             .print(&json!({"written": written, "records": status.as_slice(), "refused": refused}), |_| {
                 text
             })?;
-        Ok(Exit::unless(refused.is_none()))
+        Ok(Exit::passed_if(refused.is_none()))
     }
 }

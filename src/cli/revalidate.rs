@@ -61,7 +61,7 @@ impl Revalidate {
                 },
             )?,
         };
-        let exit = Exit::unless(matches!(revalidation, Revalidation::Ready { .. }));
+        let exit = Exit::passed_if(matches!(revalidation, Revalidation::Ready { .. }));
         let (answer, text) = match revalidation {
             Revalidation::Ready { files, prepared, records, notes } => {
                 prepared.into_iter().try_for_each(Prepared::commit)?;

@@ -90,7 +90,7 @@ impl Status {
     }
 
     fn print_asked(&self, statuses: Vec<model::Status>) -> Result<Exit> {
-        let exit = Exit::unless(statuses.iter().all(|status| status.verdict.is_approved()));
+        let exit = Exit::passed_if(statuses.iter().all(|status| status.verdict.is_approved()));
         match self.output.format {
             Format::Human => {
                 terminal::print(&statuses.iter().map(human::status).collect::<Vec<_>>().join("\n"))?

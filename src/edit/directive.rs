@@ -14,7 +14,6 @@ use crate::sources::record::{number_space, stem};
 use crate::util::error::{Error, Result};
 use crate::util::text::join;
 
-const DEFAULT_FOLDER: &str = "docs/adr";
 const SLUG_WORDS: usize = 8;
 
 #[derive(Debug, Default)]
@@ -125,10 +124,8 @@ fn path_for(loaded: &LoadedRepo<'_>, id: &str, title: &str, replaced: Option<Nod
     let neighbour = replaced
         .map(|old| &records[old])
         .or_else(|| records.iter().find(|record| Some(number_space(&record.path)) == largest));
-    let folder = neighbour
-        .map(|record| number_space(&record.path))
-        .or(loaded.config().records.first().map(String::as_str))
-        .unwrap_or(DEFAULT_FOLDER);
+    let folder =
+        neighbour.map_or(loaded.config().folder_for_new_records(), |record| number_space(&record.path));
 
     let is_named_by_id = neighbour.is_some_and(|record| Key::of(stem(&record.path)) == record.key());
     let words = title

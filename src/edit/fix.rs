@@ -17,7 +17,7 @@ use crate::scan::Scanner;
 use crate::sources::baseline;
 use crate::sources::record::Record;
 use crate::util::error::{Error, Result};
-use crate::util::text::numbered;
+use crate::util::text::{line_end_of, numbered};
 
 /// One edit, and what it does.
 #[derive(Serialize)]
@@ -180,7 +180,7 @@ impl Repairs<'_> {
 }
 
 pub fn with_index(text: &str, index: &OutdatedIndex) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = line_end_of(text);
     let listed = index.expected.iter().flat_map(|line| [line, newline]).collect();
     with_edit(
         text,

@@ -2,7 +2,7 @@
 
 use crate::sources::record::vocabulary::WORDS;
 use crate::sources::record::{Record, front_matter};
-use crate::util::text::{extension, newlines};
+use crate::util::text::{extension, line_end_of, newlines};
 
 /// A record's file as lines, each with its own line end.
 pub struct Lines {
@@ -12,10 +12,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn of(text: &str) -> Self {
-        Self {
-            lines: text.split_inclusive('\n').map(str::to_owned).collect(),
-            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
-        }
+        Self { lines: text.split_inclusive('\n').map(str::to_owned).collect(), newline: line_end_of(text) }
     }
 
     pub fn text(&self) -> String {

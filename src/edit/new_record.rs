@@ -12,9 +12,8 @@ use crate::model::id::{is_digits, short_id, sort_key, starts_with_date, unpadded
 use crate::model::{NodeId, Standing, Status};
 use crate::sources::record::{Record, is_template, number_space, stem, vocabulary};
 use crate::util::error::{Error, Result};
-use crate::util::text::{extension, file_name, is_within, join, parent};
+use crate::util::text::{extension, file_name, is_within, join, line_end_of, parent};
 
-const DEFAULT_FOLDER: &str = "docs/adr";
 const DEFAULT_TEMPLATE: &str =
     "# NUMBER. TITLE\n\nDate: DATE\n\n## Status\n\nSTATUS\n\n## Context\n\n## Decision\n\n## Consequences\n";
 const LONGEST_SLUG: usize = 80;
@@ -162,7 +161,7 @@ fn write_skeleton(
     neighbours: &[NodeId],
 ) -> Result<String> {
     let graph = &*loaded.graph;
-    let folder = loaded.config().records.first().map_or(DEFAULT_FOLDER, String::as_str);
+    let folder = loaded.config().folder_for_new_records();
     let first = Record {
         id: "ADR-0000".to_owned(),
         path: join(folder, "0000-first.md"),
@@ -234,7 +233,7 @@ fn write_skeleton(
         return Err(Error::new(format!("{path} already exists"), "choose another title"));
     }
     let file = edits.text(&path)?;
-    let newline = if file.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = line_end_of(file);
     let gap = if file.is_empty() {
         0
     } else {

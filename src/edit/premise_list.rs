@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::sources::record::front_matter;
 use crate::sources::record::front_matter::key_name;
 use crate::sources::record::loose_yaml::{key_of, split_items, without_comment};
+use crate::util::text::line_end_of;
 
 /// One swap, by the premises' text.
 pub struct PremiseSwap<'a> {
@@ -35,7 +36,7 @@ fn span(text: &str, part: &str) -> Range<usize> {
 }
 
 pub fn swap_premises(text: &str, swap: &PremiseSwap<'_>) -> String {
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = line_end_of(text);
     let (key, all) = (swap.key, [swap.kept, swap.new].concat());
     let Some(front) = front_matter::split(text).filter(|front| front.is_closed) else {
         return format!("---{newline}{key}: {}{newline}---{newline}{text}", flow_list(&all, false));

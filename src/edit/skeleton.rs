@@ -6,6 +6,7 @@ use super::status;
 use crate::model::id::unpadded;
 use crate::sources::record::vocabulary::{WORDS, normalized};
 use crate::sources::record::{Record, front_matter, loose_yaml};
+use crate::util::text::line_end_of;
 
 pub struct Skeleton<'a> {
     /// The record that the new one is modelled on, with the path that the new one will have.
@@ -94,7 +95,7 @@ impl Skeleton<'_> {
         };
         let mut kept: Vec<&str> = (0..lines.count()).filter(is_kept).map(|at| lines.get(at)).collect();
         kept.dedup_by(|a, b| a.is_empty() && b.is_empty());
-        let newline = if model.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = line_end_of(model);
         self.with_values(Lines::of(&(kept.join(newline).trim().to_owned() + newline)))
     }
 

@@ -21,7 +21,7 @@ const MOST_SEARCHES: usize = 50;
 type Searched = (String, Option<Breakage>);
 
 /// Fills in how the premises behind `nodes` broke. Walks history only if `may_search`.
-pub fn explain(
+pub fn find(
     loader: &Loader<'_>,
     state: &RepoState<'_>,
     graph: &Graph,

@@ -137,7 +137,7 @@ fn lookup(other: &LoadedRepo<'_>, id: &ForeignId, viewer: Option<&str>) -> Resul
     {
         return Ok(unavailable.clone());
     }
-    other.explain(&[node])?;
+    other.find_breakages(&[node])?;
     let seen_from_here = |hop: &Arc<Hop>| {
         let named = ForeignId::written_in(&id.repo, &hop.id);
         let repo =

@@ -251,14 +251,13 @@ impl Engine {
         let repo = &self.repo;
         let default = repo.default_branch()?;
         let (tip, name) = match (self.configured_base(default.as_ref())?, default) {
-            (Some(base), _) => (Some(repo.commit(&base)?), Some(base)),
-            (None, Some(branch)) => (Some(branch.tip), Some(branch.name)),
+            (Some(base), _) => (repo.commit(&base)?, base),
+            (None, Some(branch)) => (branch.tip, branch.name),
             (None, None) => return Ok((None, false)),
         };
-        let is_topic = tip != repo.head
-            && repo.current_branch()?.as_deref()
-                != name.as_deref().map(|name| name.trim_start_matches("origin/"));
-        Ok((tip, is_topic))
+        let is_topic = Some(tip) != repo.head
+            && repo.current_branch()?.as_deref() != Some(name.trim_start_matches("origin/"));
+        Ok((Some(tip), is_topic))
     }
 
     fn unmerged(&self) -> Result<Comparison<'_>> {

@@ -19,7 +19,7 @@ pub fn add_staleness(
     may_read_history: bool,
 ) -> Result<()> {
     let nodes = findings.iter().filter_map(|finding| finding.node);
-    breakage::explain(loader, &comparison.after, graph, nodes, may_read_history)?;
+    breakage::find(loader, &comparison.after, graph, nodes, may_read_history)?;
     let mut resolved: HashMap<NodeId, Option<Arc<Staleness>>> = HashMap::new();
     for finding in findings {
         finding.staleness = finding.node.and_then(|node| {

@@ -206,7 +206,7 @@ impl LoadedRepo<'_> {
         self.drift.get_or_init(find).as_deref().map_err(Clone::clone)
     }
 
-    /// A node's status, with its drift. Call `explain` first for the commit that broke a premise.
+    /// A node's status, with its drift. Call `find_breakages` first for the commit that broke a premise.
     pub fn status_of(&self, node: NodeId) -> Result<Status> {
         let all = self.drift()?;
         let own = all[all.partition_point(|(record, _)| *record < node)..]

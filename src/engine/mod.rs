@@ -292,13 +292,13 @@ impl LoadedRepo<'_> {
     }
 
     /// Looks up the commits that broke the premises behind these nodes.
-    pub fn explain(&self, nodes: &[NodeId]) -> Result<()> {
-        breakage::explain(&self.loader, &self.state, &self.graph, nodes.iter().copied(), true)
+    pub fn find_breakages(&self, nodes: &[NodeId]) -> Result<()> {
+        breakage::find(&self.loader, &self.state, &self.graph, nodes.iter().copied(), true)
     }
 
     /// Made one at a time, since the paths of a deep graph would not all fit in memory.
     pub fn statuses(&self) -> Result<impl Iterator<Item = Status>> {
-        self.explain(&Vec::from_iter(self.graph.decisions()))?;
+        self.find_breakages(&Vec::from_iter(self.graph.decisions()))?;
         self.drift()?;
         Ok(self.graph.decisions().filter_map(|node| self.status_of(node).ok()))
     }
@@ -309,7 +309,7 @@ impl LoadedRepo<'_> {
             return Ok(Status::unknown(id, advice::unknown_help(graph, id)));
         };
         advice::require_verified(graph, node)?;
-        self.explain(&[node])?;
+        self.find_breakages(&[node])?;
         self.status_of(node)
     }
 

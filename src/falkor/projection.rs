@@ -23,7 +23,7 @@ pub struct Projection<'g> {
 impl<'g> Projection<'g> {
     pub fn of(loaded: &'g LoadedRepo<'_>, repo: String) -> Result<Self> {
         let graph = &*loaded.graph;
-        loaded.explain(&Vec::from_iter(graph.records.len()..graph.nodes.len()))?;
+        loaded.find_breakages(&Vec::from_iter(graph.records.len()..graph.nodes.len()))?;
         // An ADR is three items, and declarations and commits add some more.
         let room = graph.nodes.len() + 2 * graph.records.len() + 1024;
         let mut projection =

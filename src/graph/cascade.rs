@@ -58,9 +58,8 @@ impl Graph {
                 }
             }
         }
-        self.unverified = self.spread(
-            |kind| matches!(kind, Kind::Foreign(foreign) if matches!(foreign.1, Lookup::Unavailable(..))),
-        );
+        let is_unavailable = |node: &NodeId| matches!(self.lookup(*node), Some(Lookup::Unavailable(..)));
+        self.unverified = self.spread_from((0..self.nodes.len()).filter(is_unavailable).collect());
     }
 
     fn seeds(&self) -> VecDeque<(NodeId, Stale)> {
@@ -139,10 +138,6 @@ impl Graph {
                 is_live_directive(node) && (self.nodes[node].links.is_empty() || reached[node].is_none())
             })
             .collect()
-    }
-
-    fn spread(&self, is_origin: impl Fn(&Kind) -> bool) -> Vec<Option<NodeId>> {
-        self.spread_from((0..self.nodes.len()).filter(|node| is_origin(&self.nodes[*node].kind)).collect())
     }
 
     /// For each node, an origin that it is or rests on.

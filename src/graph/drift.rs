@@ -87,11 +87,7 @@ impl DriftSearch<'_> {
 
 /// What is declared goes stale, and is reported as that.
 fn is_declared(record: &Record, cause: &str) -> bool {
-    let Premise::Condition(cause) = Premise::parse(cause) else { return false };
-    let declared = record.depends_on.iter().filter_map(|dependency| dependency.premise.condition());
-    declared
-        .filter(|declared| declared.kind == cause.kind)
-        .any(|declared| declared.terms.subject == cause.terms.subject || cause.breaks(declared))
+    Premise::parse(cause).condition().is_some_and(|cause| record.declares(cause))
 }
 
 impl<'a> Search<'a> {

@@ -215,6 +215,15 @@ impl Finding {
         matches!(self.excuse, Some(Excuse::Waived(_)))
     }
 
+    /// A note that asks nothing of the author.
+    pub fn is_plain_note(&self) -> bool {
+        self.severity == Severity::Note && !self.is_advice()
+    }
+
+    pub fn is_advisory_note(&self) -> bool {
+        self.severity == Severity::Note && self.is_advice()
+    }
+
     /// Whether the author should hear of it although it does not block.
     pub fn is_advice(&self) -> bool {
         match (self.rule.kind, self.severity) {

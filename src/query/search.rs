@@ -20,7 +20,7 @@ const TITLE_WEIGHT: usize = 3;
 pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matches> {
     let graph = &loaded.graph;
     let (elsewhere, other_texts): (Vec<Status>, Vec<String>) = other_records(loaded)?.into_iter().unzip();
-    let documents = texts(loaded)?
+    let documents = weighted_texts(loaded)?
         .into_iter()
         .chain(other_texts)
         .enumerate()
@@ -89,7 +89,7 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
             }
         }
     }
-    loaded.explain(
+    loaded.find_breakages(
         &found
             .iter()
             .map(|(record, ..)| *record)
@@ -122,7 +122,7 @@ fn other_records(loaded: &LoadedRepo<'_>) -> Result<Vec<(Status, String)>> {
             help: None,
             ..status
         };
-        records.extend(other.statuses()?.map(named).zip(texts(&other)?));
+        records.extend(other.statuses()?.map(named).zip(weighted_texts(&other)?));
         known.push(name.clone());
     }
     let published =
@@ -135,7 +135,7 @@ fn other_records(loaded: &LoadedRepo<'_>) -> Result<Vec<(Status, String)>> {
     Ok(records)
 }
 
-fn texts(loaded: &LoadedRepo<'_>) -> Result<Vec<String>> {
+fn weighted_texts(loaded: &LoadedRepo<'_>) -> Result<Vec<String>> {
     let titles = loaded.graph.records.iter().map(|record| format!("{} ", record.title).repeat(TITLE_WEIGHT));
     Ok(titles.zip(super::texts(loaded)?).map(|(title, text)| title + &text).collect())
 }

@@ -167,14 +167,7 @@ impl Suggester<'_> {
     }
 
     fn declares(&self, record: NodeId, premise: &str) -> bool {
-        let Premise::Condition(new) = Premise::parse(premise) else { return true };
-        let declared = self.graph.records[record]
-            .depends_on
-            .iter()
-            .filter_map(|dependency| dependency.premise.condition());
-        declared.into_iter().any(|declared| {
-            declared.kind == new.kind && (declared.terms.subject == new.terms.subject || new.breaks(declared))
-        })
+        Premise::parse(premise).condition().is_none_or(|new| self.graph.records[record].declares(new))
     }
 
     fn packages(&self, record: NodeId, mentions: &[Mention<PackageName>]) -> Vec<Ranked> {

@@ -53,7 +53,7 @@ pub fn why(loaded: &LoadedRepo<'_>, subject: &str) -> Result<Why> {
     let mut nodes: Vec<NodeId> = graph.ancestry(&direct).into_iter().filter(is_listed).collect();
     let record_count = nodes.len();
     nodes.truncate(MOST_RECORDS);
-    loaded.explain(&nodes)?;
+    loaded.find_breakages(&nodes)?;
     let codeowners = Codeowners::read(loaded.snapshot())?;
     let reason = |(position, node): (usize, &NodeId)| {
         let record = graph.record(*node);

@@ -17,7 +17,7 @@ pub fn of(outcome: &CheckResult) -> Vec<Group<'_>> {
     let mut positions = HashMap::new();
     for finding in &outcome.findings {
         let subject = match finding.rule.grouping {
-            _ if finding.severity == Severity::Note && !finding.is_advice() => (None, None),
+            _ if finding.is_plain_note() => (None, None),
             Grouping::ByCause => (
                 finding.staleness.as_ref().map(|staleness| staleness.cause_node),
                 finding.drift.as_ref().map(|drift| drift.whole.as_str()),

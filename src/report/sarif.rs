@@ -6,7 +6,7 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::model::{CheckResult, Finding, Hop, LineEdit, Rule, Severity, Staleness, ViolationPath};
+use crate::model::{CheckResult, Finding, Hop, LineEdit, Rule, Staleness, ViolationPath};
 
 /// GitHub keeps no more of one run.
 const MOST_RESULTS: usize = 5000;
@@ -30,7 +30,7 @@ fn result(finding: &Finding, fingerprint: &str, some_file: &str) -> Value {
     let here = physical(file, line, finding.columns());
     let mut result = json!({
         "ruleId": finding.rule.name,
-        "level": if finding.severity == Severity::Off { "none" } else { finding.severity.name() },
+        "level": finding.severity.name(),
         "message": message(&format!("{}. {}", finding.message, finding.advice())),
         "locations": [{"physicalLocation": here}],
         // GitHub's code scanning reads only the second.

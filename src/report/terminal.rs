@@ -56,8 +56,12 @@ pub fn plain(text: &str) -> String {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    let text = ready(text, has_colour());
-    write_stdout(|out| out.write_all(text.as_bytes()))
+    verbatim(ready(text, has_colour()))
+}
+
+/// For output that a program reads, and that is escaped for it already.
+pub fn verbatim(bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_stdout(|out| out.write_all(bytes.as_ref()))
 }
 
 pub fn eprint(text: &str) {

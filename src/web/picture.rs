@@ -163,7 +163,7 @@ impl Picture {
         };
         shown.sort_unstable();
         shown.dedup();
-        loaded.explain(&shown)?;
+        loaded.find_breakages(&shown)?;
         let index: HashMap<NodeId, usize> =
             shown.iter().enumerate().map(|(index, node)| (*node, index)).collect();
         let drawn = |node: &NodeId| {

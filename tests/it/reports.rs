@@ -125,3 +125,14 @@ fn doctor_gives_a_fix_for_each_thing_amiss() {
     assert_has(&repo.run(2, &["doctor", "--falkordb", "http://a"]).stdout, &["failed  falkordb", "redis://"]);
     assert_has(&repo.run(0, &["completions", "bash"]).stdout, &["revalidate"]);
 }
+
+#[test]
+fn verbose_lists_all_in_a_ci_log_and_promises_no_list_past_the_limit() {
+    let repo = Repo::with_stale_decision();
+    repo.write("a.js", (0..1010).map(|line| format!("go({line}); // ADR-1\n")).collect::<String>()).stage();
+    let github = repo.run(1, &["check", "--staged", "--verbose", "--format", "github"]).stdout;
+    let gitlab = repo.run(1, &["check", "--staged", "--verbose", "--format", "gitlab"]).stderr;
+    for log in [github, gitlab] {
+        assert_has(&log, &["    a.js:1000\n    and 10 more\n"]);
+    }
+}

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Api;
-use crate::model::{CheckResult, Involvement, Severity};
+use crate::model::{CheckResult, Involvement};
 use crate::report::markdown;
 use crate::util::error::Result;
 
@@ -44,10 +44,7 @@ impl Api {
 
         let body = MARKER.to_owned()
             + &markdown::check(outcome, super::permalinks(outcome).as_deref(), COMMENT_LIMIT - MARKER.len());
-        let is_news = outcome
-            .findings
-            .iter()
-            .any(|finding| finding.severity != Severity::Note || finding.is_waived() || finding.is_advice());
+        let is_news = outcome.findings.iter().any(|finding| !finding.is_plain_note() || finding.is_waived());
         let matters = |how: &Involvement| {
             matches!(how, Involvement::Added | Involvement::Retired | Involvement::Governs)
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{evidence, help, place, rows, snippet, summary, tree};
+use super::{evidence, help, more, place, rows, snippet, summary, tree};
 use crate::model::{CheckResult, Finding, Severity, Site, Verdict, Via};
 use crate::report::groups::{self, Group};
 use crate::report::terminal::{BAD, FAINT, GOOD, HINT, WARNING, paint, safe};
@@ -30,13 +30,11 @@ pub fn check_verbosely(outcome: &CheckResult) -> String {
 
 fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String {
     let mut groups = groups::of(outcome);
-    let is_advisory_note =
-        |group: &Group<'_>| group.first.is_advice() && group.first.severity == Severity::Note;
-    groups.retain(|group| !(sums_up_notes && is_advisory_note(group)));
+    groups.retain(|group| !(sums_up_notes && group.first.is_advisory_note()));
     let mut text = summary::of_errors(outcome);
     for group in groups.iter().take(limits.groups) {
         text += &match group.first.severity {
-            Severity::Note if is_advisory_note(group) => advisory(group, limits),
+            Severity::Note if group.first.is_advisory_note() => advisory(group, limits),
             Severity::Note => notes(group, limits),
             _ => problem(outcome, group, limits) + "\n",
         };
@@ -70,10 +68,7 @@ fn report(outcome: &CheckResult, limits: Limits, sums_up_notes: bool) -> String 
 
 /// Points to the manual for the most severe finding. A plain note says all that there is to say.
 fn further_reading(groups: &[Group<'_>]) -> String {
-    let first = groups
-        .iter()
-        .map(|group| group.first)
-        .find(|first| first.severity != Severity::Note || first.is_advice());
+    let first = groups.iter().map(|group| group.first).find(|first| !first.is_plain_note());
     first
         .map(|first| {
             format!("{}\n", paint(FAINT, format!("about this rule: cavdax explain {}", first.rule.name)))
@@ -104,7 +99,7 @@ fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
     let code: Vec<&Site> = first.code.iter().filter(|site| !listed_later.contains(&site.decision)).collect();
     if !code.is_empty() {
         text += "  code that is grounded there:\n";
-        text += &rows(code.iter().map(|site| site_row(site)), limits.rows, code.len());
+        text += &rows(code.iter().map(|site| site_row(site)), limits.rows);
     }
     if group.more() > 0 {
         text += "  also:\n";
@@ -122,7 +117,7 @@ fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
                 .trim_start()
                 .to_owned()
         };
-        text += &rows(group.others.iter().map(row), limits.rows, group.more());
+        text += &other_findings(group, row, limits.rows);
     }
     if let Some(excuse) = &first.excuse {
         text += &format!("  {} {}\n", paint(HINT, "note:"), safe(&excuse.to_string()));
@@ -136,6 +131,13 @@ fn problem(outcome: &CheckResult, group: &Group<'_>, limits: Limits) -> String {
     text + &fixes.take(MOST_FIXES).map(help).collect::<String>()
 }
 
+/// Past the 1,000th of a kind in one file, findings are only counted, and no format lists them.
+fn other_findings(group: &Group<'_>, row: impl Fn(&&Finding) -> String, limit: usize) -> String {
+    let shown = group.others.len().min(limit);
+    rows(group.others[..shown].iter().map(row), limit)
+        + &more(group.more() - shown, group.more() == group.others.len())
+}
+
 fn notes(group: &Group<'_>, limits: Limits) -> String {
     let note = |finding: &&Finding| {
         let location = finding.location().map(|location| format!("{location}: ")).unwrap_or_default();
@@ -143,7 +145,7 @@ fn notes(group: &Group<'_>, limits: Limits) -> String {
         format!("  {} {}\n", paint(HINT, "note:"), safe(&format!("{location}{} ({detail})", finding.message)))
     };
     let text: String = [&group.first].into_iter().chain(&group.others).take(limits.notes).map(note).collect();
-    text + &rows(std::iter::empty(), 0, (1 + group.others.len()).saturating_sub(limits.notes))
+    text + &more((1 + group.others.len()).saturating_sub(limits.notes), true)
 }
 
 fn quote(finding: &Finding) -> String {
@@ -178,7 +180,7 @@ fn advisory(group: &Group<'_>, limits: Limits) -> String {
             .map(|location| format!("    in {}\n", safe(&location))),
     );
     text += &quote(first);
-    text += &rows(first.code.iter().map(site_row), limits.notes, first.code.len());
+    text += &rows(first.code.iter().map(site_row), limits.notes);
     let other = |other: &&Finding| {
         format!(
             "also {}  {}",
@@ -186,7 +188,7 @@ fn advisory(group: &Group<'_>, limits: Limits) -> String {
             paint(FAINT, other.decision.as_deref().unwrap_or_default())
         )
     };
-    text += &rows(group.others.iter().map(other), limits.notes, group.more());
+    text += &other_findings(group, other, limits.notes);
     text + "  " + &help(&first.help)
 }
 

@@ -33,16 +33,18 @@ fn evidence(evidence: Option<&Evidence>) -> String {
     evidence.map(line).unwrap_or_default()
 }
 
-/// Up to `limit` rows, indented, and how many of `total` are left out.
-fn rows(rows: impl Iterator<Item = String>, limit: usize, total: usize) -> String {
-    let shown: Vec<String> = rows.take(limit).map(|row| format!("    {row}\n")).collect();
-    let more = if total > shown.len() {
-        format!(
-            "    {}\n",
-            paint(FAINT, format!("and {} more; --format json lists all", total - shown.len()))
-        )
-    } else {
+/// Up to `limit` rows, indented, and how many are left out.
+fn rows(rows: impl ExactSizeIterator<Item = String>, limit: usize) -> String {
+    let left_out = rows.len().saturating_sub(limit);
+    rows.take(limit).map(|row| format!("    {row}\n")).collect::<String>() + &more(left_out, true)
+}
+
+/// Nothing if `count` is 0.
+fn more(count: usize, json_lists_all: bool) -> String {
+    let hint = if json_lists_all { "; --format json lists all" } else { "" };
+    if count == 0 {
         String::new()
-    };
-    shown.concat() + &more
+    } else {
+        format!("    {}\n", paint(FAINT, format!("and {count} more{hint}")))
+    }
 }

@@ -1,6 +1,6 @@
 //! The answers of `why`, `impact` and `search`.
 
-use super::{place, rows, status};
+use super::{more, place, rows, status};
 use crate::model::{
     CodeLocation, Impact, Match, Matches, ReachReceipt, Site, Suggestion, Via, Why, WhyRecord,
 };
@@ -20,10 +20,10 @@ pub fn why(why: &Why) -> String {
     };
     let mut text = format!("{}{}: {verdict}\n", paint(STRONG, &why.subject), safe(&owners));
     text.extend(why.records.iter().take(MOST_RECORDS).map(reason));
-    text += &rows(std::iter::empty(), 0, why.record_count.saturating_sub(MOST_RECORDS));
+    text += &more(why.record_count.saturating_sub(MOST_RECORDS), why.record_count == why.records.len());
     if !why.reaches.is_empty() {
         text += "\nstale decisions that it reaches through what it calls:\n";
-        text += &rows(why.reaches.iter().map(code), MOST_ROWS, why.reaches.len());
+        text += &rows(why.reaches.iter().map(code), MOST_ROWS);
     }
     text + &receipt(why.receipt)
 }
@@ -81,7 +81,7 @@ pub fn impact(impact: &Impact) -> String {
         [] => String::new(),
         ids => format!(
             "\nthese rest on it by their own words, and would drift:\n{}",
-            rows(ids.iter().map(|id| safe(id)), MOST_ROWS, ids.len())
+            rows(ids.iter().map(|id| safe(id)), MOST_ROWS)
         ),
     };
     if !impact.is_named {
@@ -97,14 +97,13 @@ pub fn impact(impact: &Impact) -> String {
         format!("if {subject} stops holding, {decisions} will go stale\n")
     };
     let decision = |(id, title): (&String, &String)| format!("{}  {}", paint(STRONG, id), safe(title));
-    text +=
-        &rows(impact.decisions.iter().zip(&impact.titles).map(decision), MOST_ROWS, impact.decisions.len());
+    text += &rows(impact.decisions.iter().zip(&impact.titles).map(decision), MOST_ROWS);
     for hop in impact.code.chunk_by(|a, b| a.hops == b.hops) {
         text += &match hop[0].hops {
             0 => "\ncode that is grounded there:\n".to_owned(),
             hops => format!("\ncode that calls it, {} away:\n", count(hops, "hop")),
         };
-        text += &rows(hop.iter().map(code), MOST_ROWS, hop.len());
+        text += &rows(hop.iter().map(code), MOST_ROWS);
     }
     if impact.code.is_empty() {
         text += "\nno code is grounded there\n";
@@ -115,12 +114,11 @@ pub fn impact(impact: &Impact) -> String {
         text += &rows(
             impact.named.iter().map(|site| format!("{}  {}", safe(&site.file), paint(FAINT, &site.decision))),
             MOST_ROWS,
-            impact.named.len(),
         );
     }
     if !impact.elsewhere.is_empty() {
         text += "\nin other repositories:\n";
-        text += &rows(impact.elsewhere.iter().map(|id| safe(id)), MOST_ROWS, impact.elsewhere.len());
+        text += &rows(impact.elsewhere.iter().map(|id| safe(id)), MOST_ROWS);
     }
     text + &receipt(impact.receipt)
 }

@@ -46,7 +46,7 @@ pub fn status(status: &Status) -> String {
             paint(FAINT, format!("{line}  “{}”", drift.quote))
         );
     }
-    text += &super::rows(std::iter::empty(), 0, status.drift.len().saturating_sub(MOST_DRIFTS));
+    text += &super::more(status.drift.len().saturating_sub(MOST_DRIFTS), true);
     if !status.unchecked.is_empty() {
         text += &format!("  {} {}\n", paint(WARNING, "not checked:"), safe(&list(&status.unchecked, 8)));
     }
@@ -143,7 +143,7 @@ pub fn attention(records: &[Attention]) -> String {
         });
         format!("\n{}{}{}", status(record), doubt.unwrap_or_default(), cited.unwrap_or_default())
     };
-    let more = super::rows(std::iter::empty(), 0, records.len().saturating_sub(MOST_SHOWN));
+    let more = super::more(records.len().saturating_sub(MOST_SHOWN), true);
     format!(
         "{}\n{}{more}",
         Attention::summary(records),

@@ -60,11 +60,7 @@ pub fn of_errors(outcome: &CheckResult) -> String {
 
 /// One line for each rule.
 pub fn of_advisory_notes(outcome: &CheckResult) -> String {
-    let notes: Vec<&Finding> = outcome
-        .findings
-        .iter()
-        .filter(|finding| finding.is_advice() && finding.severity == Severity::Note)
-        .collect();
+    let notes: Vec<&Finding> = outcome.findings.iter().filter(|finding| finding.is_advisory_note()).collect();
     let line = |own: &[&Finding]| {
         let ids = Vec::from_iter(
             own.iter().filter_map(|finding| finding.decision.as_deref()).collect::<BTreeSet<_>>(),

@@ -100,7 +100,7 @@ fn section(group: &Group<'_>, permalinks: Option<&str>) -> String {
     if let Some(quote) = &first.quote {
         section += &format!("> {}\n\n", text(quote));
     }
-    if first.severity != Severity::Note || first.is_advice() {
+    if !first.is_plain_note() {
         section += &format!("To fix it:\n\n{}", fenced("text", &safe(&first.help)));
     }
     section

@@ -32,7 +32,7 @@ pub use tokens::is_ideographic;
 
 use super::waiver::Waiver;
 use crate::model::id::{self, Key};
-use crate::model::{Premise, Reference, Standing};
+use crate::model::{Condition, Premise, Reference, Standing};
 
 /// Fewer take less time than handing them to another thread.
 const RECORDS_PER_THREAD: usize = 128;
@@ -139,6 +139,14 @@ impl Record {
 
     pub fn is_directive(&self) -> bool {
         id::is_directive(&self.id)
+    }
+
+    /// Whether it has a premise about the same subject, or one that `condition` would break.
+    pub fn declares(&self, condition: &Condition) -> bool {
+        let declared = self.depends_on.iter().filter_map(|dependency| dependency.premise.condition());
+        declared
+            .filter(|declared| declared.kind == condition.kind)
+            .any(|declared| declared.terms.subject == condition.terms.subject || condition.breaks(declared))
     }
 
     /// Tells records apart where ids repeat.
