@@ -156,7 +156,7 @@ impl OwnerRule {
             let anchored = pattern.starts_with('/') || (!gitlab && body.contains('/'));
             let glob = if anchored { body.to_owned() } else { format!("**/{body}") };
             let is_folder = pattern.ends_with('/');
-            let covers_contents = is_folder || (!gitlab && !body.ends_with("/*"));
+            let covers_contents = is_folder || (!gitlab && !pattern.ends_with("/*"));
             let contents = if body.is_empty() { "**".to_owned() } else { format!("{glob}/**") };
             let mut set = GlobSetBuilder::new();
             for glob in
@@ -202,6 +202,12 @@ mod tests {
                 ("Docs/a.md", "@all"),
             ],
         );
+    }
+
+    #[test]
+    fn a_star_at_the_root_owns_no_folder() {
+        let file = Codeowners::parse_for(false, "CODEOWNERS", "* @all\n/* @root\n");
+        assert_owners(&file, &[("a.js", "@root"), ("src/a.js", "@all")]);
     }
 
     #[test]
