@@ -83,6 +83,9 @@ fn version(git: &Git) -> Answer {
 }
 
 fn records(engine: &Engine) -> Answer {
+    if let Some((message, help)) = engine.config()?.slips.pop() {
+        return lacking(message, help);
+    }
     let graph = engine.load(&[])?.graph;
     match (graph.records.len(), graph.broken.len()) {
         (0, _) => lacking(

@@ -12,6 +12,7 @@ use crate::util::error::{Error, Result};
 use crate::util::text::{join, line_at};
 
 const DEFAULT_GRAPH: &str = "cavdax";
+const PATTERN_HELP: &str = "write a gitignore-style pattern, such as \"vendor/**\"";
 
 #[derive(Debug, Default)]
 pub struct Config {
@@ -26,7 +27,9 @@ pub struct Config {
     /// Other repositories' checkouts, from the root, by their names in lower case.
     pub repos: BTreeMap<String, String>,
     /// The folders under `records` that lie outside the repository, and so are not read.
-    pub outside_records: Vec<String>,
+    outside_records: Vec<String>,
+    /// The patterns that are valid and yet match nothing: the news, and the advice.
+    pub slips: Vec<(String, &'static str)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -66,13 +69,10 @@ impl Config {
             );
             return Err(Error::new(cause, fix("", "unknown")));
         }
-        let checked = |values: &[Spanned<String>], pattern_error: fn(&str) -> Option<String>, fix: &str| {
-            let check = |value: &Spanned<String>| match pattern_error(value.get_ref()) {
-                Some(pattern_error) => Err(Error::new(
-                    format!(
-                        "{CONFIG_FILE}:{}: `{value}`: {pattern_error}",
-                        line_at(text, value.span().start)
-                    ),
+        let checked = |values: &[Spanned<String>], error_in: fn(&str) -> Option<String>, fix: &str| {
+            let check = |value: &Spanned<String>| match error_in(value.get_ref()) {
+                Some(why) => Err(Error::new(
+                    format!("{CONFIG_FILE}:{}: `{value}`: {why}", line_at(text, value.span().start)),
                     fix,
                 )),
                 None => Ok(value.get_ref().clone()),
@@ -80,11 +80,7 @@ impl Config {
             values.iter().map(check).collect::<Result<Vec<String>>>()
         };
         let patterns = |values| {
-            let patterns = checked(
-                values,
-                patterns::pattern_error,
-                "write a gitignore-style pattern, such as \"vendor/**\"",
-            )?;
+            let patterns = checked(values, patterns::pattern_error, PATTERN_HELP)?;
             Ok(Patterns::new(patterns.iter().map(String::as_str)))
         };
         let not_a_folder =
@@ -106,7 +102,12 @@ impl Config {
             not_a_repo,
             "write it as \"owner/name\" = \"../its/checkout\"",
         )?;
+        let slip = |pattern: &Spanned<String>| {
+            let why = patterns::slip(pattern.get_ref())?;
+            Some((format!("`{pattern}` in {CONFIG_FILE} matches nothing: {why}"), PATTERN_HELP))
+        };
         Ok(Self {
+            slips: written.exclude.iter().chain(&written.require_grounding).filter_map(slip).collect(),
             repos: written
                 .repos
                 .into_iter()

@@ -16,7 +16,7 @@ const INDEX_NAMES: &[&str] = &[
     ".pages",
 ];
 /// Code, although the name ends in `.txt`.
-const CODE_NAMES: &[&str] = &["CMakeLists.txt", "requirements.txt", "constraints.txt"];
+const CODE_NAMES: &[&str] = &["CMakeLists.txt", "constraints.txt"];
 const LOCK_NAMES: &[&str] =
     &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"];
 const GENERATED_ENDINGS: &[&str] = &[
@@ -86,6 +86,12 @@ pub fn is_agent_instructions(path: &str) -> bool {
     has_word(AGENT_NAMES, file_name(path)) || AGENT_FOLDERS.iter().any(is_below)
 }
 
+/// A list of Python packages.
+pub fn is_requirements(path: &str) -> bool {
+    matches!(extension(path), "txt" | "in")
+        && (file_name(path).contains("requirements") || file_name(parent(path)) == "requirements")
+}
+
 /// Whether the gate reads this file's lines, going by its name.
 pub fn is_read(path: &str) -> bool {
     let name = file_name(path);
@@ -96,9 +102,10 @@ pub fn is_read(path: &str) -> bool {
         || LOCK_NAMES.contains(&name)
         || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || name.split(['.']).skip(1).any(|part| part == "generated");
-    !is_generated
-        && !is_fixture(path)
-        && (!is_prose || CODE_NAMES.contains(&name) || is_agent_instructions(path))
+    // Among documents, a folder of that name holds what a product must do.
+    let is_code =
+        || CODE_NAMES.contains(&name) || (is_requirements(path) && !path.contains("docs/requirements/"));
+    !is_generated && !is_fixture(path) && (!is_prose || is_code() || is_agent_instructions(path))
 }
 
 /// Prose that describes the system, as a changelog does not.

@@ -171,3 +171,21 @@ fn a_first_baseline_does_not_excuse_the_change_that_adds_it() {
     repo.staged(0);
     repo.write("api/a.js", "let a;\n").staged(1);
 }
+
+#[test]
+fn forbidden_text_is_found_in_every_list_of_python_packages() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "forbids: pycrypto").commit("Forbid");
+    for file in ["docs/requirements/crypto.txt", "requirements-dev.txt", "requirements/base.txt"] {
+        repo.write(file, "pycrypto\n");
+    }
+    assert_eq!(repo.staged(1).error_files(), json!(["requirements-dev.txt", "requirements/base.txt"]));
+}
+
+#[test]
+fn a_pattern_in_the_settings_that_can_match_nothing_is_named() {
+    let repo = Repo::with_decisions();
+    repo.write("cavdax.toml", "require_grounding = ['src\\pay\\**']\n").commit("Configure");
+    repo.write("src/pay/a.js", "go();\n").staged(0).has(json!({"rule": "unchecked", "file": "cavdax.toml"}));
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["matches nothing: folders are separated by `/`"]);
+}

@@ -18,7 +18,8 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
         ..Finding::new(&RULE, gap.message, gap.help)
     };
     let mut findings: Vec<Finding> = context.graph.unchecked().into_iter().map(finding).collect();
-    let unread = context.change.config.unread_folders();
+    let config = context.change.config;
+    let unread = config.unread_folders().chain(config.slips.iter().cloned());
     findings.extend(unread.map(|(message, help)| Finding {
         severity: Severity::Note,
         ..Finding::new(&RULE, message, help).at(CONFIG_FILE, None)

@@ -7,7 +7,8 @@ use super::manifests::{Declaration, Manifest, ParsedManifest, line_of_key};
 use super::{Ecosystem, USUAL, Versions, dotted};
 use crate::model::SourceType;
 use crate::model::id::is_digits;
-use crate::util::text::{extension, file_name, numbered, parent};
+use crate::sources::files::is_requirements;
+use crate::util::text::{file_name, numbered};
 
 pub const ECOSYSTEM: Ecosystem = Ecosystem {
     prefix: "pypi",
@@ -33,11 +34,6 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     versions: Versions { is_range: |range| specifiers(range).is_some(), lowest, satisfies },
     ..USUAL
 };
-
-fn is_requirements(path: &str) -> bool {
-    matches!(extension(path), "txt" | "in")
-        && (file_name(path).contains("requirements") || file_name(parent(path)) == "requirements")
-}
 
 /// A bare `4.2` is a prefix.
 fn specifiers(range: &str) -> Option<VersionSpecifiers> {
