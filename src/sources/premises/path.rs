@@ -1,6 +1,6 @@
 //! `path:packages/crew` and `path:scripts/*.sh` hold while a file is at, below or matched by them.
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{GlobBuilder, GlobSet};
 
 use super::{Breakage, Evaluator, PremiseKind};
 use crate::git::ChangedFile;
@@ -12,11 +12,11 @@ use crate::util::text::{ancestors, is_within, join, parent};
 pub struct PathKind;
 
 /// `None` for a path with no wildcard. One with brackets is tried as it is written too: `app/[id]/page.tsx`.
-fn glob(pattern: &str) -> Option<GlobMatcher> {
+fn glob(pattern: &str) -> Option<GlobSet> {
     pattern
         .contains(WILDCARDS)
         .then(|| GlobBuilder::new(pattern).literal_separator(true).build().ok())?
-        .map(|glob| glob.compile_matcher())
+        .and_then(|glob| GlobSet::new([glob]).ok())
 }
 
 /// The folder that every match lies in.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Ecosystem;
+use super::Package;
 use crate::git::Snapshot;
 use crate::model::Terms;
 use crate::sources::files::is_sample;
@@ -149,10 +150,10 @@ impl Manifests {
 
     /// A build script that mentions the package in a way that could not be read.
     pub fn script_naming(&self, terms: &Terms) -> Option<&str> {
-        let name = terms.subject.rsplit(':').next().unwrap_or_default().to_lowercase().replace('_', "-");
+        let name = Package::comparable(terms.subject.rsplit(':').next().unwrap_or_default());
         let names_it = |script: &&Manifest| {
             is_within(&script.path, &terms.folder)
-                && find_name(&script.text.to_lowercase().replace('_', "-"), 0, &name).is_some()
+                && find_name(&Package::comparable(&script.text), 0, &name).is_some()
         };
         self.scripts.iter().find(names_it).map(|script| script.path.as_str())
     }
@@ -168,9 +169,9 @@ impl Manifests {
             let may_lend_versions = file_name(&manifest.path) != ecosystem.manifest
                 || is_within(&terms.folder, parent(&manifest.path));
             let in_scope = is_within(&manifest.path, &terms.folder);
-            let name = terms.subject.rsplit(':').next().unwrap_or_default();
+            let name = Package::comparable(terms.subject.rsplit(':').next().unwrap_or_default());
             (in_scope && is_undeclared && file_name(&manifest.path) == ecosystem.manifest)
-                || ((in_scope || may_lend_versions) && manifest.text.contains(name))
+                || ((in_scope || may_lend_versions) && Package::comparable(&manifest.text).contains(&name))
         };
         self.unreadable.iter().find(needed).map(|(manifest, error)| (manifest.path.as_str(), error))
     }

@@ -27,15 +27,9 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
     ..USUAL
 };
 
-/// The parser recurses into brackets.
-const DEEPEST: usize = 48;
-
 fn read(manifest: &Manifest) -> ParsedManifest {
     if !manifest.text.contains("required_providers") && !manifest.text.contains("required_version") {
         return Ok(Vec::new());
-    }
-    if depth(&manifest.text) > DEEPEST {
-        return Err((1, format!("its brackets are nested over {DEEPEST} deep")));
     }
     let body = hcl_edit::parser::parse_body(&manifest.text).map_err(|error| {
         (line_number(error.location().line()), format!("not valid HCL: {}", error.message()))
@@ -64,12 +58,4 @@ fn field<'a>(object: &'a Expression, name: &str) -> Option<&'a str> {
         key.as_ident().map(|ident| ident.as_str()).or_else(|| key.as_expr()?.as_str()) == Some(name)
     };
     object.as_object()?.iter().find(|(key, _)| is_it(key))?.1.expr().as_str()
-}
-
-fn depth(text: &str) -> usize {
-    let depths = text.chars().scan(0_usize, |depth, c| {
-        *depth = (*depth + usize::from("([{".contains(c))).saturating_sub(usize::from(")]}".contains(c)));
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
 }

@@ -301,3 +301,16 @@ fn deep_nesting_in_a_manifest_is_an_error_and_no_crash() {
         assert!(matches!(evaluate(premise, &[(path, &text)]).state, PremiseState::Unreadable(_)), "{path}");
     }
 }
+
+#[test]
+fn a_manifest_that_does_not_parse_counts_however_it_spells_the_package() {
+    let files =
+        [("requirements.txt", "django==4.2"), ("api/pyproject.toml", "dependencies = [\"Django==5.0\"")];
+    assert!(matches!(evaluate("pypi:django@4", &files).state, PremiseState::Unreadable(_)));
+}
+
+#[test]
+fn brackets_in_terraforms_comments_are_no_nesting() {
+    let text = "# in [0, n\n".repeat(100) + "terraform {\n required_version = \">= 1.6\"\n}";
+    assert_holds(&[("main.tf", &text)], &[("terraform:terraform@1", HOLDS)]);
+}
