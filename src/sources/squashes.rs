@@ -1,6 +1,6 @@
 //! A squash joins several commits' messages into one. This finds the parts that a later part reverted.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// The subject of the commit that a revert undoes, going by the revert's own.
 pub fn reverted_subject(subject: &str) -> Option<String> {
@@ -23,11 +23,11 @@ pub fn bare(line: &str) -> &str {
 /// `is_trailer` tells a line that belongs to the message above it from the subject of the next.
 pub fn standing_lines(message: &str, is_trailer: fn(&str) -> bool) -> Vec<&str> {
     let lines: Vec<&str> = message.trim_start().lines().collect();
-    let mut reverts: HashMap<String, Vec<&str>> = HashMap::new();
+    let mut reverts: HashMap<String, HashSet<&str>> = HashMap::new();
     for subject in lines.iter().map(|line| bare(line)) {
         reverted_subject(subject)
             .into_iter()
-            .for_each(|undone| reverts.entry(undone).or_default().push(subject));
+            .for_each(|undone| _ = reverts.entry(undone).or_default().insert(subject));
     }
     let is_blank = |at: usize| lines.get(at).is_none_or(|line| line.trim().is_empty());
     let stands_alone = |at: usize| !is_blank(at) && is_blank(at.wrapping_sub(1)) && is_blank(at + 1);
@@ -51,7 +51,24 @@ pub fn standing_lines(message: &str, is_trailer: fn(&str) -> bool) -> Vec<&str> 
     standing
 }
 
-fn is_reverted(reverts: &HashMap<String, Vec<&str>>, subject: &str) -> bool {
+fn is_reverted(reverts: &HashMap<String, HashSet<&str>>, subject: &str) -> bool {
     // A revert of a revert has a longer subject, so this ends.
     reverts.get(subject).is_some_and(|by| by.iter().any(|revert| !is_reverted(reverts, revert)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reverts_of_reverts_that_are_each_listed_twice_still_take_turns() {
+        for (reverts, stands) in [(100, true), (101, false)] {
+            let subjects =
+                std::iter::successors(Some("Drop".to_owned()), |inner| Some(format!("Revert \"{inner}\"")));
+            let listed: String =
+                subjects.skip(1).take(reverts).map(|subject| format!("* {subject}\n\n").repeat(2)).collect();
+            let message = format!("Squash\n\n* Drop\n\nBreaks: ADR-1\n\n{listed}");
+            assert_eq!(standing_lines(&message, |_| false).contains(&"Breaks: ADR-1"), stands);
+        }
+    }
 }
