@@ -39,13 +39,14 @@ const OPERATOR_SIGNS: &str = "+-*/%&|^<>=!?:.";
 
 fn tokens(text: &str, syntax: Syntax) -> Vec<Token<'_>> {
     let (mut tokens, mut rest) = (Vec::new(), text);
-    let (mut depth, mut indents) = (0_usize, vec![0]);
+    // For each open bracket, whether a comma would now make it a tuple of one.
+    let (mut brackets, mut indents) = (Vec::new(), vec![0]);
     loop {
         let code = rest.trim_start();
         let space = &rest[..rest.len() - code.len()];
         let Some(first) = code.chars().next() else { return tokens };
         if let Some((_, indent)) = space.rsplit_once('\n') {
-            if syntax == Syntax::Python && depth == 0 {
+            if syntax == Syntax::Python && brackets.is_empty() {
                 indents.retain(|outer| *outer < indent.len());
                 indents.push(indent.len());
                 tokens.push(Token::Statement(indents.len()));
@@ -57,12 +58,15 @@ fn tokens(text: &str, syntax: Syntax) -> Vec<Token<'_>> {
         let next = after.trim_start();
         let ends_line = next.is_empty() || after[..after.len() - next.len()].contains('\n');
         match first {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '(' | '[' | '{' => {
+                brackets.push(syntax == Syntax::Python && first == '(' && starts_a_value(tokens.last()))
+            }
+            ')' | ']' | '}' => _ = brackets.pop(),
             _ => {}
         }
         let is_optional = match token {
             // `(a,)` is a tuple, so a comma before `)` counts unless the list was broken over lines.
+            "," if brackets.last_mut().is_some_and(std::mem::take) => false,
             "," => next.starts_with([']', '}']) || (next.starts_with(')') && ends_line),
             ";" => {
                 syntax == Syntax::Script
@@ -81,6 +85,11 @@ fn tokens(text: &str, syntax: Syntax) -> Vec<Token<'_>> {
         }
         rest = after;
     }
+}
+
+/// Whether a bracket after this token opens a value, and not the arguments of a call.
+fn starts_a_value(before: Option<&Token<'_>>) -> bool {
+    matches!(before, Some(Token::Text("=" | "==" | "," | ":" | "(" | "[" | "in" | "return" | "yield")))
 }
 
 fn token_length(code: &str, first: char, syntax: Syntax) -> usize {
@@ -126,6 +135,8 @@ mod tests {
             ("a.rs", "fn a(){b(1)}", "fn a() {\n    b(1)\n}\n", true),
             ("a.py", "if a:\n  b()\nc()", "if a:\n  b()\n  c()", false),
             ("a.py", "a = (1)", "a = (1,)", false),
+            ("a.py", "a = (\n  'root',\n)", "a = (\n  'root'\n)", false),
+            ("a.py", "a = (1, f(2))", "a = (\n  1,\n  f(\n    2,\n  ),\n)", true),
             ("a.js", "pay('a b')", "pay('ab')", false),
             ("a.js", "// off pay()", "// off\npay()", false),
             ("a.js", "return a", "return\na", false),

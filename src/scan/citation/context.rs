@@ -155,8 +155,12 @@ impl Place {
             && before[..open].trim().is_empty()
             && outside.trim() == ",";
         let is_title = TEST_TITLES.iter().any(|opener| before.trim_start().starts_with(opener));
-        let is_input =
-            is_document || other_words < 2 || !is_message(before[..open].trim_end(), outside.trim_start());
+        // A formatter moves a long string below its `=`.
+        let code_before = match (before[..open].trim_end(), self.line_above(text).trim_end()) {
+            ("", above) if above.ends_with('=') => above,
+            (own, _) => own,
+        };
+        let is_input = is_document || other_words < 2 || !is_message(code_before, outside.trim_start());
         !is_title
             && ((files::is_test(path) && is_input)
                 || inside_before.starts_with("# ")

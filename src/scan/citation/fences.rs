@@ -11,6 +11,8 @@ impl Fences {
         // The offset, length and comment marks of the fence that is open.
         let mut open: Option<(usize, usize, &str)> = None;
         let mut read = 0;
+        // How many triple quotes come before the offset `counted`, and before the fence that is open.
+        let (mut counted, mut quotes, mut quotes_at_open) = (0, 0, 0);
         for at in memchr::memmem::find_iter(text.as_bytes(), "```") {
             if at < read {
                 continue;
@@ -22,6 +24,13 @@ impl Fences {
             let length = line.len() - info.len();
             if !marks.chars().all(|c| "/*#!>-".contains(c)) || info.contains(['`', '"', '\'']) {
                 continue;
+            }
+            quotes += text[counted..start].matches("\"\"\"").count();
+            counted = start;
+            // A fence in a string ends with that string.
+            open = open.filter(|_| quotes_at_open % 2 == 0 || quotes == quotes_at_open);
+            if open.is_none() {
+                quotes_at_open = quotes;
             }
             open = match open {
                 // A fence that a comment leaves open must not hide the code below it.

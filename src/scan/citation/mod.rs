@@ -62,11 +62,8 @@ fn candidate_offsets(text: &str, other_prefixes: &[String]) -> Vec<usize> {
     });
     let bytes = text.as_bytes();
     let starts_word = |at: usize| at == 0 || !bytes[at - 1].is_ascii_alphanumeric();
-    let mut candidate_offsets: Vec<usize> = KEYWORDS
-        .iter()
-        .flat_map(|candidate_offsets| candidate_offsets.find_iter(bytes))
-        .map(|found| found.start())
-        .collect();
+    let mut candidate_offsets: Vec<usize> =
+        KEYWORDS.iter().flat_map(|keywords| keywords.find_iter(bytes)).map(|found| found.start()).collect();
     candidate_offsets
         .extend(other_prefixes.iter().flat_map(|prefix| memchr::memmem::find_iter(bytes, prefix.as_bytes())));
     // A stem, such as `0012-tile-cache`, has no prefix but its shape.

@@ -62,6 +62,8 @@ fn spellings_of_a_citation() {
         ("// tile-server ADR-12 (rasters) and ADR-13, unlike ADR-14", "ADR-0014"),
         ("/// ```\n/// tag(); // ADR-12\n/// ```", ""),
         ("// ```\nrun(); // ADR-12\n// ```", "ADR-0012"),
+        ("a = \"\"\"\n```json\n\"\"\"\nrun() # ADR-12\nb = \"\"\"\n```\n\"\"\"", "ADR-0012"),
+        ("```python\n\"\"\"Tiles.\"\"\"\nrun() # ADR-12\n```", ""),
         ("// OTHER-ADR-12, upstream ADR 12, Tilespec's ADR-12", ""),
         ("// ADR 012 routing\n// https://other.example/docs/adr/012-routing.html", ""),
         ("// https://git.example/tilespec/docs/adr/\n\n\n// tilespec ADR-0012", ""),
@@ -83,6 +85,8 @@ fn in_a_test_only_titles_and_remarks_cite() {
         ("run('ADR-12') // as ADR-12 says", true),
         ("equal(out.id, 'ADR-12')", false),
         ("expect(page).toContain('as we chose in ADR-12')", false),
+        ("const SAMPLE =\n  'amended in part by ADR-12';", false),
+        ("const message =\n  'the zoom is capped (ADR-12)';", true),
         ("assert 'tiles follow ADR 12' in page", false),
         ("equal(out.title, 'ADR-12: Cache the tiles')", false),
     ] {
