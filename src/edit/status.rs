@@ -6,7 +6,7 @@ use super::header::Lines;
 use super::premise_list::{PremiseSwap, swap_premises};
 use crate::sources::record::vocabulary::{WORDS, normalized, standing_named};
 use crate::sources::record::{Direction, Record, loose_yaml};
-use crate::util::text::{escape_markdown, extension, is_markdown, link_target};
+use crate::util::text::{escape_markdown, extension, fence_tracker, is_markdown, link_target};
 
 /// A link from one record to another, in the markup of the first.
 fn link(from: &Record, to: &Record) -> String {
@@ -88,19 +88,15 @@ fn labelled_in_text(lines: &Lines, record: &Record, end: usize) -> Vec<Place> {
         (index, start..line.trim_end_matches([' ', '\\', '|']).len().max(start))
     };
     let first = lines.end_of_front_matter().map_or(0, |fence| fence + 1).max(record.line as usize - 1);
-    // In other markup, tildes underline a heading.
-    let fences = if is_markdown(&record.path) { &["```", "~~~"][..] } else { &["```"] };
-    let mut open_fence = None;
+    let mut is_fenced = fence_tracker(&record.path);
     let place = |index: usize| {
         let line = lines.get(index);
-        let fence = fences.iter().find(|fence| line.trim_start().starts_with(**fence));
-        open_fence = if open_fence == fence { None } else { open_fence.or(fence) };
         let after_label = line
             .char_indices()
             .skip(1)
             .find(|(at, c)| [':', '：', '|'].contains(c) && is_label(&line[..*at]));
         match after_label.map(|(at, _)| value_from(index, at)).filter(|(_, value)| !value.is_empty()) {
-            _ if open_fence.is_some() => None,
+            _ if is_fenced(line) => None,
             Some(found) => Some(found),
             None if is_label(line) => {
                 let below = (index + 1..end).find(|at| {

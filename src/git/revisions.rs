@@ -56,7 +56,7 @@ impl Repo {
         self.objects.parents_of(commit)
     }
 
-    /// None for an id that is abbreviated, or that this clone does not have.
+    /// Empty for an id that is abbreviated, or that this clone does not have.
     pub fn parents_if_present(&self, hex: &str) -> Vec<Oid> {
         let id = self
             .id(hex)

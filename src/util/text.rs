@@ -115,6 +115,22 @@ pub fn is_markup(path: &str) -> bool {
     has_word(MARKUP_EXTENSIONS, extension(path))
 }
 
+/// Is given the lines of a document in order, and says of each whether it is in a fenced example.
+pub fn fence_tracker(path: &str) -> impl FnMut(&str) -> bool + use<> {
+    // In other markup, tildes underline a heading.
+    let fences = if is_markdown(path) { &["```", "~~~"][..] } else { &["```"] };
+    let mut open = None;
+    move |line| {
+        let line = line.trim_start();
+        // With more backticks after it, it is code within a sentence.
+        let fence = fences
+            .iter()
+            .find(|fence| line.starts_with(**fence) && !line.trim_start_matches('`').contains('`'));
+        open = if open == fence { None } else { open.or(fence) };
+        open.is_some()
+    }
+}
+
 pub fn is_markdown(path: &str) -> bool {
     !has_word(&["adoc", "asciidoc", "rst"], extension(path))
 }

@@ -46,7 +46,7 @@ fn is_numbered(name: &str) -> bool {
 /// The standing that a subfolder such as `superseded/` gives.
 pub fn folder_standing(path: &str) -> Option<Standing> {
     let name = file_name(home(path)).to_lowercase();
-    standing_named(name.strip_suffix('s').filter(|_| name != "status").unwrap_or(&name))
+    standing_named(name.strip_suffix('s').unwrap_or(&name))
         .filter(|_| !SHELF_FOLDERS.contains(&name.as_str()))
 }
 

@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use super::blocks::{self, Block, BlockKind};
 use super::discover::{Candidate, folder_standing, stem};
 use super::statements::Statements;
-use super::{Located, Problem, Record, convert, front_matter, keys, loose_yaml, prose};
+use super::{Located, Record, convert, front_matter, keys, loose_yaml, prose};
 use crate::model::id::{Key, is_dash, is_number, numbered_id, prefixed_id, short_id, starts_with_date};
-use crate::sources::patterns::pattern_error;
 use crate::sources::waiver;
 use crate::util::error::Result;
-use crate::util::text::{clip, numbered};
+use crate::util::text::{clip, fence_tracker, numbered};
 
 const LONGEST_TITLE: usize = 200;
 /// Gives a scope to Markdown that has no front matter, and shows on no page.
@@ -94,20 +93,15 @@ fn has_number(record: &Record) -> bool {
 fn read_lines(records: &mut [Record], text: &str) {
     let lines: Vec<&str> = text.lines().collect();
     let fingerprint = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
-    for (number, line) in numbered(text) {
-        let listed = line.trim().strip_prefix(SCOPE_COMMENT).and_then(|rest| rest.strip_suffix("-->"));
-        let Some((record, listed)) = records.iter_mut().rfind(|record| record.line <= number).zip(listed)
-        else {
-            continue;
-        };
-        for pattern in loose_yaml::split_items(listed) {
-            match pattern_error(pattern) {
-                Some(why) => record.problems.push(Problem::new(
-                    number,
-                    format!("`{pattern}` under `governs` cannot be used: {why}"),
-                    "write a gitignore-style pattern, such as src/pay/**",
-                )),
-                None => record.governs.push(Located { value: pattern.to_owned(), line: number }),
+    if let Some(first) = records.first().filter(|_| text.contains(SCOPE_COMMENT)) {
+        let mut is_fenced = fence_tracker(&first.path);
+        for (line, words) in numbered(text).filter(|(_, words)| !is_fenced(words)) {
+            let listed = words.trim().strip_prefix(SCOPE_COMMENT).and_then(|rest| rest.strip_suffix("-->"));
+            if let Some((record, listed)) = records.iter_mut().rfind(|record| record.line <= line).zip(listed)
+            {
+                loose_yaml::split_items(listed)
+                    .into_iter()
+                    .for_each(|pattern| keys::add_scope(record, pattern, line));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Splits blocks into entries: a field with its wrapped lines, a table row, or a run of prose.
 
-use super::blocks::{Block, BlockKind, CELL, LINK};
+use super::blocks::{Block, CELL, LINK};
 use super::vocabulary::{COLUMN_LABELS, DEPENDENCY_LABELS, WORDS, listing_direction, normalized};
 use crate::util::text::has_word;
 
@@ -122,10 +122,7 @@ pub fn of_table(rows: &[Block]) -> Vec<Field> {
         Some((label, values)) => pair(row, label, &values.join(" ")),
         None => entry(row.line, ""),
     };
-    rows.iter()
-        .filter(|row| matches!(row.kind, BlockKind::HeaderRow | BlockKind::Row))
-        .map(key_and_value)
-        .collect()
+    rows.iter().map(key_and_value).collect()
 }
 
 impl Field {

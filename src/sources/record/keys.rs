@@ -118,16 +118,25 @@ fn misspelt(entry: &KeyValue<'_>) -> Option<Problem> {
     ))
 }
 
+const SCOPE_FORM: &str = "a gitignore-style pattern, such as src/pay/**";
+
 fn scopes(entry: &KeyValue<'_>, record: &mut Record) {
-    let form = "a gitignore-style pattern, such as src/pay/**";
-    for Located { value, line } in checked(entry, patterns::pattern_error, form, &mut record.problems) {
-        for pattern in patterns::split(&value) {
-            let slip = patterns::slip(pattern)
-                .map(|why| format!("`{pattern}` under `governs` matches nothing: {why}"));
-            record.problems.extend(slip.map(|message| Problem::slip(line, message, format!("write {form}"))));
-            record.governs.push(Located { value: pattern.to_owned(), line });
-        }
+    for Located { value, line } in checked(entry, |_| None, SCOPE_FORM, &mut record.problems) {
+        patterns::split(&value).into_iter().for_each(|pattern| add_scope(record, pattern, line));
     }
+}
+
+/// Adds one pattern to `governs`, or says what is wrong with it.
+pub fn add_scope(record: &mut Record, pattern: &str, line: u32) {
+    let help = || format!("write {SCOPE_FORM}");
+    if let Some(why) = patterns::pattern_error(pattern) {
+        let message = format!("`{pattern}` under `governs` cannot be used: {why}");
+        return record.problems.push(Problem::new(line, message, help()));
+    }
+    let slip =
+        patterns::slip(pattern).map(|why| format!("`{pattern}` under `governs` matches nothing: {why}"));
+    record.problems.extend(slip.map(|message| Problem::slip(line, message, help())));
+    record.governs.push(Located { value: pattern.to_owned(), line });
 }
 
 /// Without the curly quotes that an editor may have put around it.
@@ -173,7 +182,7 @@ fn links(entry: &KeyValue<'_>, verb: Verb, direction: Direction, status: &mut St
 fn dependencies(entry: &KeyValue<'_>, record: &mut Record) {
     for Located { value, line } in values(entry) {
         // One scalar may list several premises, but a Cargo range has commas of its own.
-        let has_range = matches!(Premise::parse(&value), Premise::Condition(condition) if condition.kind().may_contain_commas());
+        let has_range = matches!(Premise::parse(&value), Premise::Condition(condition) if condition.kind().may_contain_commas() && !condition.terms.folder.contains(", "));
         for text in if has_range { vec![value.as_str()] } else { loose_yaml::split_items(&value) } {
             let mut premises = vec![Premise::parse(text)];
             if matches!(premises[0], Premise::Record(_)) && !is_one_name(text) {
@@ -240,7 +249,7 @@ fn regex_error(pattern: &str) -> Option<String> {
 /// The entry's usable patterns. The others become problems.
 fn checked(
     entry: &KeyValue<'_>,
-    pattern_error: fn(&str) -> Option<String>,
+    error_in: fn(&str) -> Option<String>,
     form: &str,
     problems: &mut Vec<Problem>,
 ) -> Vec<Located<String>> {
@@ -248,17 +257,17 @@ fn checked(
     for item in entry.value.items() {
         let value = text(item);
         let line = entry.line_of(&value);
-        let pattern_error = match item {
+        let error = match item {
             Value::Text(_) if value.contains(char::is_control) => {
                 Some("it holds a control character; in double quotes, a backslash is an escape".to_owned())
             }
-            Value::Text(_) => pattern_error(&value),
+            Value::Text(_) => error_in(&value),
             _ => Some("it reads as a list or a map".to_owned()),
         };
-        match pattern_error {
-            Some(pattern_error) => problems.push(Problem::new(
+        match error {
+            Some(why) => problems.push(Problem::new(
                 line,
-                format!("`{value}` under `{}` cannot be used: {pattern_error}", entry.key),
+                format!("`{value}` under `{}` cannot be used: {why}", entry.key),
                 format!("write {form}"),
             )),
             None if value.is_empty() => {}

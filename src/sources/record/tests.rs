@@ -257,6 +257,36 @@ fn a_record_is_read_once_whatever_shares_its_number() {
 }
 
 #[test]
+fn a_name_that_ends_like_a_language_is_no_translation_if_it_has_its_own_number() {
+    let graph = graph_of(&[
+        ("adr/session.md", "---\nid: ADR-1\nstatus: accepted\n---"),
+        ("adr/session.ja.md", "---\nid: ADR-1\nstatus: accepted\n---"),
+        ("adr/session-id.md", "---\nid: ADR-2\nstatus: accepted\n---"),
+    ]);
+    assert_eq!(
+        Vec::from_iter(graph.records.iter().map(|record| &record.path)),
+        ["adr/session-id.md", "adr/session.md"]
+    );
+}
+
+#[test]
+fn a_scope_in_a_comment_is_checked_like_any_other_and_an_example_is_none() {
+    let text = "# T\n\n<!-- cavdax:governs `src/**` -->\n\n~~~\n<!-- cavdax:governs lib/** -->\n~~~\n";
+    let record = &graph_of(&[("adr/0001-a.md", text)]).records[0];
+    assert_eq!(Vec::from_iter(record.governs.iter().map(|pattern| &pattern.value)), ["`src/**`"]);
+    assert!(record.problems[0].message.contains("backticks"));
+}
+
+#[test]
+fn a_premise_with_a_folder_leaves_the_next_one_alone() {
+    let record = &graph_of(&[("adr/0001-a.md", "---\ndepends_on: npm:x@4 in api, ADR-2\n---")]).records[0];
+    assert_eq!(
+        Vec::from_iter(record.depends_on.iter().map(|premise| &premise.text)),
+        ["npm:x@4 in api", "ADR-2"]
+    );
+}
+
+#[test]
 fn scopes_and_rules_in_other_formats() {
     for (path, text, governs) in [
         (

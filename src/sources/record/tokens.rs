@@ -246,7 +246,7 @@ fn push_word(tokens: &mut Vec<Token>, word: &str) {
 
 fn push_number(tokens: &mut Vec<Token>, number: &str) {
     let last = tokens.iter().rposition(|token| !matches!(token, Token::Mark('#' | '\n')));
-    let after_month = last.is_some_and(|at| tokens[at].is_in(MONTHS) && !tokens[at].is_in(&["dec"]));
+    let after_month = last.is_some_and(|at| tokens[at].is_in(MONTHS));
     let token = match last.map(|at| (at, &tokens[at])) {
         Some((at, Token::Word(prefix))) if ["adr", "adrs", "dec"].contains(&prefix.as_str()) => {
             let name = format!("{}-{number}", prefix[..3].to_uppercase());

@@ -62,6 +62,10 @@ pub fn drop_earlier_versions(records: &mut Vec<Arc<Record>>) {
     });
 }
 
+fn own_number(record: &Record) -> Option<Key> {
+    Some(Key::of(record.number.as_ref().unwrap_or(&record.id))).filter(|key| key.number().is_some())
+}
+
 pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
     if !records
         .par_iter()
@@ -97,10 +101,15 @@ pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
             *best = (*best).min((*rank, position));
         }
     }
+    let numbers: Vec<Option<Key>> = records.iter().map(|record| own_number(record)).collect();
     let is_original = |position: usize| {
         let (rank, [path, number]) = &versions[position];
+        // `session-id.md` is no Indonesian `session.md` if it has another number.
+        let is_another = |original: usize| {
+            numbers[original].as_ref().zip(numbers[position].as_ref()).is_some_and(|(a, b)| a != b)
+        };
         *rank == 0
-            || (path.iter().all(|name| originals[name].1 == position)
+            || (path.iter().all(|name| originals[name].1 == position || is_another(originals[name].1))
                 && number.iter().all(|name| originals[name].0 == *rank))
     };
     let mut positions = 0..;

@@ -39,6 +39,10 @@ pub const COMPANION_WORDS: Words = &[
     "plan", "prd", "notes", "appendix", "summary", "checklist", "research", "review", "addendum", "critique",
     "findings", "amendment", "followup", "companion", "supplement", "evidence",
 ];
+/// Folders of such documents, wherever the record is.
+pub const COMPANION_FOLDERS: Words = &[
+    "plans", "notes", "research", "reviews", "critique", "critiques", "analysis", "reports", "memories", "qa",
+];
 /// Folders with a subfolder for each task, whose notes may each have an "ADR-1" of their own.
 pub const TASK_FOLDERS: Words =
     &["tasks", "specs", "changes", "plans", "issues", "tickets", "stories", "work", "features"];
@@ -47,11 +51,6 @@ pub const TASK_FOLDERS: Words =
 pub const LANGUAGE_TAGS: Words = &[
     "en", "ar", "cn", "cs", "da", "de", "es", "fa", "fi", "fr", "he", "hi", "id", "it", "ja", "jp", "ko",
     "kr", "nb", "nl", "pl", "pt", "ru", "sv", "th", "tr", "tw", "uk", "vi", "zh",
-];
-
-/// Folders of such documents, wherever the record is.
-pub const COMPANION_FOLDERS: Words = &[
-    "plans", "notes", "research", "reviews", "critique", "critiques", "analysis", "reports", "memories", "qa",
 ];
 
 pub const DEPENDENCY_LABELS: Words = &["depends on", "requires", "builds on"];

@@ -129,7 +129,6 @@ fn stance(span: &Span<'_>) -> Stance {
     let is_destination = last(before, 1) == ["→"]
         || (cues::DESTINATIONS.among(last(before, 2))
             && (cues::MOVES.among(before) || last(before, 2).contains(&"now".to_owned())));
-    let is_origin = after.first().is_some_and(|next| next == "→") || around(&cues::MOVES);
     if passage.section == Section::Options {
         return Stance::Aside;
     }
@@ -148,7 +147,7 @@ fn stance(span: &Span<'_>) -> Stance {
         {
             return Stance::Gone;
         }
-        if is_origin
+        if around(&cues::MOVES)
             || around(&cues::REMOVALS)
             || cues::REMOVALS.among(&passage.lead_in)
             || is_listed(&cues::MOVES)
