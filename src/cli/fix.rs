@@ -58,8 +58,7 @@ impl Fix {
         if repairs.is_empty() {
             text += "nothing to repair\n";
         } else if !records.is_empty() && !self.diff {
-            text +=
-                "\nonly the comments have changed: make sure that the code really follows the successor\n";
+            text += "\nonly the comments have changed: read `git diff` to see that each is still true, and that the code really follows the successor\n";
         }
         if !left.is_empty() {
             text += &format!("\n{} left for a person:\n", count(left.len(), "citation"));

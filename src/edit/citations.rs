@@ -1,13 +1,13 @@
 //! Swaps the plain citations of a retired record for its successor, and says which need a person.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
 use crate::graph::{Graph, advice};
 use crate::model::NodeId;
 use crate::model::id::{Key, is_digits, starts_with_digit, unpadded};
-use crate::scan::citation::{Cited, Place, is_comment};
+use crate::scan::citation::{Citation, Cited, Place, is_comment};
 use crate::scan::{Scanner, annotations, comments};
 use crate::sources::files;
 use crate::sources::record::vocabulary::WORDS;
@@ -49,8 +49,20 @@ pub fn swap(
         annotations.markers.iter().any(|marker| marker.place.span.contains(&place.span.start))
     };
     let mut swaps: Vec<Swap> = Vec::new();
-    for citation in scanner.citations(path, text) {
-        let (Cited::Local(record), place) = (citation.cited, citation.place) else { continue };
+    let own = |citation: Citation<NodeId>| {
+        if let Cited::Local(record) = citation.cited { Some((record, citation.place)) } else { None }
+    };
+    let citations: Vec<(NodeId, Place)> = scanner.citations(path, text).into_iter().filter_map(own).collect();
+    // The successor would be named twice on the line, or make a citation that stays read as history.
+    let has_neighbour_with = |successor: NodeId, record: NodeId, place: &Place| {
+        let near = &citations[citations.partition_point(|(_, other)| other.line + 1 < place.line)..];
+        near.iter().take_while(|(_, other)| other.line <= place.line + 1).any(|(other, at)| {
+            *other != record
+                && (at.line == place.line || !records.contains(other))
+                && graph.all_successors(*other).contains(&successor)
+        })
+    };
+    for (record, place) in citations.iter().cloned() {
         if !records.contains(&record) || is_waived(record, place.line) {
             continue;
         }
@@ -63,19 +75,24 @@ pub fn swap(
         {
             continue;
         }
-        let in_comment = comments
+        let comment = comments
             .get(comments.partition_point(|comment| comment.end <= place.span.start))
-            .is_some_and(|comment| comment.start <= place.span.start);
+            .filter(|comment| comment.start <= place.span.start);
+        let (before, after) = words_around(text, &place, comment.unwrap_or(&place.span));
         let new = match graph.live_successors(record) {
             _ if files::is_migration(path) => Err("a database migration must not change"),
-            _ if !in_comment => Err("it is not in a comment"),
-            _ if names_a_part(place.after(text)) || names_a_part_before(place.before(text)) => {
+            _ if comment.is_none() => Err("it is not in a comment"),
+            _ if names_a_part(&after) || names_a_part_before(&before) => {
                 Err("it points to a part of the record")
             }
+            _ if tells_of_the_past(&before, &after) => Err("it tells what the old record did"),
             _ if graph.resolve_id(&text[place.span.clone()], path).len() > 1 => {
                 Err("several records have its number")
             }
             [successor] if graph.stale(*successor).is_some() => Err("its successor is stale too"),
+            [successor] if has_neighbour_with(*successor, record, &place) => {
+                Err("a record beside it has the same successor")
+            }
             [successor] => graph
                 .record(*successor)
                 .and_then(|successor| respell(text, &place, &graph.records[record], successor))
@@ -112,12 +129,45 @@ pub fn swap(
     (edited, left)
 }
 
-/// `§3`, `'s Decision 2`, `D4`, `Deviation 1` or a quotation, none of which the successor need have.
+/// The rest of its line on each side; where that is empty, the line on which its sentence may go on.
+fn words_around(text: &str, place: &Place, comment: &Range<usize>) -> (String, String) {
+    let (before, after, line) = (place.before(text), place.after(text), &place.line_span);
+    let goes_on = |other: &str| is_comment(&text[line.clone()]) && is_comment(other);
+    let above = text[..line.start].lines().next_back().filter(|above| {
+        !before.contains(char::is_alphanumeric) && (comment.start < line.start || goes_on(above))
+    });
+    let below = text[line.end..].lines().nth(1).filter(|below| {
+        after.trim_matches([' ', ',', '\r']).is_empty() && (comment.end > line.end + 1 || goes_on(below))
+    });
+    (
+        above.map_or_else(|| before.to_owned(), |above| format!("{} ", above.trim_end())),
+        below.map_or_else(
+            || after.to_owned(),
+            |below| {
+                format!(" {}", below.trim_start_matches(|c: char| c.is_whitespace() || "/*#!;-%".contains(c)))
+            },
+        ),
+    )
+}
+
+/// "ADR-1 established…" or "the bug from ADR-1", which would not be true of the successor.
+fn tells_of_the_past(before: &str, after: &str) -> bool {
+    let verb =
+        after.strip_prefix(' ').and_then(|rest| rest.split([' ', ',', '.', ')']).next()).unwrap_or_default();
+    let fault = before
+        .to_lowercase()
+        .rsplit(' ')
+        .nth(2)
+        .is_some_and(|word| ["bug", "regression", "mistake"].contains(&word));
+    fault || (verb.len() > 4 && verb.ends_with("ed"))
+}
+
+/// `§3`, `'s Decision 2`, `D4`, `P1a`, `Deviation 1` or a quotation, none of which the successor need have.
 fn names_a_part(after: &str) -> bool {
     let rest =
         after.trim_start_matches("'s").trim_start_matches("’s").trim_start_matches([' ', ',', '(', '/', '-']);
     let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-    let label = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let label = word.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
     let is_label = (1..=2).contains(&label.len()) && label.len() < word.len();
     // "Upgrade 2" and "upgrade 2", but not "for 30 days".
     let is_numbered_heading = (rest.starts_with(char::is_uppercase) || label.len() > 5)

@@ -214,3 +214,24 @@ fn a_slot_of_a_template_is_a_whole_word() {
         "# 2. Post\n\n## Status\n\nAccepted\n\nUPDATE the HTTP_STATUS NUMBERS.\n"
     );
 }
+
+#[test]
+fn fix_leaves_a_comment_that_would_not_be_true_of_the_successor() {
+    let repo = Repo::with_stale_decision();
+    repo.record("ADR-3", "superseded_by: ADR-2");
+    let left = [
+        "# One path (ADR-1\n# Amdt 3).",
+        "# As in section 3 of\n# ADR-1.",
+        "# ADR-1 P1a sets the order.",
+        "# The convention that ADR-1 established.",
+        "# Fixes the bug from ADR-1.",
+        "# See ADR-3/1.",
+    ]
+    .map(|comment| format!("{comment}\ngo()\n"))
+    .concat();
+    repo.write("a.py", format!("{left}# As ADR-1\n# asks.\n")).commit("Poll");
+    assert_has(&repo.run(1, &["fix", "ADR-1"]).stdout, &["6 citations left", "each is still true"]);
+    assert_eq!(repo.read("a.py"), format!("{left}# As ADR-2\n# asks.\n"));
+    assert_has(&repo.run(1, &["fix", "ADR-1", "ADR-3"]).stdout, &["the same successor"]);
+    assert_has(&repo.read("a.py"), &["ADR-3/1"]);
+}

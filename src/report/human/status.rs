@@ -134,8 +134,13 @@ pub fn attention(records: &[Attention]) -> String {
             .as_ref()
             .map(|doubt| format!("  {} {}\n{settle}", paint(WARNING, "doubtful:"), safe(doubt)));
         let cited = (*citations > 0).then(|| {
+            let advice = if record.successors.len() == 1 {
+                "to swap the plain ones: cavdax fix"
+            } else {
+                "to list them: cavdax impact"
+            };
             format!(
-                "  {} {}; to swap the plain ones: cavdax fix {}\n",
+                "  {} {}; {advice} {}\n",
                 paint(WARNING, "still cited:"),
                 count(*citations, "line"),
                 safe(&shell_word(&record.id))
