@@ -5,8 +5,10 @@ use super::{Exit, Global, Output};
 use crate::edit::declare;
 use crate::edit::lock::WriteLock;
 use crate::edit::revalidate::one_record;
+use crate::model::Premise;
 use crate::query;
 use crate::report::human;
+use crate::report::terminal::safe;
 use crate::util::error::Result;
 use crate::util::text::count;
 
@@ -54,6 +56,15 @@ impl Suggest {
                 count(written.len(), "file")
             ),
         };
+        if let Some(package) = suggestions.iter().map(|link| &link.value).find(|value| is_any_version(value))
+        {
+            text += &format!(
+                "\n{}",
+                safe(&format!(
+                    "{package} holds through every upgrade; to hear of a major one, add the version: {package}@N"
+                ))
+            );
+        }
         if !left.is_empty() {
             text += &format!(
                 "\n\nthese did not fit their record's layout; add them by hand:\n\n{}",
@@ -64,4 +75,10 @@ impl Suggest {
             .print(&json!({"suggestions": suggestions, "written": written, "not_written": left}), |_| text)?;
         Ok(Exit::Passed)
     }
+}
+
+fn is_any_version(premise: &str) -> bool {
+    Premise::parse(premise)
+        .condition()
+        .is_some_and(|condition| condition.kind().ecosystem().is_some() && condition.terms.value.is_none())
 }

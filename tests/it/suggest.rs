@@ -98,3 +98,11 @@ fn a_sentence_that_opens_with_requires_is_not_added_to() {
     repo.run(0, &["suggest", "--write"]);
     assert_has(&repo.read("adr/0001-lint.md"), &[bullet, "Depends on: `path:scripts/lint.sh`"]);
 }
+
+#[test]
+fn a_package_with_no_version_is_said_to_outlast_upgrades() {
+    let repo = Repo::new();
+    repo.write("package.json", r#"{"dependencies": {"express": "^4.18.0"}}"#);
+    repo.write("adr/0001-a.md", "# A\n\n## Decision\n\nWe use `express` for every route.\n").commit("Decide");
+    assert_has(&repo.run(0, &["suggest"]).stdout, &["npm:express holds through every upgrade"]);
+}
