@@ -122,7 +122,7 @@ const SCOPE_FORM: &str = "a gitignore-style pattern, such as src/pay/**";
 
 fn scopes(entry: &KeyValue<'_>, record: &mut Record) {
     for Located { value, line } in checked(entry, |_| None, SCOPE_FORM, &mut record.problems) {
-        patterns::split(&value).into_iter().for_each(|pattern| add_scope(record, pattern, line));
+        patterns::split(&value).for_each(|pattern| add_scope(record, pattern, line));
     }
 }
 
