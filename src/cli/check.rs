@@ -80,7 +80,7 @@ impl Check {
     }
     pub(super) fn run(self, global: &Global) -> Result<Exit> {
         let options = global.options_asking_github()?;
-        let open = if self.staged { Engine::open_for_commit } else { Engine::open_for_one_check };
+        let open = if self.staged { Engine::open_for_commit } else { Engine::open_for_one_run };
         let engine = open(&options)?;
         let Change { request, pull_request, unread, short_lived } = self.change(&engine, global)?;
         let lists_decisions =

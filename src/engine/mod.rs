@@ -16,6 +16,7 @@ mod push;
 mod scanning;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -109,15 +110,15 @@ impl Engine {
         })
     }
 
-    /// For a process that ends after its check.
-    pub fn open_for_one_check(options: &Options) -> Result<Self> {
-        Ok(Self { exits_next: true, ..Self::open(options)? })
+    /// For a process that ends after one check or ingest, and so need not free the objects that it has read.
+    pub fn open_for_one_run(options: &Options) -> Result<ManuallyDrop<Self>> {
+        Ok(ManuallyDrop::new(Self { exits_next: true, ..Self::open(options)? }))
     }
 
     /// For a process that only checks what is staged. Listing that takes longest, so git starts on it first.
-    pub fn open_for_commit(options: &Options) -> Result<Self> {
+    pub fn open_for_commit(options: &Options) -> Result<ManuallyDrop<Self>> {
         let diff = crate::git::start_index_diff(&options.git, "HEAD")?;
-        let mut engine = Self::open_for_one_check(options)?;
+        let mut engine = Self::open_for_one_run(options)?;
         engine.repo.keep_staged_diff(diff);
         Ok(engine)
     }
