@@ -27,6 +27,8 @@ use crate::util::threads::concurrently;
 /// Kept apart from the records' cache, which every hook loads.
 const MENTIONS_CACHE: &str = "mentions";
 const DEPARTURES_CACHE: &str = "departures";
+/// In bytes. A larger file in the history is data, and not worth the time and memory to compare.
+const LARGEST_OLD_FILE: usize = 1 << 20;
 
 /// For each record; nothing for one that is not in force.
 pub fn mentions(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph) -> Result<Vec<Arc<Mentions>>> {
@@ -147,8 +149,9 @@ fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
         _ => Departures::default(),
     };
     let steps = repo.main_line(departures.commits.last().map(String::as_str), tip)?;
-    // A partial clone would fetch each old manifest on its own, so only those that it has are read.
-    departures.extend(&steps, &|content| repo.size(content).and_then(|_| read_text(repo)(content)));
+    // A partial clone would fetch each old file on its own, so only those that it has are read.
+    let is_readable = |content: &Content| repo.size(content).is_some_and(|size| size <= LARGEST_OLD_FILE);
+    departures.extend(&steps, &|content| is_readable(content).then(|| read_text(repo)(content))?);
     if !repo.shallow {
         repo.cache.store(DEPARTURES_CACHE, &departures);
     }

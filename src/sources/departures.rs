@@ -6,11 +6,12 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::moves::Moves;
 use super::premises::packages::Package;
 use super::record::{may_hold_records, stem};
-use crate::git::{ChangedFile, Content, Oid, Snapshot, Step};
+use crate::git::{ChangedFile, Content, Snapshot, Step};
 use crate::util::error::Result;
-use crate::util::text::{file_name, has_word, is_within, parent};
+use crate::util::text::is_within;
 
 /// Events are in order, and each has the position of its commit in `commits`.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ pub struct GoneFile {
     pub step: usize,
 }
 
-/// Reads a version of a manifest. One that cannot be read tells nothing.
+/// Reads a version of a file. One that cannot be read tells nothing.
 pub type ReadText<'a> = dyn Fn(&Content) -> Option<String> + Sync + 'a;
 
 impl Departures {
@@ -124,84 +125,24 @@ impl Departures {
     /// Adds later commits.
     pub fn extend(&mut self, steps: &[Step], read: &ReadText<'_>) {
         self.by_path.take();
-        let packages: Vec<Vec<Package>> = steps
-            .par_iter()
-            .map(|step| step.files.iter().filter_map(|file| gone_packages(file, read)).flatten().collect())
-            .collect();
-        for (Step { commit, files }, packages) in steps.iter().zip(packages) {
+        let first = self.commits.len();
+        let gone_in = |(offset, Step { files, .. }): (usize, &Step)| {
+            let packages = files.iter().filter_map(|file| gone_packages(file, read)).flatten();
+            let moves = Moves::among(files, read);
+            let deleted = files.iter().filter(|file| file.new.is_none() && file.old.is_some()).map(|file| {
+                GoneFile { path: file.path.clone(), moved_to: moves.destination(file), step: first + offset }
+            });
+            (Vec::from_iter(packages), Vec::from_iter(deleted))
+        };
+        let gone: Vec<_> = steps.par_iter().enumerate().map(gone_in).collect();
+        for (Step { commit, files }, (packages, deleted)) in steps.iter().zip(gone) {
             let step = self.commits.len();
             self.commits.push(commit.clone());
             self.packages.extend(packages.into_iter().map(|package| (package, step)));
-            let moves = Moves::among(files);
-            let deleted = files.iter().filter(|file| file.new.is_none() && file.old.is_some());
-            self.files.extend(deleted.map(|file| GoneFile {
-                path: file.path.clone(),
-                moved_to: moves.destination(file),
-                step,
-            }));
+            self.files.extend(deleted);
             self.note_records(files, step);
         }
     }
-}
-
-/// The files that one commit adds. Git's own search for renames would take most of the time of a check.
-struct Moves<'a> {
-    by_name: HashMap<&'a str, Vec<&'a ChangedFile>>,
-    by_contents: HashMap<Oid, Vec<&'a ChangedFile>>,
-}
-
-impl<'a> Moves<'a> {
-    fn among(files: &'a [ChangedFile]) -> Self {
-        let mut moves = Self { by_name: HashMap::new(), by_contents: HashMap::new() };
-        let has_deletions = files.iter().any(|file| file.new.is_none());
-        for file in files.iter().filter(|file| has_deletions && file.old.is_none()) {
-            moves.by_name.entry(without_extension(&file.path)).or_default().push(file);
-            if let Some(Content::Blob(id)) = &file.new {
-                moves.by_contents.entry(*id).or_default().push(file);
-            }
-        }
-        moves
-    }
-
-    /// The nearest added file with the same contents, or else with the same name.
-    fn destination(&self, deleted: &ChangedFile) -> Option<String> {
-        const MOST_CANDIDATES: usize = 200;
-        let by_contents =
-            if let Some(Content::Blob(id)) = &deleted.old { self.by_contents.get(id) } else { None };
-        let by_name = self.by_name.get(without_extension(&deleted.path));
-        let is_common = has_word(
-            &["mod", "index", "__init__", "main", "lib", "readme", "types", "utils"],
-            without_extension(&deleted.path),
-        );
-        // How many folders the two paths share, at their starts and at their ends.
-        let likeness = |added: &ChangedFile| {
-            let (old, new) = (parent(&deleted.path), parent(&added.path));
-            let shared =
-                |pairs: &mut dyn Iterator<Item = (&str, &str)>| pairs.take_while(|(a, b)| a == b).count();
-            (
-                shared(&mut old.rsplit('/').zip(new.rsplit('/'))),
-                shared(&mut old.split('/').zip(new.split('/'))),
-            )
-        };
-        let nearest = |added: &Vec<&ChangedFile>| {
-            let best = added
-                .iter()
-                .take_while(|_| added.len() <= MOST_CANDIDATES)
-                .map(|file| likeness(file))
-                .max()?;
-            let mut found = added.iter().filter(|file| likeness(file) == best);
-            found.next().filter(|_| found.next().is_none()).map(|file| (file.path.clone(), best))
-        };
-        let same_name = || by_name.and_then(nearest).filter(|(_, (same_end, _))| !is_common || *same_end > 0);
-        by_contents.and_then(nearest).or_else(same_name).map(|(path, _)| path)
-    }
-}
-
-fn without_extension(path: &str) -> &str {
-    file_name(path)
-        .rsplit_once('.')
-        .filter(|(stem, _)| !stem.is_empty())
-        .map_or(file_name(path), |(stem, _)| stem)
 }
 
 fn gone_packages(file: &ChangedFile, read: &ReadText<'_>) -> Option<Vec<Package>> {

@@ -6,6 +6,7 @@ pub mod commits;
 pub mod config;
 pub mod departures;
 pub mod files;
+mod moves;
 pub mod path_index;
 pub mod patterns;
 pub mod premises;

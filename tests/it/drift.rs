@@ -62,6 +62,19 @@ fn a_move_is_followed_through_history_and_the_cache_changes_nothing() {
 }
 
 #[test]
+fn a_file_that_was_renamed_and_edited_at_once_is_not_called_deleted() {
+    let steps = |job: &str| String::from_iter((1..=9).map(|step| format!("{job} {step}\n")));
+    let repo = shop();
+    repo.write("tools/ship/pack.sh", steps("pack")).commit("Pack in steps");
+    repo.remove("tools/ship/pack.sh").write("tools/ship/box.sh", steps("pack") + "seal\n");
+    repo.remove("tools/ship/label.sh").write("tools/ship/weigh.sh", steps("weigh") + "label\n");
+    repo.commit("Box and weigh");
+    let report = repo.check(0, &["--all"]);
+    report.has(json!({"cause": "path:tools/ship/pack.sh", "moved_to": "tools/ship/box.sh"}));
+    report.has(json!({"cause": "path:tools/ship/label.sh", "moved_to": null}));
+}
+
+#[test]
 fn what_went_before_the_record_was_written_is_no_drift() {
     let repo = shop();
     repo.remove("tools/lint.sh").commit("Stop linting");
