@@ -5,21 +5,14 @@ use std::collections::HashMap;
 use super::connection::Server;
 use super::read::status;
 use super::view::NodeVerdict;
-use crate::model::Status;
+use crate::model::{Relation, Status};
 use crate::util::error::Result;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Drawn {
-    DependsOn,
-    DeclaredBy,
-    Replaces,
-}
 
 #[derive(Default)]
 pub struct Drawing {
     /// Each with whether it is a fact.
     pub nodes: Vec<(Status, bool)>,
-    pub edges: Vec<(usize, Drawn, usize)>,
+    pub edges: Vec<(usize, Relation, usize)>,
 }
 
 impl Server {
@@ -63,7 +56,7 @@ impl Server {
                         .filter(|(_, implied)| answer.node.standing.is_some() && *implied != answer.node.id);
                     if declarer.is_some() || answer.node.extra.source.is_some() {
                         drawing.edges.extend(
-                            declarer.map(|(record, _)| (drawing.nodes.len(), Drawn::DeclaredBy, *record)),
+                            declarer.map(|(record, _)| (drawing.nodes.len(), Relation::From, *record)),
                         );
                         index.insert(answer.number, drawing.nodes.len());
                         drawing.nodes.push((status(answer, ""), true));
@@ -78,7 +71,7 @@ impl Server {
             let drawn = |(from, kind, to): &(i64, String, i64)| {
                 Some((
                     *index.get(from)?,
-                    if kind == "REPLACES" { Drawn::Replaces } else { Drawn::DependsOn },
+                    if kind == "REPLACES" { Relation::Supersedes } else { Relation::Depends },
                     *index.get(to)?,
                 ))
             };

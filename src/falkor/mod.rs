@@ -22,5 +22,5 @@ mod times;
 mod view;
 
 pub use connection::Server;
-pub use drawing::{Drawing, Drawn};
+pub use drawing::Drawing;
 pub use ingest::{IngestOptions, Ingested};

@@ -6,6 +6,7 @@ mod drift;
 mod finding;
 pub mod id;
 mod premise;
+mod relation;
 mod rule;
 mod standing;
 mod verdict;
@@ -19,6 +20,7 @@ pub use answers::{
 pub use drift::Drift;
 pub use finding::{Excerpt, Excuse, Finding, LineEdit, Site, Staleness, Via};
 pub use premise::{Condition, Premise, PremiseState, PremiseStatus, Reference, SourceType, Terms};
+pub use relation::Relation;
 pub use rule::{Grouping, Rule, RuleKind, Severity};
 pub use standing::Standing;
 pub use verdict::Verdict;

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::View;
 use super::layout::BOX;
-use super::picture::{Node, Picture, Relation, State};
+use super::picture::{Node, Picture, State};
+use crate::model::Relation;
 use crate::report::markdown::mermaid_label;
 use crate::report::terminal::safe;
 use crate::util::text::clip;

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::layout;
 use crate::engine::LoadedRepo;
-use crate::falkor::{Drawing, Drawn};
+use crate::falkor::Drawing;
 use crate::graph::{Graph, Kind};
 use crate::model::id::is_directive;
-use crate::model::{Hop, NodeId, Site, Standing, Status, Verdict};
+use crate::model::{Hop, NodeId, Relation, Site, Standing, Status, Verdict};
 use crate::util::error::Result;
 use crate::util::text::{count, list};
 
@@ -46,15 +46,6 @@ impl BoxKind {
             Self::Premise => "premise",
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Relation {
-    Depends,
-    /// From a fact to the record that declares it.
-    From,
-    Supersedes,
 }
 
 #[derive(Serialize)]
@@ -93,16 +84,6 @@ pub struct Picture {
     /// The graph's node for each box; empty for a server's graph.
     #[serde(skip)]
     pub shown: Vec<NodeId>,
-}
-
-impl Relation {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Depends => "depends on",
-            Self::From => "from",
-            Self::Supersedes => "supersedes",
-        }
-    }
 }
 
 impl Node {
@@ -225,14 +206,10 @@ impl Picture {
     /// Every repository's graph, as a server has it.
     pub fn of_published(drawing: Drawing) -> Self {
         let mut dependents: Vec<Vec<usize>> = vec![Vec::new(); drawing.nodes.len()];
-        let relation = |(from, drawn, to): (usize, Drawn, usize)| match drawn {
-            Drawn::Replaces => (from, Relation::Supersedes, to),
-            Drawn::DependsOn | Drawn::DeclaredBy => {
-                dependents[to].push(from);
-                (from, if drawn == Drawn::DependsOn { Relation::Depends } else { Relation::From }, to)
-            }
-        };
-        let edges = drawing.edges.into_iter().map(relation).collect();
+        for (from, _, to) in drawing.edges.iter().filter(|(_, relation, _)| *relation != Relation::Supersedes)
+        {
+            dependents[*to].push(*from);
+        }
         let falls = |start: usize| {
             let (mut reached, mut seen, mut next) =
                 (vec![start], std::collections::HashSet::from([start]), 0);
@@ -244,7 +221,7 @@ impl Picture {
         };
         Self::linked(
             drawing.nodes.into_iter().map(|(status, is_fact)| Node::new(status, is_fact)).collect(),
-            edges,
+            drawing.edges,
             &falls,
         )
     }
