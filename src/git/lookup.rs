@@ -1,7 +1,6 @@
 //! Finds any file of a snapshot, reading only the trees on the way to it.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use git2::Oid;
 use xxhash_rust::xxh3::xxh3_128;
@@ -11,26 +10,6 @@ use super::tree::{FOLDER_MODE, TreeEntry};
 use super::{ChangedFile, Content, Files, Memo, Repo};
 use crate::util::error::Result;
 use crate::util::text::{is_within, join};
-
-/// One set of changes on top of a tree.
-pub struct Layer {
-    changes: Arc<[ChangedFile]>,
-    /// `None` for a path that the changes remove. Most checks never need this.
-    by_path: OnceLock<BTreeMap<String, Option<Content>>>,
-}
-
-impl Layer {
-    pub fn new(changes: &Arc<[ChangedFile]>) -> Self {
-        Self { changes: Arc::clone(changes), by_path: OnceLock::new() }
-    }
-
-    fn by_path(&self) -> &BTreeMap<String, Option<Content>> {
-        self.by_path.get_or_init(|| {
-            let moved = self.changes.iter().filter_map(|file| Some((file.renamed_from.clone()?, None)));
-            moved.chain(self.changes.iter().map(|file| (file.path.clone(), file.new.clone()))).collect()
-        })
-    }
-}
 
 /// Remembers, from run to run, what a tree has under a name. A thousand `path:` premises would otherwise have every
 /// hook unpack as many trees.
@@ -60,8 +39,8 @@ impl Files<'_> {
         if (self.repo.is_indexed)(path) {
             return Ok(self.entries.get(path).cloned());
         }
-        if let Some(changed) = self.layers.iter().rev().find_map(|layer| layer.by_path().get(path)) {
-            return Ok(changed.clone());
+        if let Some(changed) = self.layers.iter().rev().find_map(|layer| layer.get(path)) {
+            return Ok(changed.cloned());
         }
         Ok(if let Some(Object::File(content)) = self.object(path)? { Some(content) } else { None })
     }
@@ -90,14 +69,13 @@ impl Files<'_> {
             (first, object) = (join(&first, &name), Some(inside));
         }
         let is_kept = matches!(object, Some(Object::File(_)))
-            && !self.layers.iter().any(|layer| layer.by_path().contains_key(&first));
+            && !self.layers.iter().any(|layer| layer.get(&first).is_some());
         Ok(is_kept || self.search(path, &mut |_| true)?.is_some())
     }
 
     pub(super) fn search(&self, path: &str, accept: &mut dyn FnMut(&str) -> bool) -> Result<Option<String>> {
-        let is_changed_from = |depth: usize, file: &str| {
-            self.layers[depth..].iter().any(|layer| layer.by_path().contains_key(file))
-        };
+        let is_changed_from =
+            |depth: usize, file: &str| self.layers[depth..].iter().any(|layer| layer.get(file).is_some());
         let mut pending = Vec::from_iter(self.object(path)?.map(|object| (path.to_owned(), object)));
         while let Some((file, object)) = pending.pop() {
             if let Object::Folder(tree) = object {
@@ -114,8 +92,7 @@ impl Files<'_> {
             }
         }
         for (depth, layer) in self.layers.iter().enumerate() {
-            let below =
-                layer.by_path().range(path.to_owned()..).take_while(|(file, _)| file.starts_with(path));
+            let below = layer.starting_at(path).take_while(|(file, _)| file.starts_with(path));
             for (file, content) in below.filter(|(file, _)| is_within(file, path)) {
                 // Git still lists a tracked file that was deleted from the work tree.
                 let exists = match content {
@@ -123,7 +100,7 @@ impl Files<'_> {
                     other => other.is_some(),
                 };
                 if exists && !is_changed_from(depth + 1, file) && accept(file) {
-                    return Ok(Some(file.clone()));
+                    return Ok(Some(file.to_owned()));
                 }
             }
         }

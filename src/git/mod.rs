@@ -7,6 +7,7 @@ mod changes;
 mod command;
 mod diff;
 mod history;
+mod layer;
 mod lookup;
 mod merge;
 mod objects;

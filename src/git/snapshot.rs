@@ -8,7 +8,7 @@ use git2::{ObjectType, Oid};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::changes::ChangedFile;
-use super::lookup::Layer;
+use super::layer::Layer;
 use super::repo::Repo;
 use crate::util::encoding::decode;
 use crate::util::error::{Error, Result};
