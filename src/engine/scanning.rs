@@ -28,9 +28,7 @@ pub struct Scans {
 pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result<Scans> {
     let files_read = AtomicUsize::new(0);
     let scan_one = |file: &ChangedFile| {
-        if file.old == file.new || !scanner.needs(&file.path) {
-            return Ok(None);
-        }
+        let Some(role) = scanner.needs(&file.path).filter(|_| file.old != file.new) else { return Ok(None) };
         let old = repo.text(file.old.as_ref())?;
         require_room(&file.path, &old, 3)?;
         let new = repo.text(file.new.as_ref())?;
@@ -41,13 +39,14 @@ pub fn scan(repo: &Repo, files: &[ChangedFile], scanner: &Scanner<'_>) -> Result
             return Ok(None);
         }
         files_read.fetch_add(1, Ordering::Relaxed);
-        let scan = scanner.scan(&FileVersions {
+        let versions = FileVersions {
             path: &file.path,
             old_path: file.old_path(),
             old: &old,
             new: &new,
             in_other_parents: &others,
-        })?;
+        };
+        let scan = scanner.scan(&versions, role)?;
         Ok((!scan.is_empty()).then_some(scan))
     };
     let non_empty: Result<_> = if files.len() < 2 * FILES_PER_TASK {

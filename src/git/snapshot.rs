@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use git2::{ObjectType, Oid};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::changes::ChangedFile;
@@ -12,6 +13,9 @@ use super::layer::Layer;
 use super::repo::Repo;
 use crate::util::encoding::decode;
 use crate::util::error::{Error, Result};
+
+/// With fewer files, starting other threads takes longer than sorting out the indexed ones.
+const MANY_FILES: usize = 10_000;
 
 /// A commit, the index, the work tree or a merge, perhaps with an unwritten edit on top.
 pub trait Snapshot: Sync {
@@ -122,10 +126,14 @@ impl<'r> Files<'r> {
     /// These files after `changes`.
     pub fn with(&self, changes: &Arc<[ChangedFile]>) -> Self {
         let is_indexed = self.repo.is_indexed;
-        let indexed: Vec<&ChangedFile> = changes
-            .iter()
-            .filter(|file| is_indexed(&file.path) || file.renamed_from.as_deref().is_some_and(is_indexed))
-            .collect();
+        let touches_index = |file: &&ChangedFile| {
+            is_indexed(&file.path) || file.renamed_from.as_deref().is_some_and(is_indexed)
+        };
+        let indexed: Vec<&ChangedFile> = if changes.len() < MANY_FILES {
+            changes.iter().filter(touches_index).collect()
+        } else {
+            changes.par_iter().filter(touches_index).collect()
+        };
         let mut files = self.clone();
         files.layers.push(Arc::new(Layer::new(changes)));
         if !indexed.is_empty() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bstr::ByteSlice;
+use foldhash::fast::RandomState;
 
 use super::changes::ChangedFile;
 use super::command::Running;
@@ -17,7 +18,7 @@ use crate::util::error::{Error, Result};
 pub struct Disk {
     root: PathBuf,
     /// Whether each folder seen so far is reached through real folders only.
-    real_folders: RwLock<HashMap<std::ffi::OsString, bool>>,
+    real_folders: RwLock<HashMap<std::ffi::OsString, bool, RandomState>>,
 }
 
 impl Disk {
@@ -26,7 +27,7 @@ impl Disk {
     }
 
     pub fn size(&self, path: &Path) -> Option<usize> {
-        usize::try_from(fs::symlink_metadata(self.root.join(path)).ok()?.len()).ok()
+        usize::try_from(fs::symlink_metadata(self.absolute(path)).ok()?.len()).ok()
     }
 
     /// `None` unless there is a regular file at `path`.
@@ -35,7 +36,7 @@ impl Disk {
             return Ok(None);
         }
         let read = || {
-            let Some(file) = open_unless_link(&self.root.join(path))? else { return Ok(None) };
+            let Some(file) = open_unless_link(&self.absolute(path))? else { return Ok(None) };
             let metadata = file.metadata()?;
             if !metadata.is_file() {
                 return Ok(None);
@@ -51,12 +52,20 @@ impl Disk {
         }
     }
 
+    /// `Path::join` would allocate twice for every file.
+    fn absolute(&self, path: &Path) -> PathBuf {
+        let mut absolute = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + path.as_os_str().len());
+        absolute.extend([&self.root, path]);
+        absolute
+    }
+
     fn is_real_folder(&self, folder: &Path) -> bool {
-        let Some(parent) = folder.parent() else { return true };
         let known =
             self.real_folders.read().unwrap_or_else(PoisonError::into_inner).get(folder.as_os_str()).copied();
         known.unwrap_or_else(|| {
-            let real = self.is_real_folder(parent) && !self.root.join(folder).is_symlink();
+            let real = folder
+                .parent()
+                .is_none_or(|parent| self.is_real_folder(parent) && !self.absolute(folder).is_symlink());
             self.real_folders.write().unwrap_or_else(PoisonError::into_inner).insert(folder.into(), real);
             real
         })

@@ -22,7 +22,7 @@ pub struct Names {
 }
 
 pub struct Spellings {
-    pub record_paths: HashSet<String>,
+    pub record_paths: HashSet<String, foldhash::fast::RandomState>,
     /// The first words of ids that say neither ADR nor DEC.
     pub other_prefixes: Vec<String>,
     /// Names that, just before an id, make it another project's.

@@ -82,6 +82,17 @@ pub struct FileVersions<'a> {
     pub in_other_parents: &'a [String],
 }
 
+/// What a file's path says of how it is read.
+#[derive(Clone, Copy)]
+pub struct Role {
+    is_record: bool,
+    /// Neither one of cavdax's own files nor excluded.
+    is_code: bool,
+    is_read: bool,
+    /// Prose about the system as it is. A changelog, and the files beside the records, tell its history.
+    is_document: bool,
+}
+
 /// What only some rules need.
 #[derive(Clone, Copy, Default)]
 pub struct Extras {
@@ -138,42 +149,40 @@ impl<'a> Scanner<'a> {
         (self.wanted)(node) || (self.extras.proposals && self.graph.standing(node) == Standing::Proposed)
     }
 
-    /// Prose about the system as it is. A changelog, and the files beside the records, tell its history.
-    fn is_document(&self, path: &str) -> bool {
-        self.extras.documents
+    fn role(&self, path: &str) -> Role {
+        let is_record = self.is_record(path);
+        let is_ours = is_record || path == CONFIG_FILE || path == BASELINE_FILE;
+        let is_code = !is_ours && !self.config.exclude.matches(path);
+        let is_read = is_code && files::is_read(path);
+        let is_document = is_code
+            && !is_read
+            && self.extras.documents
             && files::is_document(path)
-            && self.is_code(path)
-            && !self.graph.is_beside_records(path)
+            && !self.graph.is_beside_records(path);
+        Role { is_record, is_code, is_read, is_document }
     }
 
-    fn is_code(&self, path: &str) -> bool {
-        let is_ours = self.is_record(path) || path == CONFIG_FILE || path == BASELINE_FILE;
-        !is_ours && !self.config.exclude.matches(path)
-    }
-
-    fn reads(&self, path: &str) -> bool {
-        files::is_read(path) && self.is_code(path)
-    }
-
-    /// Whether the file's contents could matter. A record may hold a waiver.
-    pub fn needs(&self, path: &str) -> bool {
+    /// `None` if the file's contents cannot matter. A record may hold a waiver.
+    pub fn needs(&self, path: &str) -> Option<Role> {
+        let role = self.role(path);
         let is_placed =
             || self.config.require_grounding.matches(path) || !self.graph.scopes_of(path).is_empty();
-        self.reads(path)
-            || self.is_document(path)
-            || self.is_record(path)
+        let is_needed = role.is_read
+            || role.is_document
+            || role.is_record
             || (files::is_fixture(path)
                 && self.graph.scopes_of(path).iter().any(|scope| reaches_fixture(scope, path)))
-            || (self.by_place && self.is_code(path) && is_placed())
+            || (self.by_place && role.is_code && is_placed());
+        is_needed.then_some(role)
     }
 
-    pub fn scan<'f>(&self, file: &FileVersions<'f>) -> Result<Scan> {
-        let reads_new = self.reads(file.path);
-        let reads_old = if file.old_path == file.path { reads_new } else { self.reads(file.old_path) };
-        let old = if reads_new && !reads_old { "" } else { file.old };
-        let is_document = self.is_document(file.path);
-        let side = |path, text: &'f str, is_read: bool| {
-            let is_code = !text.is_empty() && self.is_code(path);
+    /// `role` is what `needs` gave for the file's path.
+    pub fn scan<'f>(&self, file: &FileVersions<'f>, role: Role) -> Result<Scan> {
+        let old_role = if file.old_path == file.path { role } else { self.role(file.old_path) };
+        let old = if role.is_read && !old_role.is_read { "" } else { file.old };
+        let is_document = role.is_document;
+        let side = |path, text: &'f str, Role { is_code, is_read, .. }| {
+            let is_code = is_code && !text.is_empty();
             let scopes = if is_code { self.graph.scopes_of(path) } else { Vec::new() };
             FileVersion {
                 text,
@@ -190,9 +199,9 @@ impl<'a> Scanner<'a> {
                 is_read,
             }
         };
-        let (mut new, mut old) = (side(file.path, file.new, reads_new), side(file.old_path, old, reads_old));
+        let (mut new, mut old) = (side(file.path, file.new, role), side(file.old_path, old, old_role));
         let must_be_grounded =
-            self.by_place && self.is_code(file.path) && self.config.require_grounding.matches(file.path);
+            self.by_place && role.is_code && self.config.require_grounding.matches(file.path);
         let mut scan = Scan { path: file.path.to_owned(), ..Scan::default() };
         if !must_be_grounded && !self.may_matter(&new) && !self.may_matter(&old) {
             return Ok(scan);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use foldhash::fast::RandomState;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::util::literals::{self, LiteralIndex};
@@ -21,13 +22,13 @@ pub struct Patterns {
 #[derive(Default)]
 pub struct PatternIndex {
     /// Those of the form `folder/**`, which are most.
-    by_folder: HashMap<String, Vec<usize>>,
+    by_folder: HashMap<String, Vec<usize>, RandomState>,
     others: LiteralIndex,
 }
 
 impl PatternIndex {
     pub fn new<'a>(sets: impl Iterator<Item = &'a Patterns>) -> Self {
-        let (mut by_folder, mut others) = (HashMap::<String, Vec<usize>>::new(), Vec::new());
+        let (mut by_folder, mut others) = (HashMap::<String, Vec<usize>, _>::default(), Vec::new());
         for (position, set) in sets.enumerate() {
             for pattern in set.patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
                 match whole_folder(pattern) {

@@ -46,12 +46,15 @@ impl LiteralIndex {
         };
         let searcher = if pieces.is_empty() { None } else { build() };
         always.extend(items.iter().flatten().filter(|_| searcher.is_none()));
+        always.sort_unstable();
+        always.dedup();
         Self { searcher, items, always }
     }
 
     /// In order. It has every item that matches, and perhaps others.
     pub fn candidates(&self, text: &str) -> Vec<usize> {
-        let pieces = self.searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text));
+        let Some(searcher) = &self.searcher else { return self.always.clone() };
+        let pieces = searcher.find_overlapping_iter(text);
         // Not a `BTreeSet`, which would first list every match of a large file.
         let pieces: HashSet<usize> = pieces.map(|found| found.pattern().as_usize()).collect();
         let mut found: Vec<usize> =
