@@ -1,6 +1,6 @@
 //! Reads what a change does beyond its own lines. Each part is read only if the change could bring it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
@@ -75,25 +75,32 @@ fn of_whole_tree(
     let (repo, past) = (&loader.engine.repo, &loader.engine.past);
     let mut consequences =
         Consequences { outdated_indexes: graph.outdated_indexes(&state.files)?, ..Consequences::default() };
-    let count_empty =
-        |files: &Files<'_>| graph.empty_scopes(files, &Departures::default(), false).map(|empty| empty.len());
-    let (may_drift, empty) = (drift::names_something(mentions), count_empty(&state.files)?);
-    if !may_drift && empty == 0 {
+    let empty_in = |files: &Files<'_>| -> Result<HashSet<(NodeId, String)>> {
+        let empty = graph.empty_scopes(files, &Departures::default(), false)?;
+        Ok(empty.into_iter().map(|scope| (scope.record, scope.pattern.value)).collect())
+    };
+    let (may_drift, empty) = (drift::names_something(mentions), empty_in(&state.files)?);
+    if !may_drift && empty.is_empty() {
         return Ok(consequences);
     }
     let departures = match repo.head.filter(|_| !past.is_started()) {
         Some(head) => {
             let at_head = repo.files_at(Some(head))?;
+            // Uncommitted work matters only to a path that a record names, or to a scope that it emptied.
             let needs_files = mentions.iter().any(|own| !own.paths.is_empty())
-                || (empty > 0 && count_empty(&at_head)? != empty);
-            &drift::of_tracked_files(repo, head, [&at_head, &state.files], needs_files)?
+                || !(empty.is_empty() || empty.is_subset(&empty_in(&at_head)?));
+            &if may_drift || needs_files {
+                drift::of_tracked_files(repo, head, [&at_head, &state.files], needs_files)?
+            } else {
+                drift::committed(repo, head)?
+            }
         }
         None => past.get(repo, repo.head)?,
     };
     if may_drift {
         consequences.drift = drift::search(loader, state, graph, mentions, departures, Period::History)?;
     }
-    if empty > 0 {
+    if !empty.is_empty() {
         consequences.empty_scopes = graph.empty_scopes(&state.files, departures, false)?;
     }
     Ok(consequences)

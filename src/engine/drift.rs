@@ -136,7 +136,8 @@ pub fn of_tracked_files(
     Ok(departures)
 }
 
-fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
+/// What the commits up to `tip` took away.
+pub fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
     // A shallow clone can gain history without its tip moving.
     let cached: Option<Departures> = repo.cache.load(DEPARTURES_CACHE).filter(|_| !repo.shallow);
     let mut departures = match cached {

@@ -131,3 +131,21 @@ fn a_record_drifts_from_one_that_is_superseded_until_it_names_the_successor() {
     repo.write("adr/0003-track.md", deciding("Tracking builds on ADR-2. That is ADR-4 now."));
     assert_eq!(repo.json(0, &["status", "ADR-3"])["records"][0]["drift"], json!([]));
 }
+
+#[test]
+fn a_scope_that_lost_its_files_is_told_from_one_that_never_had_any() {
+    let repo = Repo::new();
+    repo.record("ADR-1", "governs: [pay/**]").record("ADR-2", "governs: [ship/**]");
+    repo.record("ADR-3", "governs: [mail/**]").write("pay/a.js", "pay();\n").write("mail/a.js", "mail();\n");
+    repo.commit("Decide");
+    repo.remove("mail/a.js").commit("Stop mailing");
+    let committed = repo.check(0, &["--all"]);
+    committed.has(json!({"rule": "lapsed-rule", "decision": "ADR-3"}));
+    committed.has(json!({"rule": "unused", "decision": "ADR-2"}));
+
+    // As many scopes are empty as before, but not the same ones.
+    repo.remove("pay/a.js").write("ship/a.js", "ship();\n").stage();
+    let staged = repo.check(0, &["--all"]);
+    staged.has(json!({"rule": "lapsed-rule", "decision": "ADR-1"}));
+    assert_eq!(staged.rules(), json!(["lapsed-rule", "lapsed-rule"]));
+}
