@@ -334,3 +334,45 @@ fn a_record_that_declares_the_successor_has_not_drifted() {
     repo.commit("Mail");
     assert_eq!(repo.json(0, &["status", "ADR-3"])["records"][0]["drift"], json!([]));
 }
+
+#[test]
+fn a_dotted_name_drifts_only_if_it_was_a_python_module_and_is_none_now() {
+    let shop = |sentence: &str| {
+        let repo = Repo::new();
+        for package in ["shop", "shop/pay", "shop/request"] {
+            repo.write(&format!("api/{package}/__init__.py"), "");
+        }
+        repo.write("api/shop/pay/cards.py", "class CardReader:\n    pass\n")
+            .write("api/shop/request/user.py", "name = 1\n")
+            .write("api/shop/json.py", "depth = 1\n")
+            .write("adr/0001-pay.md", deciding(sentence))
+            .commit("Decide");
+        repo
+    };
+    let (cards, remove) = ("path:api/shop/pay/cards.py", "git rm -q api/shop/pay/cards.py");
+    for (name, change, cause) in [
+        ("shop.pay.cards", remove, Some(cards)),
+        ("shop.pay.cards", "git mv api/shop/pay/cards.py api/shop/cards.py", Some(cards)),
+        ("shop.pay.cards.CardReader", "git mv api/shop/pay/cards.py api/shop/cards.py", Some(cards)),
+        ("shop.pay.cards.CardReader", remove, Some("symbol:CardReader")),
+        ("shop.pay", "git rm -rq api/shop/pay", Some("path:api/shop/pay")),
+        ("shop.pay", remove, None),
+        ("shop.pay.cards", "git mv api src", None),
+        ("shop.pay.cards", "cd api/shop/pay && mkdir cards && git mv cards.py cards/__init__.py", None),
+        ("request.user", "git rm -q api/shop/request/user.py", None),
+        ("shop.json", "git rm -q api/shop/json.py", None),
+    ] {
+        let repo = shop(&format!("Every payment goes through `{name}`."));
+        repo.exec(0, "sh", &["-c", change], "");
+        let expected = json!(Vec::from_iter(cause));
+        assert_eq!(column(&repo.staged(0).0["findings"], "cause"), expected, "{name}: {change}");
+        repo.commit("Tidy");
+        assert_eq!(column(&repo.check(0, &["--all"]).0["findings"], "cause"), expected, "{name}: {change}");
+    }
+
+    let repo = shop("Every payment goes through `shop.pay.cards`.");
+    let noted =
+        repo.read("adr/0001-pay.md") + "\nUpdate 2031-04-02: the bank does what shop.pay.cards did.\n";
+    repo.remove("api/shop/pay/cards.py").write("adr/0001-pay.md", noted);
+    assert_eq!(repo.staged(0).rules(), json!([]));
+}

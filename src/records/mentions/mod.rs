@@ -4,6 +4,7 @@
 //! Each mention is weighed by its section and its sentence, and only those that are left are kept.
 
 mod gone;
+mod modules;
 mod packages;
 pub mod passages;
 mod paths;
@@ -55,6 +56,8 @@ pub struct PackageName {
 pub struct Mentions {
     /// From the root, or the end of a path.
     pub paths: Vec<Mention<String>>,
+    /// Dotted names, which may be Python modules or lie in one.
+    pub modules: Vec<Mention<String>>,
     pub packages: Vec<Mention<PackageName>>,
     /// Identifiers and keys.
     pub symbols: Vec<Mention<String>>,
@@ -69,6 +72,7 @@ pub struct Mentions {
 impl Mentions {
     pub fn is_empty(&self) -> bool {
         self.paths.is_empty()
+            && self.modules.is_empty()
             && self.packages.is_empty()
             && self.symbols.is_empty()
             && self.records.is_empty()
@@ -100,6 +104,7 @@ pub fn read(record: &Record, document: &Document<'_>) -> Mentions {
     let (records, named_records) = records::read(record, &passages);
     Mentions {
         paths,
+        modules: modules::read(&spans, &gone),
         packages,
         symbols,
         records,

@@ -12,7 +12,7 @@ use crate::util::text::{extension, has_word};
 /// A span with more is a command or a statement.
 const MOST_NAMES: usize = 4;
 /// `featureFlags.json` is a file, and no field of `featureFlags`.
-const DATA_EXTENSIONS: &[&str] = &["json", "yaml", "yml", "toml", "xml", "ini", "csv"];
+pub const DATA_EXTENSIONS: &[&str] = &["json", "yaml", "yml", "toml", "xml", "ini", "csv"];
 
 /// `title` is the record's, in words.
 pub fn read(passages: &[Passage], spans: &[Span<'_>], title: &[String]) -> Vec<Mention<String>> {

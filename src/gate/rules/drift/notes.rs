@@ -111,7 +111,10 @@ impl Remark {
         let folders = place.iter().flat_map(|path| ancestors(path));
         let mut folders =
             folders.filter(|folder| self.tells_of_a_change || folder.len() >= drift.whole.len());
+        let files = [*place, drift.moved_to.as_deref()].into_iter().flatten();
+        let mut modules = files.filter_map(|path| path.strip_suffix(".py"));
         names_it(drift.name())
+            || modules.any(|module| self.names_folder(module, drift))
             || drift.moved_to.as_deref().is_some_and(names_it)
             || place.is_some_and(|path| self.tells_of_a_change && has(file_name(path)))
             || folders.any(|folder| self.names_folder(folder, drift))

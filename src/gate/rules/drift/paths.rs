@@ -1,4 +1,4 @@
-//! Drift from a file or a folder that was deleted or moved.
+//! Drift from a file, a folder or a Python module that was deleted or moved.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -8,8 +8,8 @@ use crate::departures::{Fate, GoneFile};
 use crate::records::mentions::{Mention, Mentions};
 use crate::records::path_index::PathIndex;
 use crate::settings::patterns::Patterns;
-use crate::util::error::Result;
-use crate::util::text::{ancestors, with_ancestors};
+use crate::util::error::{Error, Result};
+use crate::util::text::{ancestors, parent, with_ancestors};
 
 /// What has gone. Many records may name one folder, so each question about one is asked once.
 pub struct GonePaths<'a> {
@@ -82,6 +82,46 @@ impl<'a> GonePaths<'a> {
             whole = folder;
         }
         Ok(whole.to_owned())
+    }
+
+    /// For a dotted name, the drift of the module that it is or lies in.
+    pub fn module_drift(
+        &self,
+        all: &Mentions,
+        mention: &Mention<String>,
+        since: usize,
+    ) -> Result<Option<Found>> {
+        let slashed = mention.named.replace('.', "/");
+        let was_a_module = |name: &str| {
+            let file = format!("{name}.py");
+            let package =
+                || self.gone.only(&format!("{name}/__init__.py")).map(|path| (name.to_owned(), parent(path)));
+            self.gone.only(&file).map(|path| (file, path)).or_else(package)
+        };
+        let mut names = with_ancestors(&slashed).filter(|name| name.contains('/'));
+        let Some((name, (named, path))) = names.find_map(|name| Some((name, was_a_module(name)?))) else {
+            return Ok(None);
+        };
+        // A module keeps its name when it becomes a package, is compiled, or moves with its whole source root.
+        let present = self.present()?;
+        let mut forms = ["", ".py", ".pyi", ".pyx"].into_iter().map(|ending| [name, ending].concat());
+        if forms.any(|form| present.matching(&form).next().is_some())
+            || !self.is_source_root(&path[..path.len() - named.len()], name)?
+        {
+            return Ok(None);
+        }
+        self.drift(all, &Mention { named, ..mention.clone() }, since)
+    }
+
+    /// Whether Python imports `module` from the folder, which is empty or ends in a slash. `request.user` is no
+    /// name for `shop/request/user.py`.
+    fn is_source_root(&self, folder: &str, module: &str) -> Result<bool> {
+        let is_package = |folder: &str| {
+            let marker = format!("{folder}__init__.py");
+            Ok::<_, Error>(self.last.contains_key(&*marker) || self.exists(&marker)?)
+        };
+        let top = module.split('/').next().unwrap_or_default();
+        Ok(matches!(folder, "" | "src/") || (is_package(&format!("{folder}{top}/"))? && !is_package(folder)?))
     }
 
     /// Only what went in the step `since`, or later, counts.

@@ -88,6 +88,14 @@ impl<'a> DriftSearch<'a> {
                 let lost = symbols.get(&(since, mention.named.as_str()));
                 found.extend(lost.map(|lost| self.symbol(mention, lost, &paths)).transpose()?);
             }
+            for mention in mentions.modules.iter().filter(|mention| mention.strength >= LIKELY) {
+                // `shop.pay.Card` that went with its file is told once, as the symbol.
+                let is_told = |module: &Found| {
+                    found.iter().any(|other| other.drift.line == mention.line && other.place == module.place)
+                };
+                let module = paths.module_drift(mentions, mention, since)?.filter(|module| !is_told(module));
+                found.extend(module);
+            }
             let others = mentions.records.iter().filter(|mention| mention.strength >= LIKELY);
             found.extend(others.filter_map(|mention| self.record(record, mention, since, &earlier)));
             found.retain(|found| !is_declared(&graph.records[record], &found.drift.cause));
