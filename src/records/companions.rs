@@ -5,13 +5,15 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 
+use super::subjects::Subjects;
 use super::{RECORDS_PER_THREAD, Record, is_record_folder, stem};
+use crate::git::Snapshot;
 use crate::model::id::{Key, prefixed_id};
 use crate::text::WORDS;
 use crate::util::text::{ancestors, file_name, has_word, parent, split_last};
 
 /// The last word of a document that only accompanies the record of the same number.
-const COMPANION_WORDS: &[&str] = &[
+pub const COMPANION_WORDS: &[&str] = &[
     "plan", "prd", "notes", "appendix", "summary", "checklist", "research", "review", "addendum", "critique",
     "findings", "amendment", "followup", "companion", "supplement", "evidence",
 ];
@@ -35,12 +37,9 @@ enum Companion {
 fn companion(record: &Record) -> Option<Companion> {
     let stem = stem(&record.path);
     let last_word = stem.rsplit(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-    let first_word = stem
-        .split(|c: char| !c.is_alphabetic())
-        .find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("adr"));
     let last_in_title = record.title.rsplit(' ').next();
     let is_named_so = last_word.into_iter().chain(last_in_title).any(|word| has_word(COMPANION_WORDS, word))
-        || first_word.is_some_and(|word| has_word(&WORDS.amendments, word));
+        || is_amendment(record);
     let folder = file_name(parent(&record.path));
     let is_filed_apart = (is_named_so || has_word(COMPANION_FOLDERS, folder)) && !is_record_folder(folder);
     if record.heading.is_some() || is_filed_apart || subject(record).is_some() {
@@ -51,6 +50,19 @@ fn companion(record: &Record) -> Option<Companion> {
         (is_outside_record_folders(record) && prefixed_id(stem).is_some() && !record.is_archived)
             .then_some(Companion::InNearbyFolder)
     }
+}
+
+fn is_amendment(record: &Record) -> bool {
+    let mut words = stem(&record.path).split(|c: char| !c.is_alphabetic());
+    let first = words.find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("adr"));
+    first.is_some_and(|word| has_word(&WORDS.amendments, word))
+}
+
+/// Whether its path leaves no doubt that it is about another record.
+fn is_filed_as_companion(record: &Record) -> bool {
+    has_word(COMPANION_FOLDERS, file_name(parent(&record.path)))
+        || is_amendment(record)
+        || subject(record).is_some()
 }
 
 /// The record that a file such as `qa/review-adr-12-draft.md` is about. A project's own prefix is in capitals.
@@ -64,8 +76,9 @@ fn is_outside_record_folders(record: &Record) -> bool {
     !ancestors(&record.path).any(|folder| is_record_folder(file_name(folder)))
 }
 
-/// A plan, or an index entry, that shares a record's number must not change its standing.
-pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
+/// A plan, or an index entry, that shares a record's number must not change its standing. One with a status and a
+/// subject of its own is a second record, whatever its name ends in.
+pub fn drop_companions(records: &mut Vec<Arc<Record>>, snapshot: &dyn Snapshot) {
     let stems: LazyLock<HashSet<&str>, _> = LazyLock::new(|| {
         let whole_files = records.iter().filter(|record| record.heading.is_none());
         whole_files.filter_map(|record| Some(split_last(&record.path, b'.')?.0)).collect()
@@ -84,11 +97,10 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
     let kinds: Vec<Option<Companion>> = (records.par_iter().with_min_len(RECORDS_PER_THREAD))
         .map(|record| companion(record).or_else(|| extends_a_name(record).then_some(Companion::InItsFolder)))
         .collect();
-    drop(stems);
     if kinds.iter().all(Option::is_none) {
         return;
     }
-    let all = std::mem::take(records);
+    let all = &**records;
     let taken: HashSet<(&str, Key)> = (all.iter().zip(&kinds))
         .filter(|(_, kind)| matches!(kind, None | Some(Companion::InNearbyFolder)))
         .map(|(record, _)| (record.series().home, record.key()))
@@ -109,7 +121,7 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
         (taken.iter().filter(|(folder, _)| is_record_folder(file_name(folder))))
             .map(|(folder, key)| (parent(folder), key))
             .collect();
-    let stays = |(record, kind): &(&Arc<Record>, Option<Companion>)| match kind {
+    let has_own_number = |(record, kind): (&Arc<Record>, &Option<Companion>)| match kind {
         None => true,
         Some(Companion::InItsFolder) => !taken.contains(&(record.series().home, record.key())),
         Some(Companion::InNearbyFolder) => !ancestors(&record.path)
@@ -117,15 +129,38 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>) {
             .any(|folder| !folder.is_empty() && in_record_folders.contains(&(folder, &record.key()))),
         Some(Companion::Anywhere) => !anywhere.contains(&subject(record).unwrap_or_else(|| record.key())),
     };
-    records.extend(all.iter().zip(kinds).filter(stays).map(|(record, _)| Arc::clone(record)));
+    let mut stays = Vec::from_iter(all.iter().zip(&kinds).map(has_own_number));
+    let doubtful = Vec::from_iter((0..all.len()).filter(|at| !stays[*at]));
+    if doubtful.is_empty() {
+        return;
+    }
+    let subjects =
+        Subjects::of(all.iter().zip(&stays).filter(|(_, stays)| **stays).map(|(record, _)| &**record));
+    for file in doubtful.chunk_by(|a, b| all[*a].path == all[*b].path) {
+        let (record, kind) = (&*all[file[0]], kinds[file[0]]);
+        let is_own = match record.heading {
+            // An index may word a title anew, so a log is judged as a whole.
+            Some(_) => 2 * file.iter().filter(|at| subjects.is_own_entry(&all[**at])).count() > file.len(),
+            None if is_filed_as_companion(record) || extends_a_name(record) => false,
+            None => subjects.is_own_file(record, matches!(kind, Some(Companion::InNearbyFolder)), snapshot),
+        };
+        file.iter().for_each(|at| stays[*at] = is_own);
+    }
+    drop(stems);
+    let mut stays = stays.into_iter();
+    records.retain(|_| stays.next() == Some(true));
 }
 
-/// Drops logs such as `tasks/login/adr.md`, where each task numbers its decisions from 1 again.
+/// Drops logs such as `tasks/login/adr.md`, where each task numbers its decisions from 1 again. A log such as
+/// `docs/billing/decisions.md` that states statuses is that of a part of the product, and stays.
 pub fn drop_task_notes(records: &mut Vec<Arc<Record>>) {
+    let entries = records.iter().filter(|record| record.heading.is_some() && record.states_a_status());
+    let with_statuses: HashSet<String> = entries.map(|record| record.path.clone()).collect();
     let tasks_folder = |record: &Record| {
         let folder = record.heading.as_ref().map(|_| parent(parent(&record.path)))?;
         let is_for_tasks = |name: &str| {
-            has_word(TASK_FOLDERS, name.trim_start_matches('.')) || has_word(&["doc", "docs"], name)
+            has_word(TASK_FOLDERS, name.trim_start_matches('.'))
+                || (has_word(&["doc", "docs"], name) && !with_statuses.contains(&record.path))
         };
         folder.split('/').any(is_for_tasks).then(|| folder.to_owned())
     };

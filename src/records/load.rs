@@ -102,12 +102,14 @@ pub fn find(snapshot: &dyn Snapshot, location: &SearchArea<'_>, memo: &Memo<Pars
             Err(error) => found.unreadable.push(error),
         }
     }
-    drop_translations(&mut found.records);
+    drop_translations(&mut found.records, snapshot);
     drop_earlier_versions(&mut found.records);
     members::name(&mut found.records, |path| new.contains(path));
     archives::freeze(&mut found.records);
-    drop_task_notes(&mut found.records);
-    drop_companions(&mut found.records);
+    if !configured {
+        drop_task_notes(&mut found.records);
+    }
+    drop_companions(&mut found.records, snapshot);
     drop_unshared_prefixes(&mut found.records);
     match beside::apply(snapshot, &mut found.records) {
         Ok(problems) => {

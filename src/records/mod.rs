@@ -26,6 +26,7 @@ mod read;
 mod reference;
 pub mod series;
 mod statements;
+mod subjects;
 pub mod titles;
 mod tokens;
 mod variants;

@@ -529,6 +529,71 @@ fn folders_and_companions() {
 }
 
 #[test]
+fn a_file_with_a_status_and_a_subject_of_its_own_is_no_companion() {
+    let (done, decides) = ("Status: Accepted", "Status: Accepted\n\n## Decision\n\nSo be it.");
+    for (path, title, text, is_record) in [
+        ("docs/adr/0012-chat-bot-rollout-plan.md", "12. Chat bot rollout plan", done, true),
+        ("docs/adr/0012-code-review.md", "12. Code review", decides, true),
+        ("docs/adr/0012-top-level-review.md", "Operator workspace", done, true),
+        ("docs/adr/backend/0012-require-code-review.md", "Require code review", done, true),
+        ("docs/web/ADR-012-react.md", "ADR-012: Use React", decides, true),
+        ("docs/web/ADR-012-loader.md", "ADR-012: Build the loader", done, false),
+        ("docs/adr/0012-chat-bot-rollout-plan.md", "12. Chat bot rollout plan", "", false),
+        ("docs/adr/0012-implementation-plan.md", "ADR-12 Implementation plan", done, false),
+        ("docs/adr/0012-security-review.md", "Security review", done, false),
+        ("docs/adr/0012-rollout-plan.md", "Tile caching: rollout plan", decides, false),
+        (
+            "docs/adr/0012-rollout-plan.md", "Gradual rollout plan", "Status: Draft\n\nIt follows ADR-12.",
+            false,
+        ),
+        (
+            "docs/adr/0012-rollout-plan.md", "Gradual rollout plan", "Status: Draft\n\n[Why](0012-cache.md)",
+            false,
+        ),
+        ("docs/adr/0012-amendment-fonts.md", "Fonts too", decides, false),
+        ("docs/plans/ADR-012-loader.md", "Build the loader", decides, false),
+        ("pay/DECISIONS.md", "Log", "## ADR-12: Take cards\n\nStatus: Accepted", true),
+        ("DECISIONS.md", "Log", "## ADR-12: Tile cache\n\nStatus: Deprecated", false),
+    ] {
+        let first = ("docs/adr/0012-cache.md", "# 12. Cache tiles\n\nStatus: Accepted");
+        let graph = graph_of(&[first, (path, &format!("# {title}\n\n{text}"))]);
+        assert_eq!(graph.records.len(), 1 + usize::from(is_record), "{path}: {title}: {text}");
+    }
+}
+
+#[test]
+fn logs_that_state_statuses_may_each_start_at_one() {
+    let log = |title: &str| format!("## ADR-1: {title}\n\nStatus: Accepted");
+    for (folder, count) in [("docs", 2), ("docs/tasks", 0)] {
+        let (pay, ship) = (format!("{folder}/pay/decisions.md"), format!("{folder}/ship/decisions.md"));
+        assert_eq!(graph_of(&[(&pay, &log("Cards")), (&ship, &log("Rail"))]).records.len(), count);
+    }
+}
+
+#[test]
+fn an_english_record_of_another_title_is_no_translation() {
+    let record = |title: &str, text: &str| format!("# {title}\n\nStatus: Accepted\n\n{text}");
+    let english = "The client is built with the tools that the platform has.";
+    for (original, path, text, count) in [
+        ("docs/adr/0001-users.md", "cs/docs/adr/0001-nuget.md", record("Publish to NuGet", english), 2),
+        ("adr/user.md", "adr/user-id.md", record("Ids are random", english), 2),
+        ("docs/adr/0001-users.md", "cs/docs/adr/0001-users.md", record("Users", english), 1),
+        (
+            "docs/adr/0001-users.md",
+            "it/docs/adr/0001-utenti.md",
+            record("Utenti", "Ogni utente ha un nome."),
+            1,
+        ),
+    ] {
+        assert_eq!(
+            graph_of(&[(original, &record("Users", english)), (path, &text)]).records.len(),
+            count,
+            "{path}"
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_used_is_a_problem_with_its_line() {
     for (text, line, words) in [
         ("---\nstatus: deprecated\n\n# T", 1, "never closed"),

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::load::text_of;
 use super::{RECORDS_PER_THREAD, Record};
+use crate::git::Snapshot;
 use crate::model::id::Key;
+use crate::text::words;
 use crate::util::text::{has_word, parent, split_last};
 
 /// The tags that name a translation's language, less any region.
@@ -71,7 +74,15 @@ fn own_number(record: &Record) -> Option<Key> {
     Some(Key::of(record.number.as_ref().unwrap_or(&record.id))).filter(|key| key.number().is_some())
 }
 
-pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
+/// Going by how many of its first words are the commonest English ones that other languages lack.
+fn is_english(text: &str) -> bool {
+    const SAMPLE: usize = 300;
+    let sample = Vec::from_iter(words(text).take(SAMPLE));
+    let is_common = |word: &&&str| has_word(&["the", "and", "with", "that", "this", "which", "are"], word);
+    25 * sample.iter().filter(is_common).count() > sample.len()
+}
+
+pub fn drop_translations(records: &mut Vec<Arc<Record>>, snapshot: &dyn Snapshot) {
     if !records
         .par_iter()
         .with_min_len(RECORDS_PER_THREAD)
@@ -113,10 +124,22 @@ pub fn drop_translations(records: &mut Vec<Arc<Record>>) {
         let is_another = |original: usize| {
             numbers[original].as_ref().zip(numbers[position].as_ref()).is_some_and(|(a, b)| a != b)
         };
+        // Nor is an English record of another title in `cs/` a Czech one.
+        let is_untranslated = || {
+            let record = &records[position];
+            *rank == 2
+                && record.heading.is_none()
+                && record.title.is_ascii()
+                && path.iter().chain(number).all(|name| {
+                    originals[name].1 == position || records[originals[name].1].title != record.title
+                })
+                && text_of(snapshot, &record.path).is_some_and(|text| is_english(&text))
+        };
         *rank == 0
             || (path.iter().all(|name| originals[name].1 == position || is_another(originals[name].1))
                 && number.iter().all(|name| originals[name].0 == *rank))
+            || is_untranslated()
     };
-    let mut positions = 0..;
-    records.retain(|_| positions.next().is_some_and(is_original));
+    let mut stays = Vec::from_iter((0..records.len()).map(is_original)).into_iter();
+    records.retain(|_| stays.next() == Some(true));
 }
