@@ -184,5 +184,10 @@ fn lookup(other: &LoadedRepo<'_>, id: &ForeignId, viewer: Option<&str>) -> Resul
             }
         });
     let title = graph.status(node).title.unwrap_or_default();
-    Ok(Lookup::Found(Box::new(PublishedRecord { title, standing: graph.standing(node), staleness })))
+    Ok(Lookup::Found(Box::new(PublishedRecord {
+        title,
+        standing: graph.standing(node),
+        staleness,
+        leads_back_to: None,
+    })))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::lease::Lease;
-use super::schema;
+use super::{circles, schema};
 use crate::util::error::Result;
 
 const BATCH: usize = 5000;
@@ -36,9 +36,11 @@ pub fn finish(
 /// Evaluates those nodes afresh, with all that rests on one, and returns every node that is now
 /// touched. Safe to repeat after a crash.
 fn run(lease: &mut Lease<'_>, start: CascadeStart, progress: &dyn Fn(usize)) -> Result<BTreeSet<i64>> {
+    let ungrounded = circles::ungrounded(lease)?;
+    let in_circles = BTreeSet::from_iter(ungrounded.iter().map(|(node, _)| *node));
     // Verdicts that came through a touched node are forgotten first, or a cycle would keep itself stale.
-    let mut pending = start.touched;
-    let mut cleared: BTreeSet<i64> = pending.iter().copied().collect();
+    let mut cleared: BTreeSet<i64> = start.touched.into_iter().chain(in_circles.iter().copied()).collect();
+    let mut pending = Vec::from_iter(cleared.iter().copied());
     let clear =
         [include_str!("cypher/by_number.cypher"), TOUCH, include_str!("cypher/clear.cypher")].concat();
     while !pending.is_empty() {
@@ -47,9 +49,13 @@ fn run(lease: &mut Lease<'_>, start: CascadeStart, progress: &dyn Fn(usize)) -> 
         pending.extend(stale_dependents.into_iter().filter(|node| cleared.insert(*node)));
     }
 
+    for batch in ungrounded.chunks(BATCH) {
+        lease.write::<usize>(include_str!("cypher/ungrounded.cypher"), json!({"ungrounded": batch}))?;
+    }
+
     cleared.extend(start.new);
     let mut touched = cleared.clone();
-    let mut frontiers: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::new();
+    let mut frontiers: BTreeMap<i64, BTreeSet<i64>> = BTreeMap::from([(0, in_circles)]);
     let mut evaluate =
         |selection: &str, nodes: Vec<i64>, distance: i64, frontiers: &mut BTreeMap<i64, BTreeSet<i64>>| {
             for batch in nodes.chunks(BATCH) {

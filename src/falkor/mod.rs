@@ -4,6 +4,7 @@
 
 mod action;
 mod cascade;
+mod circles;
 mod connection;
 mod delta;
 mod drawing;

@@ -14,7 +14,7 @@ use super::view::{NodeVerdict, ServerVerdict, StoredNode};
 use crate::engine::{Offer, Remote};
 use crate::graph::advice;
 use crate::graph::published::{Lookup, Published, PublishedRecord, WhyUnavailable};
-use crate::model::id::{ForeignId, sort_key};
+use crate::model::id::{ForeignId, is_directive, sort_key};
 use crate::model::{
     Action, Premise, PremiseState, PremiseStatus, Reference, Reliance, SourceType, Status, Unchecked, Verdict,
 };
@@ -274,6 +274,9 @@ impl Remote for Server {
             published.skipped_server = warnings
                 .into_iter()
                 .reduce(|all, next| (format!("{}; {}", all.0, next.0), format!("{}; {}", all.1, next.1)));
+            let directives = answers.values().filter(|answer| is_directive(&answer.node.id));
+            let directives = Vec::from_iter(directives.map(|answer| answer.number));
+            let leading_back = reader.leading_back(&directives, repo.unwrap_or_default())?;
             for id in foreign.iter().filter(|id| repos.contains_key(id.repo.as_str())) {
                 if let Some(lag) = lags.hiding(&id.repo, answers.get(&id.name())) {
                     let lookup = Lookup::Unavailable(WhyUnavailable::IngestFailed, lag.repo.clone());
@@ -286,6 +289,7 @@ impl Remote for Server {
                             title: answer.node.title.clone(),
                             standing: answer.node.standing.unwrap_or_default(),
                             staleness,
+                            leads_back_to: leading_back.get(&answer.number).cloned(),
                         }))
                     };
                     match answer.verdict(repo) {

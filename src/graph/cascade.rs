@@ -1,12 +1,12 @@
 //! Carries staleness from each cause to everything that rests on it, in one breadth-first pass.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::OnceLock;
 
 use super::published::Lookup;
 use super::{Graph, Kind};
 use crate::model::id::{is_directive, sort_key};
-use crate::model::{NodeId, PremiseState, Standing, Verdict};
+use crate::model::{NodeId, PremiseState, Reference, Standing, Verdict};
 
 /// Why a node is stale.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,8 @@ impl Graph {
             }
         }
         let is_unavailable = |node: &NodeId| matches!(self.lookup(*node), Some(Lookup::Unavailable(..)));
-        self.unverified = self.spread_from(self.all_nodes().filter(is_unavailable).collect());
+        self.unverified =
+            self.spread_from(self.all_nodes().filter(is_unavailable).collect(), &HashMap::new());
     }
 
     fn seeds(&self) -> VecDeque<(NodeId, Stale)> {
@@ -116,7 +117,7 @@ impl Graph {
     }
 
     /// Whether it is a directive that reaches no fact and has nothing else to blame: it has no link, or its links
-    /// only go round among directives.
+    /// only go round among directives, here or in other repositories.
     pub fn is_ungrounded(&self, node: NodeId) -> bool {
         self.ungrounded[node]
     }
@@ -130,11 +131,18 @@ impl Graph {
         if !self.decisions().any(is_live_directive) {
             return vec![false; self.nodes.len()];
         }
-        let is_end = |node: NodeId| {
-            self.nodes[node].links.is_empty()
-                || !(is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared))
-        };
-        let reached = self.spread_from(self.all_nodes().filter(|node| is_end(*node)).collect());
+        let (mut ends, mut resting_elsewhere) = (Vec::new(), HashMap::<NodeId, Vec<NodeId>>::new());
+        for node in self.all_nodes() {
+            let passes_on = is_live_directive(node) || matches!(self.nodes[node].kind, Kind::Shared);
+            match self.led_back_to(node) {
+                Some(own) => {
+                    own.into_iter().for_each(|own| resting_elsewhere.entry(own).or_default().push(node))
+                }
+                None if passes_on && !self.nodes[node].links.is_empty() => {}
+                None => ends.push(node),
+            }
+        }
+        let reached = self.spread_from(ends, &resting_elsewhere);
         self.all_nodes()
             .map(|node| {
                 is_live_directive(node) && (self.nodes[node].links.is_empty() || reached[node].is_none())
@@ -142,12 +150,25 @@ impl Graph {
             .collect()
     }
 
-    /// For each node, an origin that it is or rests on.
-    fn spread_from(&self, mut pending: Vec<NodeId>) -> Vec<Option<NodeId>> {
+    /// For another repository's directive that reaches no fact except through directives of this one, those.
+    fn led_back_to(&self, node: NodeId) -> Option<Vec<NodeId>> {
+        let Lookup::Found(found) = self.lookup(node)? else { return None };
+        let named = |id: &String| Some(self.resolve(&Reference::named(id), "")).filter(|own| !own.is_empty());
+        Some(found.leads_back_to.as_ref()?.iter().map(named).collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    /// For each node, an origin that it is or rests on. `more_dependents` rest on a node with no link of this graph.
+    fn spread_from(
+        &self,
+        mut pending: Vec<NodeId>,
+        more_dependents: &HashMap<NodeId, Vec<NodeId>>,
+    ) -> Vec<Option<NodeId>> {
         let mut origins = vec![None; self.nodes.len()];
         pending.iter().for_each(|node| origins[*node] = Some(*node));
         while let Some(node) = pending.pop() {
-            for &dependent in &self.dependents[node] {
+            for &dependent in
+                self.dependents[node].iter().chain(more_dependents.get(&node).into_iter().flatten())
+            {
                 if origins[dependent].is_none() {
                     origins[dependent] = origins[node];
                     pending.push(dependent);

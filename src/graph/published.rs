@@ -53,6 +53,8 @@ pub struct PublishedRecord {
     pub title: String,
     pub standing: Standing,
     pub staleness: Option<PublishedStaleness>,
+    /// For a directive that reaches no fact except through this repository's directives, their ids.
+    pub leads_back_to: Option<Vec<String>>,
 }
 
 /// Why a published record is stale.

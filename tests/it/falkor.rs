@@ -457,3 +457,27 @@ fn a_renamed_repository_is_noticed_and_its_old_name_can_be_unpublished() {
     publish(join(&platform, "acme/shop"));
     service.staged(0);
 }
+
+#[test]
+#[ignore = "needs FalkorDB: scripts/test"]
+fn directives_that_only_go_round_between_repositories_reach_no_fact() {
+    const NO_GROUNDING: &str = "BLOCKED_NO_GROUNDING";
+    let shop = shop();
+    let depot = shop.beside("depot", &[]);
+    publish(&shop);
+    publish(join(&depot, "acme/depot").record("DEC-1", "depends_on: acme/shop#DEC-5"));
+
+    // The change that closes the circle is told, before anything is published.
+    shop.record("DEC-5", "depends_on: [acme/depot#DEC-1, F-poll]").write("a.js", "// DEC-5\n").staged(0);
+    let closing = shop.record("DEC-5", "depends_on: acme/depot#DEC-1").staged(1);
+    closing.has(json!({"file": "a.js", "verdict": NO_GROUNDING, "reason": "reaches no fact"}));
+
+    assert_eq!(publish(&shop)["stale"], json!(["DEC-5", "acme/depot#DEC-1"]));
+    assert_eq!(publish(&depot)["recovered"], json!([]));
+    assert_eq!(depot.verdicts(&["--published"])["DEC-1"].0, NO_GROUNDING);
+    depot.write("b.js", "// DEC-1\n").staged(1).has(json!({"file": "b.js", "verdict": NO_GROUNDING}));
+
+    shop.record("DEC-5", "depends_on: [acme/depot#DEC-1, F-poll]");
+    assert_eq!(publish(&shop)["recovered"], json!(["DEC-5", "acme/depot#DEC-1"]));
+    depot.staged(0);
+}

@@ -93,23 +93,25 @@ impl History {
     }
 
     /// One thing for record `n` to rest on: as its repository writes it, and as the union does.
-    fn ground(&mut self, n: usize) -> Option<(String, String)> {
+    fn ground(&mut self, n: usize) -> (String, String) {
         if self.random.one_in(3) {
             let premise = &self.premises[self.random.below(self.premises.len())];
-            return Some((premise.clone(), premise.clone()));
+            return (premise.clone(), premise.clone());
         }
         // Mostly the records just before it, so that chains run deep.
-        let to = if self.random.one_in(4) {
+        let to = if is_directive(n) && self.random.one_in(2) {
+            // Directives often name each other, so that some only go round.
+            4 * self.random.below(RECORDS / 4) + 3
+        } else if self.random.one_in(4) {
             self.random.below(RECORDS)
         } else {
             n.saturating_sub(1 + self.random.below(3))
         };
         let name = if self.random.one_in(3) && !is_directive(to) { format!("F-x{to}") } else { id(to) };
         if to % 3 == n % 3 {
-            return Some((name.clone(), name));
+            return (name.clone(), name);
         }
-        // A cycle of directives is recognised only within one repository.
-        (!is_directive(to)).then(|| (format!("acme/r{}#{name}", to % 3), name))
+        (format!("acme/r{}#{name}", to % 3), name)
     }
 
     fn rewrite(&mut self, n: usize) {
@@ -120,8 +122,7 @@ impl History {
             let is_whole = is_directive(n - 6) || self.random.one_in(2);
             keys += &format!("supersedes: {}\n", if is_whole { id(n - 6) } else { format!("F-x{}", n - 6) });
         }
-        let (own, in_union): (Vec<_>, Vec<_>) =
-            (0..=self.random.below(2)).filter_map(|_| self.ground(n)).unzip();
+        let (own, in_union): (Vec<_>, Vec<_>) = (0..=self.random.below(2)).map(|_| self.ground(n)).unzip();
         self.repos[n % 3].record(&id(n), &format!("{keys}depends_on: {}", json!(own)));
         self.grounds[n] = own.into_iter().zip(in_union.clone()).collect();
         self.records[n] = Some(format!("{keys}depends_on: {}", json!(in_union)));
