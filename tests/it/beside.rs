@@ -202,3 +202,17 @@ fn a_record_that_fix_renumbers_keeps_its_table() {
     repo.run(0, &["fix"]);
     assert_eq!(repo.read(FILE), table("ADR-0003"));
 }
+
+#[test]
+fn an_early_review_that_could_never_be_dated_is_refused() {
+    let repo = Repo::new();
+    let platform = repo.beside("platform", &[]);
+    platform.record("ADR-1", "status: accepted").commit("Decide");
+    repo.write("cavdax.toml", "[repos]\n'acme/platform' = '../platform'\n")
+        .record("ADR-7", "depends_on: acme/platform#ADR-1")
+        .commit("Decide");
+    repo.write("cavdax-records.toml", reviewing("ADR-7", "acme/platform#ADR-1", "fine"));
+    repo.staged(1).has(json!({"rule": "loosened", "severity": "error", "file": "cavdax-records.toml"}));
+    platform.supersede().commit("Use a queue");
+    assert_eq!(repo.staged(0).rules(), json!([]));
+}

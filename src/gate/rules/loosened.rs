@@ -39,8 +39,18 @@ fn early_reviews(context: &Context<'_>) -> Result<Vec<Finding>> {
     let finding = |(record, entry): (NodeId, &Reviewed)| {
         let (id, cause) = (context.graph.id(record), &entry.review.cause);
         let message = format!("this change reviews {id} for {cause}, which did not make it stale or drifted");
-        let help = "remove the entry: it will have no effect, even once that cause applies";
-        Finding::new(&RULE, message, help).declared_in(context.graph, record, entry.line, true)
+        // This history does not show when such a cause came, so later on the entry could not be told from a timely one.
+        let premise = Premise::parse(cause);
+        let is_elsewhere = premise.issue().is_some()
+            || matches!(&premise, Premise::Foreign(id) if !context.graph.is_own(id));
+        let (severity, help) = match is_elsewhere {
+            true => (Severity::Error, "remove the entry: it would hide that cause when it comes"),
+            false => {
+                (RULE.severity, "remove the entry: it will have no effect, even once that cause applies")
+            }
+        };
+        Finding { severity, ..Finding::new(&RULE, message, help) }
+            .declared_in(context.graph, record, entry.line, true)
     };
     Ok(idle_reviews(context, |entry| !had.contains(&entry.key))?.into_iter().map(finding).collect())
 }
