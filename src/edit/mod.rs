@@ -13,5 +13,6 @@ mod read_back;
 mod record;
 pub mod replace;
 pub mod revalidate;
+mod sphinx;
 mod splice;
 pub mod still_stands;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::files::FileEdits;
-use super::fix;
 use super::numbering::free_numbers;
 use super::read_back::Expected;
 use super::record::skeleton::Skeleton;
 use super::record::{self, premises, status};
+use super::{fix, sphinx};
 use crate::engine::LoadedRepo;
 use crate::gate::rules::outdated_index;
 use crate::graph::advice;
@@ -99,6 +99,11 @@ pub fn create<'a>(loaded: &'a LoadedRepo<'a>, new: &NewRecord<'_>) -> Result<Cre
         }
         splices
     })?;
+    if record.heading.is_none() {
+        let series = Vec::from_iter(neighbours.iter().map(|other| &*before.records[*other]));
+        sphinx::add_label(&mut edits, record, &Vec::from_iter(series.iter().rev().take(MODELS).copied()))?;
+        sphinx::add_to_toctree(loaded, &mut edits, record, &series)?;
+    }
     let mut marked = predecessors;
     marked.retain(|old| !new.is_proposed && !old.standing.is_retired());
     marked.sort_by_key(|old| &old.path);

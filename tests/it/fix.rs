@@ -261,3 +261,45 @@ fn fix_leaves_a_comment_that_would_not_be_true_of_the_successor() {
     assert_has(&repo.run(1, &["fix", "ADR-1", "ADR-3"]).stdout, &["the same successor"]);
     assert_has(&repo.read("a.py"), &["ADR-3/1"]);
 }
+
+#[test]
+fn a_new_record_joins_the_toctree_that_lists_its_neighbours() {
+    let tree = |entries: &str| format!("Decisions\n=========\n\n.. toctree::\n   :maxdepth: 1\n\n{entries}");
+    for (page, before, after) in [
+        ("adr/index.rst", "   0001-a\n   0002-b\n   help\n", "   0001-a\n   0002-b\n   0003-post\n   help\n"),
+        ("adr/index.rst", "   0002-b.rst\n   0001-a.rst", "   0003-post.rst\n   0002-b.rst\n   0001-a.rst"),
+        ("index.rst", "  B <adr/0002-b>\n\nEnd.\n", "  B <adr/0002-b>\n  Post <adr/0003-post>\n\nEnd.\n"),
+        ("adr/index.rst", "   /adr/0002-b", "   /adr/0002-b\n   /adr/0003-post"),
+        ("adr/index.rst", "   :glob:\n\n   0001-a\n   *\n", "   :glob:\n\n   0001-a\n   *\n"),
+        ("index.rst", "   adr/index\n\n0002-b\n", "   adr/index\n\n0002-b\n"),
+    ] {
+        let (repo, page) = (Repo::new(), format!("docs/{page}"));
+        repo.write("docs/adr/0001-a.rst", first_record(DIALECTS[5].1))
+            .write("docs/adr/0002-b.rst", first_record(DIALECTS[5].1).replace("1. ", "2. "))
+            .write(&page, tree(before).replace('\n', "\r\n"))
+            .commit("Decide");
+        repo.run(0, &["new", "Post"]);
+        assert_eq!(repo.read(&page), tree(after).replace('\n', "\r\n"));
+        assert!(repo.read("docs/adr/0003-post.rst").starts_with("3. Post"));
+    }
+}
+
+#[test]
+fn a_new_record_is_labelled_as_its_neighbours_are() {
+    for (dialect, old, new) in [
+        (5, ".. _ADR-1:", ".. _ADR-2:"),
+        (5, ".. _adr_0001_shipping:", ".. _adr_0002_send_by_post:"),
+        (5, ".. _decision-0001-ship:", ".. _decision-0002-send-by-post:"),
+        (5, ".. _shipping:", ".. _send-by-post:"),
+        (0, "(adr-1)=", "(adr-2)="),
+    ] {
+        let (repo, (extension, text)) = (Repo::new(), DIALECTS[dialect]);
+        repo.write(&format!("adr/0001-ship.{extension}"), format!("{old}\n\n{}", first_record(text)))
+            .write("adr/index.md", "```{toctree}\n0001-ship\n```\n")
+            .commit("Decide");
+        repo.run(0, &["new", "Send by post", "--supersedes", "ADR-1"]);
+        let written = repo.read(&format!("adr/0002-send-by-post.{extension}"));
+        assert!(written.starts_with(&format!("{new}\n\n")), "{written}");
+        assert_eq!(repo.read("adr/index.md"), "```{toctree}\n0001-ship\n0002-send-by-post\n```\n");
+    }
+}
