@@ -245,6 +245,16 @@ pub struct Match {
     pub score: f64,
     /// The retired records that matched the search, and that this one has replaced.
     pub replaces: Vec<String>,
+    /// `None` for a record whose text only a server's repository has.
+    pub sentence: Option<MatchingSentence>,
+}
+
+#[derive(Serialize)]
+pub struct MatchingSentence {
+    pub line: u32,
+    pub quote: String,
+    /// Whether it stands among the options or examples, and so may not be what was decided.
+    pub aside: bool,
 }
 
 /// The answer of `impact`.

@@ -21,7 +21,8 @@ mod violation_path;
 pub use action::{Action, ActionVerdict};
 pub use answers::{
     CheckResult, Checkout, CodeLocation, Impact, InvolvedDecision, Involvement, LeftoverName, Match, Matches,
-    Origin, ReachReceipt, Receipt, Status, SuggestedKey, Suggestion, Unchecked, Why, WhyRecord,
+    MatchingSentence, Origin, ReachReceipt, Receipt, Status, SuggestedKey, Suggestion, Unchecked, Why,
+    WhyRecord,
 };
 pub use attention::{Affected, Attention, Trouble, WayOut};
 pub use ban::{Ban, BanKind};

@@ -1,13 +1,15 @@
 //! Finds the decisions on a subject: BM25 over their index, fused with PageRank over their links.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::engine::LoadedRepo;
 use crate::graph::Graph;
 use crate::model::id::ForeignId;
 use crate::model::{Match, Matches, NodeId, Standing, Status};
-use crate::relevance::terms::Stems;
+use crate::records::Record;
+use crate::relevance::terms::{Stems, Term};
+use crate::relevance::words::WordScores;
 use crate::relevance::{self, Indexed};
 use crate::text;
 use crate::util::error::Result;
@@ -31,9 +33,10 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
     let (elsewhere, other_index): (Vec<Status>, Vec<Arc<Indexed>>) =
         other_records(loaded)?.into_iter().unzip();
     let (records, index) = (searched(graph, &elsewhere), [loaded.index()?, other_index].concat());
-    let query =
-        Vec::from_iter(BTreeSet::from_iter(Stems::default().of(words)).into_iter().map(|term| (term, 1.0)));
-    let by_words = relevance::words::score(&Vec::from_iter(index.iter().map(Arc::as_ref)), &query).scores;
+    let terms = BTreeSet::from_iter(Stems::default().of(words));
+    let query = Vec::from_iter(terms.iter().map(|term| (*term, 1.0)));
+    let WordScores { scores: by_words, rarities, .. } =
+        relevance::words::score(&Vec::from_iter(index.iter().map(Arc::as_ref)), &query);
 
     // Whoever asks for an id or a title wants that record, retired or not, and not those that mention it most.
     let spelt = |text: &str| Vec::from_iter(text::words(text).map(str::to_lowercase));
@@ -70,9 +73,44 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
             Some(other) => elsewhere[other].clone(),
             None => loaded.status_of(NodeId::at(at)).unwrap_or_else(|_| graph.status(NodeId::at(at))),
         };
-        Match { status, score, replaces }
+        Match { status, score, replaces, sentence: None }
     };
-    Ok(Matches { records: found.into_iter().map(answer).collect(), retired })
+    let mut records = Vec::from_iter(found.into_iter().map(answer));
+    let rarities = Vec::from_iter(terms.into_iter().zip(rarities));
+    add_sentences(loaded, None, &mut records, &rarities)?;
+    for name in loaded.config().repos.keys() {
+        if records.iter().any(|found| repo_of(found).as_ref() == Some(name))
+            && let Some((other, head)) = loaded.engine().open_checkout(loaded.config(), name)?
+        {
+            add_sentences(&other.at(head)?, Some(name), &mut records, &rarities)?;
+        }
+    }
+    Ok(Matches { records, retired })
+}
+
+/// `None` for this one.
+fn repo_of(found: &Match) -> Option<String> {
+    ForeignId::parse(&found.status.id).map(|id| id.repo)
+}
+
+/// For the matches in the repository `repo`, which is the one that is `loaded`.
+fn add_sentences(
+    loaded: &LoadedRepo<'_>,
+    repo: Option<&String>,
+    matches: &mut [Match],
+    rarities: &[(Term, f32)],
+) -> Result<()> {
+    let records: HashMap<_, &Record> = (loaded.graph.records.iter())
+        .map(|record| ((Some(&record.path), Some(record.line)), &**record))
+        .collect();
+    let mut stems = Stems::default();
+    for found in matches.iter_mut().filter(|found| repo_of(found).as_ref() == repo) {
+        let Some(record) = records.get(&(found.status.record.as_ref(), found.status.line)).copied() else {
+            continue;
+        };
+        found.sentence = relevance::matching_sentence(loaded.snapshot(), record, rarities, &mut stems)?;
+    }
+    Ok(())
 }
 
 fn searched<'a>(graph: &'a Graph, elsewhere: &'a [Status]) -> Vec<Searched<'a>> {

@@ -77,7 +77,7 @@ pub fn binding(record: &Record, document: &Document<'_>, query: &Query<'_>, evid
 }
 
 /// Whether a sentence can be the one that opens the decision.
-fn is_lead(passage: &Passage) -> bool {
+pub fn is_lead(passage: &Passage) -> bool {
     passage.section == Section::Decision
         && !passage.is_heading
         && !is_fragment(passage)
@@ -90,7 +90,7 @@ fn is_fragment(passage: &Passage) -> bool {
 }
 
 /// How much of a rule a sentence is, whatever the change. 0 for one that must not be shown as a rule.
-fn weight_as_rule(passage: &Passage) -> f32 {
+pub fn weight_as_rule(passage: &Passage) -> f32 {
     let words = all_words(&passage.text);
     let is_turned_down = WORDS.turned_down.open(&words) || WORDS.turned_down.among(&passage.lead_in);
     let is_metadata =

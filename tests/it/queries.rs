@@ -92,3 +92,26 @@ fn status_shows_every_record_of_a_number_and_explain_takes_a_verdict() {
     assert_has(&repo.run(0, &["status", "ADR-1"]).stdout, &["Tea", "Coffee"]);
     assert!(repo.run(0, &["explain", SUPERSEDED]).stdout.starts_with("stale-grounding"));
 }
+
+#[test]
+fn search_quotes_the_sentence_that_matches() {
+    let text = "# Shipping\n\n## Context\n\nParcels get lost.\n\n## Decision\n\nWe send every order by rail. \
+        Parcels are tracked by their barcode.\n\n## Alternatives\n\nSend them by drone.\n";
+    let repo = Repo::new();
+    repo.write("adr/0001-ship.md", text).write("cavdax.toml", "[repos]\n'acme/depot' = '../depot'\n");
+    repo.beside("depot", &[]).write("adr/0001-store.md", "# Storage\n\nPallets stay dry.\n").commit("Decide");
+    for (words, line, quote, aside) in [
+        ("parcel", 9, "Parcels are tracked by their barcode.", false),
+        ("lost parcels", 5, "Parcels get lost.", false),
+        ("drones", 13, "Send them by drone.", true),
+        ("shipping", 9, "We send every order by rail.", false),
+        ("pallet", 3, "Pallets stay dry.", false),
+    ] {
+        let found = repo.json(0, &["search", words]);
+        assert_eq!(found["records"][0]["sentence"], json!({"line": line, "quote": quote, "aside": aside}));
+    }
+    assert_eq!(
+        repo.run(0, &["search", "drones"]).stdout,
+        "ADR-0001  Shipping\n    “Send them by drone.”\n    adr/0001-ship.md:13  among its options or examples\n"
+    );
+}

@@ -152,13 +152,17 @@ pub fn search(matches: &Matches) -> String {
             .map(|standing| standing.name().to_owned());
         let replaces =
             (!found.replaces.is_empty()).then(|| safe(&format!("replaces {}", list(&found.replaces, 4))));
-        let remarks: Vec<String> =
-            [status.record.as_ref().map(|file| paint(FAINT, file)), standing, stale, replaces]
-                .into_iter()
-                .flatten()
-                .collect();
+        let sentence = found.sentence.as_ref();
+        let quote = sentence.map(|sentence| format!("    “{}”\n", safe(&sentence.quote))).unwrap_or_default();
+        let file = status.record.as_ref().map(|file| place(file, sentence.map(|sentence| sentence.line)));
+        let aside =
+            sentence.filter(|sentence| sentence.aside).map(|_| "among its options or examples".to_owned());
+        let remarks: Vec<String> = [file.map(|file| paint(FAINT, file)), aside, standing, stale, replaces]
+            .into_iter()
+            .flatten()
+            .collect();
         format!(
-            "{}  {}\n    {}\n",
+            "{}  {}\n{quote}    {}\n",
             paint(STRONG, &status.id),
             safe(status.title.as_deref().unwrap_or_default()),
             remarks.join("  ")
