@@ -179,7 +179,9 @@ impl Suggester<'_> {
             let declared = self.inventory.named(&mention.named.name);
             let premise = &declared
                 .first()
-                .filter(|first| declared.iter().all(|other| other.premise == first.premise && !other.is_own))?
+                .filter(|first| declared.iter().all(|other| other.premise == first.premise && !other.is_own))
+                // Every PHP project uses PHP, so only its version says anything.
+                .filter(|first| mention.named.major.is_some() || !first.is_platform())?
                 .premise;
             Some(mention.named.major.map_or_else(|| premise.clone(), |major| format!("{premise}@{major}")))
                 .filter(holds)

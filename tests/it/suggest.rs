@@ -147,3 +147,22 @@ fn a_prefix_that_only_the_titles_have_is_read_in_prose() {
         .commit("Decide");
     assert_has(&repo.run(0, &["suggest"]).stdout, &["depends_on: DR-0001"]);
 }
+
+#[test]
+fn a_language_is_suggested_only_with_its_version() {
+    for (manifest, text, name, premise) in [
+        ("composer.json", r#"{"require": {"php": "^8.2"}}"#, "`php` 8", "composer:php@8"),
+        ("package.json", r#"{"engines": {"node": "^20"}}"#, "`node` 20", "npm:node@20"),
+        ("pyproject.toml", "[project]\nrequires-python = '~=3.12'", "`python` 3", "pypi:python@3"),
+        ("go.mod", "module a\n\ngo 1.22\n", "`go` 1", "go:go@1"),
+    ] {
+        let repo = Repo::new();
+        let suggested = |name: &str| {
+            let record = format!("# A\n\n## Decision\n\nWe use {name} for every route.\n");
+            repo.write(manifest, text).write("adr/0001-a.md", record).commit("Decide");
+            column(&repo.json(0, &["suggest"])["suggestions"], "value")
+        };
+        assert_eq!(suggested(name), json!([premise]));
+        assert_eq!(suggested(name.split(' ').next().unwrap()), json!([]));
+    }
+}

@@ -76,6 +76,13 @@ impl Package {
         [Some(name), short].into_iter().flatten().map(Self::comparable).collect()
     }
 
+    /// Whether it is the language or the tool itself, such as `composer:php` or `go:go`.
+    pub fn is_platform(&self) -> bool {
+        let (prefix, name) = self.premise.split_once(':').unwrap_or_default();
+        name == prefix
+            || ecosystems().any(|ecosystem| (ecosystem.prefix, ecosystem.language) == (prefix, name))
+    }
+
     /// Cargo and Python take `_` and `-` for the same.
     pub fn comparable(name: &str) -> String {
         name.to_lowercase().replace('_', "-")
