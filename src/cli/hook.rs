@@ -69,8 +69,17 @@ impl Hook {
         let mut outcomes = match self.name {
             Name::PreCommit { files } => {
                 let engine = global.engine()?;
-                let files = files.iter().map(|file| engine.relative(&file.to_string_lossy())).collect();
-                vec![check(&engine, git_hooks::before_commit(&engine, files)?)?]
+                let files = Vec::from_iter(files.iter().map(|file| engine.relative(&file.to_string_lossy())));
+                let mut outcome = check(&engine, git_hooks::before_commit(&engine, files.clone())?)?;
+                // Git gives this hook no message, and only a block is worth the search for one.
+                if !outcome.passed()
+                    && let Some(text) = git_hooks::waiving_message(&engine)?
+                {
+                    let mut request = git_hooks::before_commit(&engine, files)?;
+                    request.messages.push(Message { origin: "the commit message".to_owned(), text });
+                    outcome = check(&engine, request)?;
+                }
+                vec![outcome]
             }
             Name::CommitMsg { file } => {
                 let (engine, file) = (global.engine()?, global.dir.join(file));

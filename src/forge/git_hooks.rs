@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
+use super::git_commit::GitCommit;
 use crate::engine::{CheckRequest, CheckScope, Engine, Push};
 use crate::scan::annotations;
 use crate::settings::waiver::WAIVER;
+use crate::util::encoding::decode_lines;
 use crate::util::env::variable;
 use crate::util::error::{Error, Result};
 
 const NULL_ID: &str = "0";
-/// Between git and us there may be a hook manager, its shell, and npm's launcher.
-const MOST_ANCESTORS: usize = 8;
 
 /// What one push brings.
 #[derive(Default)]
@@ -51,6 +51,25 @@ pub fn before_commit(engine: &Engine, files: Vec<String>) -> Result<CheckRequest
     Ok(staged)
 }
 
+/// The message of the commit that git is making, as far as it is known before `commit-msg`, if it has a waiver.
+pub fn waiving_message(engine: &Engine) -> Result<Option<String>> {
+    let Some(commit) = variable("GIT_INDEX_FILE").and_then(|_| GitCommit::above_us()) else {
+        return Ok(None);
+    };
+    let message = match (commit.file, engine.repo.head) {
+        (Some(file), _) => {
+            let file = engine.root().join(variable("GIT_PREFIX").unwrap_or_default()).join(file);
+            // Git has emptied a pipe already, and reading it again would wait for ever.
+            file.is_file().then(|| std::fs::read(file).ok()).flatten().map(decode_lines).unwrap_or_default()
+        }
+        (None, Some(head)) if commit.is_amending && commit.paragraphs.is_empty() => {
+            engine.repo.message_of(head)?
+        }
+        (None, _) => commit.paragraphs.join("\n\n"),
+    };
+    Ok(message.contains(WAIVER).then_some(message))
+}
+
 /// An amend that drops a waiver or a `Grounded-in:` line uncovers the lines of HEAD, so those are checked again too.
 pub fn with_message(engine: &Engine, message: String) -> Result<CheckRequest> {
     let repo = &engine.repo;
@@ -59,39 +78,12 @@ pub fn with_message(engine: &Engine, message: String) -> Result<CheckRequest> {
     };
     let matters = |line: &str| line.contains(WAIVER) || !annotations::in_message(line).0.is_empty();
     let drops_a_line = repo.message_of(head)?.lines().any(|line| matters(line) && !message.contains(line));
+    let is_amending = || GitCommit::above_us().is_some_and(|commit| commit.is_amending);
     Ok(CheckRequest::new(if drops_a_line && repo.parents(head)?.len() < 2 && is_amending() {
         CheckScope::Amended { message }
     } else {
         CheckScope::Staged { message: Some(message) }
     }))
-}
-
-/// Git does not tell a hook, so this reads the command line of the `git commit` above us.
-fn is_amending() -> bool {
-    let processes =
-        std::iter::successors(process(&std::process::id().to_string()), |(parent, _)| process(parent));
-    let mut commands = processes.take(MOST_ANCESTORS).map(|(_, words)| words);
-    let commit = commands.find(|words| {
-        words.first().is_some_and(|program| program.ends_with("git"))
-            && words.iter().any(|word| word == "commit")
-    });
-    // Git takes any start of an option that is not ambiguous.
-    commit
-        .is_some_and(|words| words.iter().any(|word| word.starts_with("--am") && "--amend".starts_with(word)))
-}
-
-/// A process's parent and command line: from /proc on Linux, and from `ps` elsewhere.
-fn process(id: &str) -> Option<(String, Vec<String>)> {
-    if let Ok(status) = std::fs::read_to_string(format!("/proc/{id}/status")) {
-        let parent = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().to_owned();
-        let command = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
-        return Some((parent, String::from_utf8_lossy(&command).split('\0').map(str::to_owned).collect()));
-    }
-    let listed =
-        std::process::Command::new("ps").args(["-o", "ppid=", "-o", "args=", "-p", id]).output().ok()?;
-    let listed = String::from_utf8_lossy(&listed.stdout);
-    let mut words = listed.split_whitespace().map(str::to_owned);
-    Some((words.next()?, words.collect()))
 }
 
 /// `remote` is the hook's first argument.

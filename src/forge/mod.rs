@@ -1,5 +1,6 @@
 //! The platforms that host a repository and run its CI, and the hook managers that stand between git and us.
 
+mod git_commit;
 pub mod git_hooks;
 pub mod github;
 pub mod gitlab;

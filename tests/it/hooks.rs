@@ -62,6 +62,31 @@ fn cavdax_allow_lands_among_the_trailers_and_a_message_can_ground() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_waiver_in_the_message_counts_in_the_first_hook_too() {
+    const WAIVING: &str = "Poll\n\ncavdax:allow DEC-5 outage";
+    let repo = Repo::with_stale_decision();
+    repo.run(0, &["init"]);
+    repo.write("../message", WAIVING).write("src/a.js", "").commit("Adopt");
+    let (short, long) = (format!("-sm{WAIVING}"), format!("--message={WAIVING}"));
+    let forms: [(i32, &[&str]); 9] = [
+        (1, &["-m", "Poll"]),
+        (1, &["-m", "Poll with no cavdax:allow DEC-5 line"]),
+        (1, &["-m", "Poll", "-m", "cavdax:allow ADR-2 outage"]),
+        (0, &["-am", "Poll", "-m", "cavdax:allow DEC-5 outage"]),
+        (0, &[&short]),
+        (0, &[&long]),
+        (0, &["-F", "../../message"]),
+        (0, &["--amend", "--no-edit"]),
+        (1, &["--amend", "-m", "Poll"]),
+    ];
+    for (number, (code, arguments)) in forms.into_iter().enumerate() {
+        repo.write(&format!("src/{number}.js"), "// DEC-5\n").stage();
+        repo.at("repo/src").exec(code, "git", &[&["commit", "-q"], arguments].concat(), "");
+    }
+}
+
+#[test]
 fn pre_push_judges_only_the_branchs_own_commits() {
     let origin = Repo::with_stale_decision();
     let repo = origin.cloned("clone", &[]);
