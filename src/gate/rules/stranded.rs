@@ -88,12 +88,16 @@ fn finding(
 ) -> Finding {
     let id = graph.id(record);
     let (governed, citing): (Vec<&Site>, Vec<&Site>) = code.iter().partition(|site| site.via == Via::Governs);
-    let effects = [
-        (!citing.is_empty()).then(|| format!("leaves {} citing it", count(citing.len(), "line"))),
+    let left = [
+        (!citing.is_empty()).then(|| format!("{} citing it", count(citing.len(), "line"))),
         (!governed.is_empty())
-            .then(|| format!("leaves {} with no record to govern them", count(governed.len(), "file"))),
+            .then(|| format!("{} with no record to govern them", count(governed.len(), "file"))),
         (!written_under.is_empty())
-            .then(|| format!("leaves {} that commits wrote under it", count(written_under.len(), "file"))),
+            .then(|| format!("{} that commits wrote under it", count(written_under.len(), "file"))),
+    ];
+    let left = Vec::from_iter(left.into_iter().flatten());
+    let effects = [
+        (!left.is_empty()).then(|| format!("leaves {}", left.join(" and "))),
         (!elsewhere.is_empty()).then(|| format!("makes {} stale", list(&elsewhere, 6))),
     ];
     let message = format!(
