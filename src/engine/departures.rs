@@ -67,8 +67,7 @@ pub fn up_to_and(repo: &Repo, tip: Option<Oid>, change: &[ChangedFile]) -> Resul
 
 /// What the commits up to `tip` took away.
 fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
-    // A shallow clone can gain history without its tip moving.
-    let cached: Option<Departures> = repo.cache.load(DEPARTURES_CACHE).filter(|_| !repo.shallow);
+    let cached: Option<Departures> = repo.history_cache.load(DEPARTURES_CACHE);
     let mut departures = match cached {
         Some(cached) if cached.commits.last() == Some(&tip.to_string()) => return Ok(cached),
         Some(cached)
@@ -80,8 +79,6 @@ fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
     };
     let steps = repo.main_line(departures.commits.last().map(String::as_str), tip, symbols::is_source)?;
     departures.extend(&steps, &|content| OldFiles::text(repo, content));
-    if !repo.shallow {
-        repo.cache.store(DEPARTURES_CACHE, &departures);
-    }
+    repo.history_cache.store(DEPARTURES_CACHE, &departures);
     Ok(departures)
 }

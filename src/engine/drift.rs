@@ -32,9 +32,7 @@ pub fn in_history(
     }
     let work = uncommitted.since(repo, tip)?;
     let key = state_key(repo, graph, tip, &work);
-    // A shallow clone can gain history without its tip moving.
-    let known =
-        repo.cache.load::<(u128, Drifts)>(CACHE_NAME).filter(|(known, _)| *known == key && !repo.shallow);
+    let known = repo.history_cache.load::<(u128, Drifts)>(CACHE_NAME).filter(|(known, _)| *known == key);
     if let Some((_, drifts)) = known {
         return Ok(drifts);
     }
@@ -59,9 +57,9 @@ pub fn in_history(
             .clone()
             .and_then(|commit| subjects.entry(commit).or_insert_with_key(subject).clone());
     }
-    // A shallow clone can later gain commits, and a partial clone old files, so their answers are not cached.
-    if !repo.shallow && repo.setting("remote.origin.promisor")?.is_none() {
-        repo.cache.store(CACHE_NAME, &(key, &drifts));
+    // A partial clone can later gain old files, so its answer is not cached.
+    if repo.setting("remote.origin.promisor")?.is_none() {
+        repo.history_cache.store(CACHE_NAME, &(key, &drifts));
     }
     Ok(drifts)
 }

@@ -107,17 +107,14 @@ fn written_commits(repo: &Repo, graph: &Graph, state: &RepoState<'_>) -> Result<
             folder => folder.to_owned(),
         })));
     folders.dedup_by(|inner, outer| is_within(inner, outer));
-    // A shallow clone can gain history without its tip moving.
-    let cached: Option<Known> = repo.cache.load(COMMITS_CACHE).filter(|_| !repo.shallow);
+    let cached: Option<Known> = repo.history_cache.load(COMMITS_CACHE);
     let cached = cached.filter(|known| (&known.prefixes, &known.folders) == (&prefixes, &folders));
     let mut known = cached.unwrap_or(Known { prefixes, folders, ..Known::default() });
     let unseen =
         Vec::from_iter(state.tips.iter().map(Oid::to_string).filter(|tip| !known.tips.contains(tip)));
     if !unseen.is_empty() {
         known.extend(repo, unseen)?;
-        if !repo.shallow {
-            repo.cache.store(COMMITS_CACHE, &known);
-        }
+        repo.history_cache.store(COMMITS_CACHE, &known);
     }
     known.commits.retain(|commit| state.history.contains(&commit.id));
     Ok(known.commits)

@@ -24,10 +24,7 @@ pub fn mark_early(loader: &Loader<'_>, state: &RepoState<'_>, records: &mut [Arc
     if records.iter().all(|record| record.reviewed.is_empty() || record.depends_on.is_empty()) {
         return Ok(());
     }
-    let repo = &loader.engine.repo;
-    // A shallow clone can gain history without its tip moving.
-    let known: Vec<(String, Dated)> =
-        repo.cache.load(CACHE_NAME).filter(|_| !repo.shallow).unwrap_or_default();
+    let known: Vec<(String, Dated)> = loader.engine.repo.history_cache.load(CACHE_NAME).unwrap_or_default();
     let mut dater = Dater { loader, state, known, last_files: None };
     let mut early = HashSet::new();
     for tip in &state.tips {
@@ -65,10 +62,7 @@ impl Dater<'_, '_> {
         let dated = self.trace(tip)?;
         self.known.drain(..self.known.len().saturating_sub(MOST_CACHED));
         self.known.push((tip.to_string(), dated.clone()));
-        let repo = &self.loader.engine.repo;
-        if !repo.shallow {
-            repo.cache.store(CACHE_NAME, &self.known);
-        }
+        self.loader.engine.repo.history_cache.store(CACHE_NAME, &self.known);
         Ok(dated)
     }
 

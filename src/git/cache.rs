@@ -32,20 +32,28 @@ impl Cache {
         Self { dir, build }
     }
 
+    /// One that holds nothing and keeps nothing.
+    pub(super) fn off() -> Self {
+        Self { dir: PathBuf::new(), build: None }
+    }
+
     /// Whether there is such a file, which may still turn out to be another build's.
     pub fn has(&self, name: &str) -> bool {
         self.dir.join(name).exists()
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let build = self.build?;
         let bytes = std::fs::read(self.dir.join(name)).ok()?;
         let (payload, checksum) = bytes.split_last_chunk()?;
-        let intact = xxh3_64_with_seed(payload, self.build?) == u64::from_le_bytes(*checksum);
+        let intact = xxh3_64_with_seed(payload, build) == u64::from_le_bytes(*checksum);
         intact.then(|| postcard::from_bytes(payload).ok())?
     }
 
     pub fn store<T: Serialize>(&self, name: &str, value: &T) {
-        if let (Some(build), Ok(mut bytes)) = (self.build, postcard::to_stdvec(value)) {
+        if let Some(build) = self.build
+            && let Ok(mut bytes) = postcard::to_stdvec(value)
+        {
             bytes.extend(xxh3_64_with_seed(&bytes, build).to_le_bytes());
             let _ = atomic::prepare(&self.dir.join(name), &bytes).and_then(atomic::Prepared::commit_unsynced);
         }

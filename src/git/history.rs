@@ -144,10 +144,7 @@ impl Repo {
         trace: impl FnOnce(&mut History) -> Result<()>,
     ) -> Result<History> {
         let Some(tip) = tip.map(|tip| tip.to_string()) else { return Ok(History::default()) };
-        // In a shallow or grafted clone, a commit's ancestors can change while its id does not.
-        let cacheable = !self.shallow && !self.common_dir.join("info/grafts").exists();
-        let cached = cacheable.then(|| self.cache.load::<(String, History)>(CACHE_NAME)).flatten();
-        let extended = match cached {
+        let extended = match self.history_cache.load::<(String, History)>(CACHE_NAME) {
             Some((seen, history)) if seen == tip => return Ok(history),
             Some((seen, mut history)) => self.descendants(&seen, &tip).map(|commits| {
                 history.add(&commits, may_claim);
@@ -157,9 +154,7 @@ impl Repo {
         };
         let mut history = extended.map_or_else(|| self.whole_history(&tip, may_claim), Ok)?;
         trace(&mut history)?;
-        if cacheable {
-            self.cache.store(CACHE_NAME, &(&tip, &history));
-        }
+        self.history_cache.store(CACHE_NAME, &(&tip, &history));
         Ok(history)
     }
 

@@ -26,6 +26,9 @@ pub struct Repo {
     pub head: Option<Oid>,
     pub shallow: bool,
     pub cache: Cache,
+    /// For what is worked out from a commit's ancestors. It is off in a shallow or grafted clone, where those can
+    /// change while the commit's id does not.
+    pub history_cache: Cache,
     pub(super) objects: Objects,
     pub(super) disk: Disk,
     pub(super) on_gitlab: OnceLock<bool>,
@@ -56,15 +59,18 @@ impl Repo {
         let git = git.moved_to(&path(root));
         let objects = Objects::open(&path(objects), format, git.clone())?;
         let cache = Cache::new(path(git_dir).join("cavdax"));
+        let shallow = *shallow == b"true";
+        let is_grafted = path(common_dir).join("info/grafts").exists();
         Ok(Self {
             head: head.first().map(|hex| objects.id(hex)).transpose()?,
             tree_entries: TreeEntries::new(&cache, "tree-entries"),
             answers: Memo::new(&cache, "answers"),
+            history_cache: if shallow || is_grafted { Cache::off() } else { cache.clone() },
             cache,
             git_dir: path(git_dir),
             common_dir: path(common_dir),
             prefix: prefix.to_str_lossy().trim_end_matches('/').to_owned(),
-            shallow: *shallow == b"true",
+            shallow,
             disk: Disk::new(path(root)),
             objects,
             git,

@@ -30,8 +30,7 @@ struct Known {
 impl<'r> Past<'r> {
     pub fn of(repo: &'r Repo) -> Self {
         let head = repo.head.map(|head| head.to_string());
-        // A shallow clone can gain history without its tip moving.
-        let cached = repo.cache.load(CACHE).filter(|known: &Known| known.head == head && !repo.shallow);
+        let cached = repo.history_cache.load(CACHE).filter(|known: &Known| known.head == head);
         Self { repo, known: cached.unwrap_or(Known { head, ..Known::default() }) }
     }
 
@@ -86,9 +85,7 @@ impl<'r> Past<'r> {
     }
 
     fn store(&self) {
-        if !self.repo.shallow {
-            self.repo.cache.store(CACHE, &self.known);
-        }
+        self.repo.history_cache.store(CACHE, &self.known);
     }
 }
 
