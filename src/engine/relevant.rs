@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loader::{Loader, RepoState};
 use super::mentions::for_each_record;
-use crate::git::{ChangedFile, Oid, Repo, Snapshot};
+use crate::git::{ChangedFile, Lineage, Oid, Repo, Snapshot};
 use crate::graph::Graph;
 use crate::model::{NodeId, Relevant};
 use crate::relevance::commits::{Authorship, MOST_FILES, WrittenCommit, naming_lines};
@@ -110,10 +110,17 @@ fn written_commits(repo: &Repo, graph: &Graph, state: &RepoState<'_>) -> Result<
     let cached: Option<Known> = repo.history_cache.load(COMMITS_CACHE);
     let cached = cached.filter(|known| (&known.prefixes, &known.folders) == (&prefixes, &folders));
     let mut known = cached.unwrap_or(Known { prefixes, folders, ..Known::default() });
+    let is_new = known.tips.is_empty();
+    if let Some(walked) = repo.take_walked().filter(|_| is_new) {
+        known.extend(repo, walked)?;
+    }
     let unseen =
         Vec::from_iter(state.tips.iter().map(Oid::to_string).filter(|tip| !known.tips.contains(tip)));
+    let has_news = is_new || !unseen.is_empty();
     if !unseen.is_empty() {
-        known.extend(repo, unseen)?;
+        known.extend(repo, repo.lineage(unseen, &known.tips)?)?;
+    }
+    if has_news {
         repo.history_cache.store(COMMITS_CACHE, &known);
     }
     known.commits.retain(|commit| state.history.contains(&commit.id));
@@ -121,33 +128,21 @@ fn written_commits(repo: &Repo, graph: &Graph, state: &RepoState<'_>) -> Result<
 }
 
 impl Known {
-    fn extend(&mut self, repo: &Repo, tips: Vec<String>) -> Result<()> {
-        let seen = self.tips.iter().map(|tip| format!("^{tip}"));
-        let range = Vec::from_iter(
-            ["--no-merges", "--min-parents=1", "--ignore-missing"]
-                .map(str::to_owned)
-                .into_iter()
-                .chain(tips.clone())
-                .chain(seen),
-        );
-        let range = Vec::from_iter(range.iter().map(String::as_str));
+    fn extend(&mut self, repo: &Repo, lineage: Lineage) -> Result<()> {
         let prefixes = Vec::from_iter(self.prefixes.iter().map(String::as_str));
-        let adding: HashSet<String> = repo.commits_adding_below(&range, &self.folders)?.into_iter().collect();
+        let adding = repo.commits_adding_below(&lineage, &self.folders)?;
         let is_known: HashSet<&str> = self.commits.iter().map(|commit| commit.id.as_str()).collect();
         let mut found = Vec::new();
-        repo.each_commit(&range, |commit| {
-            let naming = naming_lines(&commit.message, &prefixes);
-            if (!naming.is_empty() || adding.contains(&commit.id)) && !is_known.contains(commit.id.as_str()) {
-                found.push(WrittenCommit {
-                    id: commit.id,
-                    time: commit.time,
-                    naming,
-                    files: Vec::new(),
-                    added: Vec::new(),
-                });
+        for commit in &lineage.commits {
+            let (id, naming) = (commit.id(), naming_lines(&commit.references, &prefixes));
+            if (!naming.is_empty() || adding.contains(id))
+                && commit.has_one_parent()
+                && !is_known.contains(id)
+            {
+                let (id, time) = (id.to_owned(), commit.time);
+                found.push(WrittenCommit { id, time, naming, files: Vec::new(), added: Vec::new() });
             }
-            true
-        })?;
+        }
         let mut files = repo.files_of(&Vec::from_iter(found.iter().map(|commit| commit.id.as_str())))?;
         for mut commit in found {
             let Some(files) = files.remove(&commit.id).filter(|files| files.len() <= MOST_FILES) else {
@@ -163,7 +158,7 @@ impl Known {
             self.commits.push(commit);
         }
         self.commits.sort_by(|a, b| (b.time, &b.id).cmp(&(a.time, &a.id)));
-        self.tips.splice(..0, tips);
+        self.tips.splice(..0, lineage.tips);
         self.tips.truncate(MOST_TIPS);
         Ok(())
     }

@@ -14,15 +14,6 @@ const LOG: [&str; 6] =
 const COMMITS_PER_CALL: usize = 400;
 
 impl Repo {
-    /// The ids of the commits in `range` that add a file at or below one of the paths.
-    pub fn commits_adding_below(&self, range: &[&str], paths: &[String]) -> Result<Vec<String>> {
-        let paths = Vec::from_iter(paths.iter().map(|path| format!(":(top,literal){path}")));
-        let options = ["--full-history", "--diff-filter=A", "--no-patch", "--format=%H"];
-        let arguments =
-            [&LOG, &options[..], range, &["--"], &Vec::from_iter(paths.iter().map(String::as_str))].concat();
-        Ok(self.git.run(&arguments)?.to_str_lossy().lines().map(str::to_owned).collect())
-    }
-
     /// For each commit, the files that it added or edited, and whether it added them.
     pub fn files_of(&self, commits: &[&str]) -> Result<HashMap<String, Vec<(String, bool)>>> {
         let options = ["-z", "--no-walk=unsorted", "--name-status", "--diff-filter=AM", "--format=%x01%H"];

@@ -1,11 +1,13 @@
 //! The commits behind a snapshot: which there are, and the few messages that make a claim.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::PoisonError;
 
 use bstr::ByteSlice;
 use git2::Oid;
 use serde::{Deserialize, Serialize};
 
+use super::lineage::{Ancestor, Lineage};
 use super::repo::Repo;
 use crate::util::error::Result;
 
@@ -114,22 +116,31 @@ fn milliseconds(seconds: &[u8]) -> i64 {
 }
 
 /// One commit as `rev-list` prints it.
-struct Listed<'a> {
+pub(super) struct Listed<'a> {
     /// Only in the left side of `A...B`.
     left: bool,
     id: &'a [u8],
-    time: &'a [u8],
-    is_root: bool,
-    message: &'a [u8],
+    /// Its own and then its parents', with spaces between.
+    pub ids: &'a [u8],
+    seconds: &'a [u8],
+    pub message: &'a [u8],
 }
 
 impl Listed<'_> {
+    pub fn time(&self) -> i64 {
+        milliseconds(self.seconds)
+    }
+
+    fn is_root(&self) -> bool {
+        self.id.len() == self.ids.len()
+    }
+
     fn to_commit(&self) -> Commit {
         Commit {
             id: self.id.to_str_lossy().into_owned(),
-            time: milliseconds(self.time),
+            time: self.time(),
             message: self.message.to_str_lossy().into_owned(),
-            is_root: self.is_root,
+            is_root: self.is_root(),
             origin: None,
         }
     }
@@ -170,17 +181,25 @@ impl Repo {
     }
 
     fn whole_history(&self, tip: &str, may_claim: fn(&[u8]) -> bool) -> Result<History> {
-        let mut history = History::default();
+        let (mut history, mut commits) = (History::default(), Vec::new());
         self.list(&[tip], |commit| {
+            commits.push(Ancestor::of(&commit));
             history.keys.extend(key(commit.id, b'0'));
-            history.roots += usize::from(commit.is_root);
+            history.roots += usize::from(commit.is_root());
             if may_claim(commit.message) {
                 history.with_claims.push(commit.to_commit());
             }
             true
         })?;
         history.sort();
+        *self.walked.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some(Lineage { tips: vec![tip.to_owned()], commits });
         Ok(history)
+    }
+
+    /// What `history` walked, if it had to walk it all.
+    pub fn take_walked(&self) -> Option<Lineage> {
+        self.walked.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     /// Newest first. `arguments` are those of `git rev-list`.
@@ -221,26 +240,21 @@ impl Repo {
         Ok(times)
     }
 
-    fn list(&self, arguments: &[&str], mut each: impl FnMut(Listed<'_>) -> bool) -> Result<()> {
+    pub(super) fn list(&self, arguments: &[&str], mut each: impl FnMut(Listed<'_>) -> bool) -> Result<()> {
         let command =
             [&["rev-list", "--parents", "--encoding=UTF-8", "--format=%ct%n%B%x00"], arguments].concat();
         let ends_revisions = if arguments.contains(&"--") { &[][..] } else { &["--"] };
         self.git.spawn(&[&command, ends_revisions].concat())?.stream(0, |entry| {
             let mut parts = entry.trim_ascii_start().splitn_str(3, b"\n");
-            let (Some(ids), Some(time)) =
+            let (Some(ids), Some(seconds)) =
                 (parts.next().and_then(|header| header.strip_prefix(b"commit ")), parts.next())
             else {
                 return Ok(true);
             };
+            let (left, message) = (ids.starts_with(b"<"), parts.next().unwrap_or_default());
+            let ids = ids.trim_start_with(|c| c == '<' || c == '>');
             let id = ids.split_once_str(b" ").map_or(ids, |(own, _)| own);
-            let (left, message) = (id.starts_with(b"<"), parts.next().unwrap_or_default());
-            Ok(each(Listed {
-                left,
-                id: id.trim_start_with(|c| c == '<' || c == '>'),
-                time,
-                is_root: id.len() == ids.len(),
-                message,
-            }))
+            Ok(each(Listed { left, id, ids, seconds, message }))
         })
     }
 }

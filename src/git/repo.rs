@@ -9,6 +9,7 @@ use git2::{ObjectFormat, Oid};
 
 use super::cache::{Cache, Memo};
 use super::command::Git;
+use super::lineage::Lineage;
 use super::lookup::TreeEntries;
 use super::objects::Objects;
 use super::worktree::Disk;
@@ -35,6 +36,8 @@ pub struct Repo {
     pub tree_entries: TreeEntries,
     /// What snapshots remember about their files.
     pub answers: Memo<Vec<u8>>,
+    /// The whole history, if this run had to list it. That spares a second walk.
+    pub(super) walked: Mutex<Option<Lineage>>,
     pub(super) trees: Mutex<HashMap<Oid, Arc<super::lookup::Tree>>>,
     /// Which paths a snapshot keeps in its index.
     pub(super) is_indexed: fn(&str) -> bool,
@@ -76,6 +79,7 @@ impl Repo {
             git,
             is_indexed,
             on_gitlab: OnceLock::new(),
+            walked: Mutex::default(),
             trees: Mutex::default(),
         })
     }

@@ -118,7 +118,7 @@ impl Files<'_> {
 }
 
 /// Each entry that is not the same in both trees, as it was and as it is.
-fn differing<'a>(
+pub(super) fn differing<'a>(
     mut old: &[TreeEntry<'a>],
     mut new: &[TreeEntry<'a>],
 ) -> Vec<(Option<TreeEntry<'a>>, Option<TreeEntry<'a>>)> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::Graph;
 use crate::model::NodeId;
+use crate::model::id::starts_with_digit;
 use crate::records::stem;
 use crate::scan::Scanner;
 use crate::scan::citation::Cited;
@@ -31,15 +32,19 @@ pub struct WrittenCommit {
 /// The lines of a message that hold one of the prefixes and then a number, or the name of a document.
 pub fn naming_lines(message: &str, prefixes: &[&str]) -> String {
     let may_name = |line: &&str| {
-        let said = Vec::from_iter(words(line).flat_map(|word| {
+        let mut earlier = "";
+        let mut parts = words(line).flat_map(|word| {
             let (letters, digits) =
                 word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
             [letters, digits].into_iter().filter(|part| !part.is_empty())
-        }));
-        let is_id =
-            |pair: &[&str]| has_word(prefixes, pair[0]) && pair[1].starts_with(|c: char| c.is_ascii_digit());
-        said.windows(2).any(is_id)
-            || line.split_whitespace().any(|word| word.contains('/') && is_markup(word))
+        });
+        let has_id = parts.any(|part| {
+            let prefix = std::mem::replace(&mut earlier, part);
+            starts_with_digit(part) && has_word(prefixes, prefix)
+        });
+        has_id
+            || (line.contains('/')
+                && line.split_whitespace().any(|word| word.contains('/') && is_markup(word)))
     };
     Vec::from_iter(message.lines().filter(may_name)).join("\n")
 }
