@@ -1,4 +1,4 @@
-//! What the history says of a path. Each answer costs git a walk through all of it, so they are kept until HEAD moves.
+//! What the history says of a path. Each answer costs git a walk through all of it, so they are kept while they hold.
 
 use std::collections::BTreeMap;
 
@@ -23,21 +23,39 @@ struct Known {
     head: Option<String>,
     /// Whether any message has a `Grounded-in:` line. In most repositories none has.
     has_grounds: Option<bool>,
+    /// An earlier HEAD in whose history none had.
+    without_grounds: Option<String>,
     grounds: BTreeMap<String, Vec<String>>,
     origins: BTreeMap<String, Option<Origin>>,
+}
+
+impl Known {
+    /// What still holds now that HEAD has moved.
+    fn updated(mut self, repo: &Repo) -> Self {
+        let head = repo.head.map(|head| head.to_string());
+        // After a merge or a rebase, a record may have come by another commit or pull request.
+        let has_only_grown = |(earlier, tip)| repo.is_on_main_line(earlier, tip).unwrap_or(false);
+        let keeps_origins = self.head.as_deref().zip(repo.head).is_some_and(has_only_grown);
+        self.origins.retain(|_, origin| keeps_origins && origin.is_some());
+        let without_grounds = self.head.filter(|_| self.has_grounds == Some(false)).or(self.without_grounds);
+        Self { head, without_grounds, origins: self.origins, ..Self::default() }
+    }
 }
 
 impl<'r> Past<'r> {
     pub fn of(repo: &'r Repo) -> Self {
         let head = repo.head.map(|head| head.to_string());
-        let cached = repo.history_cache.load(CACHE).filter(|known: &Known| known.head == head);
-        Self { repo, known: cached.unwrap_or(Known { head, ..Known::default() }) }
+        let known: Known = repo.history_cache.load(CACHE).unwrap_or_default();
+        Self { repo, known: if known.head == head { known } else { known.updated(repo) } }
     }
 
     /// The ids that the commits to a file or a folder are grounded in.
     pub fn grounds(&mut self, path: &str) -> Result<Vec<String>> {
         if self.known.has_grounds.is_none() {
-            let first = self.commits(&[&GROUNDED[..], &["--max-count=1"]].concat(), None)?;
+            let searched = self.known.without_grounds.as_ref().map(|commit| format!("^{commit}"));
+            let options = ["--max-count=1", "--ignore-missing"];
+            let first =
+                self.commits(&[&GROUNDED[..], &options, searched.as_deref().as_slice()].concat(), None)?;
             self.known.has_grounds = Some(!first.is_empty());
             self.store();
         }
