@@ -55,13 +55,21 @@ struct Reading {
     is_doubtful: bool,
 }
 
+impl Reading {
+    fn around(&self, offset: usize) -> Option<&Token> {
+        let next = self.tokens.get(self.tokens.partition_point(|token| token.span.end <= offset));
+        next.filter(|token| token.span.start <= offset)
+    }
+}
+
 /// A source file. It is not read until a question needs that.
 pub struct Code<'a> {
     pub path: &'a str,
     pub text: &'a str,
-    by_tree: bool,
+    is_parsed: bool,
     syntax: OnceCell<Syntax>,
-    reading: OnceCell<Reading>,
+    by_lexer: OnceCell<Reading>,
+    by_tree: OnceCell<Reading>,
     passages: OnceCell<Vec<Range<usize>>>,
 }
 
@@ -71,29 +79,34 @@ impl<'a> Code<'a> {
         Self {
             path,
             text,
-            by_tree: true,
+            is_parsed: true,
             syntax: OnceCell::new(),
-            reading: OnceCell::new(),
+            by_lexer: OnceCell::new(),
+            by_tree: OnceCell::new(),
             passages: OnceCell::new(),
         }
     }
 
     /// Read by the lexer alone, which is many times faster but takes JSX text for code.
     pub fn lexed(path: &'a str, text: &'a str) -> Self {
-        Self { by_tree: false, ..Self::parsed(path, text) }
+        Self { is_parsed: false, ..Self::parsed(path, text) }
     }
 
     fn syntax(&self) -> &Syntax {
         self.syntax.get_or_init(|| languages::of(self.path, self.text))
     }
 
+    fn by_lexer(&self) -> &Reading {
+        self.by_lexer.get_or_init(|| lexer::read(self.syntax(), self.text))
+    }
+
     fn reading(&self) -> &Reading {
-        self.reading.get_or_init(|| {
-            let lexed = || lexer::read(self.syntax(), self.text);
-            if !self.by_tree || tree::grammar(self.path).is_none() {
-                return lexed();
-            }
-            tree::read(self.path, self.text).unwrap_or_else(|| Reading { is_doubtful: true, ..lexed() })
+        if !self.is_parsed || tree::grammar(self.path).is_none() {
+            return self.by_lexer();
+        }
+        self.by_tree.get_or_init(|| {
+            let guess = || Reading { is_doubtful: true, ..lexer::read(self.syntax(), self.text) };
+            tree::read(self.path, self.text).unwrap_or_else(guess)
         })
     }
 
@@ -109,10 +122,7 @@ impl<'a> Code<'a> {
 
     /// The comment or string that holds this byte.
     pub fn around(&self, offset: usize) -> Option<&Token> {
-        let tokens = self.comments_and_strings();
-        tokens
-            .get(tokens.partition_point(|token| token.span.end <= offset))
-            .filter(|token| token.span.start <= offset)
+        self.reading().around(offset)
     }
 
     pub fn kind_at(&self, offset: usize) -> Kind {
@@ -128,6 +138,10 @@ impl<'a> Code<'a> {
         }
         // JSX puts its comments in braces.
         let first = self.text.len() - line.len() + usize::from(line.starts_with("{/*"));
+        // The lexer may take JSX text for a comment, but it misses none. So plain code is not parsed.
+        if !self.by_lexer().is_doubtful && self.by_lexer().around(first).is_none() {
+            return false;
+        }
         self.around(first).is_some_and(|token| {
             token.kind == Kind::Comment
                 || (token.inside.start <= start && languages::UNKNOWN.opens_line_comment(line))
