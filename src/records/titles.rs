@@ -10,7 +10,13 @@ pub struct Opening<'a> {
     pub digits: &'a str,
     /// Whether a colon, a full stop or a dash ends it, or nothing follows.
     pub is_set_off: bool,
-    rest: &'a str,
+    pub rest: &'a str,
+}
+
+impl Opening<'_> {
+    pub fn has_digits(&self, digits: Option<&str>) -> bool {
+        Some(unpadded(self.digits)) == digits.map(unpadded)
+    }
 }
 
 fn is_separator(c: char) -> bool {
@@ -49,8 +55,9 @@ pub fn number_in(title: &str) -> Option<String> {
 
 /// `Tiles` from `ADR-12: Tiles`, `12. Tiles` or `0012 — Tiles`. Any word may stand before the record's `own` digits.
 pub fn without_id<'a>(title: &'a str, own: Option<&str>) -> &'a str {
-    let is_own = |opening: &Opening<'_>| Some(unpadded(opening.digits)) == own.map(unpadded);
-    if let Some(opening) = opening(title).filter(is_own).filter(|opening| !opening.rest.is_empty()) {
+    if let Some(opening) =
+        opening(title).filter(|opening| opening.has_digits(own) && !opening.rest.is_empty())
+    {
         return opening.rest;
     }
     let opening = title.trim_start_matches('[');

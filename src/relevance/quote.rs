@@ -7,14 +7,14 @@ use super::index::names_in;
 use super::terms::{Stems, Term};
 use crate::records::Record;
 use crate::records::document::{Document, InlineKind};
-use crate::records::mentions::passages::{self, Passage, Section, all_words};
-use crate::records::{mentions, path_index::ends_with_path};
+use crate::records::mentions;
+use crate::records::mentions::passages::{self, Passage, Section};
+use crate::records::path_index::PathIndex;
 use crate::text::{WORDS, is_ideographic};
-use crate::util::text::{clip, with_ancestors};
+use crate::util::text::clip;
 
 /// In characters.
 const LONGEST_QUOTE: usize = 320;
-const LONGEST_INTRODUCTION: usize = 100;
 
 pub struct Quote {
     pub line: u32,
@@ -22,16 +22,9 @@ pub struct Quote {
 }
 
 impl Quote {
-    /// An item of a list comes with the words that lead in to it, which may be "We will not:".
     pub fn of(passage: &Passage) -> Self {
         let own = passage.text.quote(0..passage.text.len());
-        let own = own.trim_matches([' ', '|']);
-        let text = match &passage.introduction {
-            Some(introduction) if introduction.chars().count() <= LONGEST_INTRODUCTION => {
-                format!("{introduction} … {own}")
-            }
-            _ => own.to_owned(),
-        };
+        let text = passage.introduced(own.trim_matches([' ', '|']));
         let start = passage.text.len() - passage.text.trim_start().len();
         Self { line: passage.line_at(start), text: clip(&text, LONGEST_QUOTE) }
     }
@@ -41,6 +34,7 @@ impl Quote {
 pub fn binding(record: &Record, document: &Document<'_>, query: &Query<'_>, evidence: &Evidence) -> Quote {
     let (passages, mut stems) = (passages::of(record.blocks(document)), Stems::default());
     let title = stems.of(&record.title);
+    let changed = PathIndex::new(query.files.iter().map(|file| file.path));
     let lead = passages.iter().position(is_lead);
     let mut scored = Vec::new();
     for (position, passage) in passages.iter().enumerate() {
@@ -63,7 +57,7 @@ pub fn binding(record: &Record, document: &Document<'_>, query: &Query<'_>, evid
         let names = shared_names(passage, query, evidence);
         let shared = shared_words(&terms, query, evidence)
             + names.iter().sum::<f32>()
-            + if names_a_changed_path(passage, record, query) { 0.3 } else { 0.0 };
+            + if names_a_changed_path(passage, record, &changed) { 0.3 } else { 0.0 };
         let bearing = shared / (1.0 + terms.len() as f32 / 20.0) + 0.3 + 1.2 * on_subject;
         let by_name = 1.0 + 0.6 * names.into_iter().fold(0.0, f32::max);
         // The sentence that shares the most is often a detail, so each shared word adds less than the last.
@@ -86,15 +80,14 @@ pub fn is_lead(passage: &Passage) -> bool {
 
 /// Scripts that join their words cannot be counted.
 fn is_fragment(passage: &Passage) -> bool {
-    !passage.text.contains(is_ideographic) && all_words(&passage.text).len() < 5
+    !passage.text.contains(is_ideographic) && passage.words().len() < 5
 }
 
 /// How much of a rule a sentence is, whatever the change. 0 for one that must not be shown as a rule.
 pub fn weight_as_rule(passage: &Passage) -> f32 {
-    let words = all_words(&passage.text);
-    let is_turned_down = WORDS.turned_down.open(&words) || WORDS.turned_down.among(&passage.lead_in);
-    let is_metadata =
-        passage.is_field && (WORDS.status_labels.open(&words) || WORDS.date_labels.open(&words));
+    let words = passage.words();
+    let is_turned_down = WORDS.turned_down.open(words) || WORDS.turned_down.among(&passage.lead_in);
+    let is_metadata = passage.is_field && (WORDS.status_labels.open(words) || WORDS.date_labels.open(words));
     let is_label = passage.is_heading && words.len() < 5;
     if is_turned_down || is_metadata || is_label || passage.text.trim_end().ends_with(['?', '？']) {
         return 0.0;
@@ -109,13 +102,13 @@ pub fn weight_as_rule(passage: &Passage) -> f32 {
         Section::Background => 0.1,
     };
     let factors = [
-        (WORDS.binding.among(&words), 1.5),
-        (WORDS.negations.among(&words), 1.2),
-        (WORDS.past_or_unreal.among(&words), 0.8),
+        (WORDS.binding.among(words), 1.5),
+        (WORDS.negations.among(words), 1.2),
+        (WORDS.past_or_unreal.among(words), 0.8),
         (passage.text.trim_end().ends_with([':', '：']), 0.7),
         // It cannot be understood without the sentence before it.
-        (WORDS.pronouns.open(&words) || WORDS.demonstratives.open(&words), 0.6),
-        (is_fragment(passage) && !WORDS.binding.among(&words), 0.5),
+        (WORDS.pronouns.open(words) || WORDS.demonstratives.open(words), 0.6),
+        (is_fragment(passage) && !WORDS.binding.among(words), 0.5),
     ];
     factors
         .into_iter()
@@ -135,12 +128,9 @@ fn shared_names(passage: &Passage, query: &Query<'_>, evidence: &Evidence) -> Ve
     positions.into_iter().map(|at| query.symbols[at].1.weight * evidence.symbol_rarities[at]).collect()
 }
 
-fn names_a_changed_path(passage: &Passage, record: &Record, query: &Query<'_>) -> bool {
+fn names_a_changed_path(passage: &Passage, record: &Record, changed: &PathIndex<'_>) -> bool {
     let spans = passage.text.code_and_links().filter(|inline| inline.kind == InlineKind::Code);
     let mut paths = spans
         .filter_map(|code| mentions::as_path(passage.text[code.range.clone()].trim(), false, &record.path));
-    paths.any(|written| {
-        let mut places = query.files.iter().flat_map(|file| with_ancestors(file.path));
-        places.any(|place| ends_with_path(place, &written))
-    })
+    paths.any(|written| changed.matching(&written).next().is_some())
 }

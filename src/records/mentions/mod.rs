@@ -99,7 +99,7 @@ pub fn read(record: &Record, document: &Document<'_>) -> Mentions {
     let title = all_words(&Text::from(record.title.as_str()));
     let spans = spans::of(&passages, &title);
     let (paths, gone) = paths::read(record, &spans);
-    let packages = packages::read(&passages, &spans, &title, &gone);
+    let packages = packages::read(record, &passages, &spans, &title, &gone);
     let symbols = symbols::read(&passages, &spans, &title);
     let (records, named_records) = records::read(record, &passages);
     Mentions {

@@ -1,24 +1,28 @@
 //! The words of a record that may name a package that it rests on.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::gone::Gone;
 use super::passages::{Passage, Section};
 use super::spans::{Span, Stance, last, looks_back};
 use super::{Mention, PackageName, STRONG, strongest};
+use crate::records::{Record, titles};
 use crate::text::{Phrases, WORDS, words};
 use crate::util::text::has_word;
 
 /// `title` is the record's, in words, and `gone` is what it gets rid of.
 pub fn read(
+    record: &Record,
     passages: &[Passage],
     spans: &[Span<'_>],
     title: &[String],
     gone: &Gone,
 ) -> Vec<Mention<PackageName>> {
     let mut packages = Vec::from_iter(spans.iter().filter_map(|span| in_span(span, title)));
-    let proper = proper_names(passages, spans);
-    packages.extend(passages.iter().flat_map(|passage| in_prose(passage, &proper)));
+    let proper = LazyCell::new(|| proper_names(passages, spans));
+    let is_proper = |name: &str| proper.contains(&name.to_lowercase());
+    packages.extend(passages.iter().flat_map(|passage| in_prose(record, passage, &is_proper)));
     packages.retain(|package| !gone.covers(&package.named.name));
     // A version counts wherever the record gives it. Of two, the higher is the one that it upgrades to.
     let mut majors: HashMap<String, Option<u64>> = HashMap::new();
@@ -78,49 +82,48 @@ fn bare(word: &str) -> &str {
 }
 
 /// Names with no code span: after a verb of choosing, before a version, or as the subject of the title.
-fn in_prose(passage: &Passage, proper: &HashSet<String>) -> Vec<Mention<PackageName>> {
+fn in_prose(
+    record: &Record,
+    passage: &Passage,
+    is_proper: &dyn Fn(&str) -> bool,
+) -> Vec<Mention<PackageName>> {
     let is_title = passage.section == Section::Title;
     if !is_title && passage.section != Section::Decision {
         return Vec::new();
     }
     let quote = passage.text.quote(0..passage.text.len());
-    let written = Vec::from_iter(quote.split_whitespace());
-    let looks_back = looks_back(passage);
+    // In "Decision 12", the number is the record's own and no version.
+    let own_number =
+        titles::opening(&quote).filter(|opening| is_title && opening.has_digits(record.digits()));
+    let written = Vec::from_iter(own_number.map_or(&*quote, |opening| opening.rest).split_whitespace());
+    let looks_back = LazyCell::new(|| looks_back(passage));
     let named = |at: usize| {
         let name = bare(written[at]);
         let is_name = name.len() > 2 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
         if !is_name || !(is_title || name.contains(char::is_uppercase)) {
             return None;
         }
-        let earlier = written[at.saturating_sub(3)..at].iter().flat_map(|word| words(word));
-        let earlier = Vec::from_iter(earlier.map(str::to_lowercase));
-        let follows = |cues: &Phrases, count| cues.among(last(&earlier, count));
         // After a mark, as in "Vue, 2 of them", a number is no version.
         let major = major_in(&written[at + 1..written.len().min(at + 4)].join(" "))
             .filter(|_| written[at].ends_with(char::is_alphanumeric));
-        let is_left = follows(&WORDS.setting_aside, 2)
-            || follows(&WORDS.negations, 2)
-            || follows(&WORDS.moves, 1)
-            || follows(&WORDS.removals, 3)
-            || follows(&WORDS.leaving, 1);
         let is_chosen = at > 0 && has_word(&WORDS.choosing, bare(written[at - 1]));
-        let is_subject = is_title && proper.contains(&name.to_lowercase());
+        let is_subject = is_title && is_proper(name);
         // DNS and JSON are standards, whatever some package is called.
         let is_acronym = !name.contains(char::is_lowercase);
         let is_meant = match major {
-            Some(_) => is_chosen || (!looks_back && (is_title || !is_acronym)),
-            None => (is_chosen || is_subject) && !is_acronym && !looks_back,
+            Some(_) => is_chosen || ((is_title || !is_acronym) && !*looks_back),
+            None => (is_chosen || is_subject) && !is_acronym && !*looks_back,
         };
         // "Google SRE Workbook" is one name. In a title, every word may have a capital.
         let goes_on = !is_title
             && major.is_none()
             && written[at].ends_with(char::is_alphanumeric)
             && written.get(at + 1).is_some_and(|next| next.starts_with(char::is_uppercase));
-        if is_left || goes_on || !is_meant {
+        if goes_on || !is_meant || is_left_behind(&written[..at]) {
             return None;
         }
         // "Use time zones" chooses no package called `time`.
-        let is_proper = major.is_some() || proper.contains(&name.to_lowercase());
+        let is_proper = major.is_some() || is_proper(name);
         let named = PackageName { name: name.to_lowercase().trim_end_matches(".js").to_owned(), major };
         let mention = Mention::new(named, passage, 0, STRONG + u8::from(is_chosen));
         let is_firm = is_proper && (is_chosen || (is_title && major.is_some()));
@@ -131,6 +134,18 @@ fn in_prose(passage: &Passage, proper: &HashSet<String>) -> Vec<Mention<PackageN
         .then_some(Mention { is_firm, ..mention })
     };
     (0..written.len()).filter_map(named).collect()
+}
+
+/// Whether the words before a name say that it is not what the record chooses.
+fn is_left_behind(before: &[&str]) -> bool {
+    let earlier = before[before.len().saturating_sub(3)..].iter().flat_map(|word| words(word));
+    let earlier = Vec::from_iter(earlier.map(str::to_lowercase));
+    let follows = |cues: &Phrases, count| cues.among(last(&earlier, count));
+    follows(&WORDS.setting_aside, 2)
+        || follows(&WORDS.negations, 2)
+        || follows(&WORDS.moves, 1)
+        || follows(&WORDS.removals, 3)
+        || follows(&WORDS.leaving, 1)
 }
 
 /// "Use celery for jobs", unlike "Use time zones".

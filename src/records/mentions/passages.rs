@@ -1,6 +1,8 @@
 //! A record's text as sentences, each with the kind of section that it stands in.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::records::document::{Block, BlockKind, InlineKind, Text, Topic};
 use crate::records::fields::{self, Label};
@@ -9,6 +11,7 @@ use crate::text::{WORDS, words};
 use crate::util::text::clip;
 
 const LONGEST_QUOTE: usize = 220;
+const LONGEST_INTRODUCTION: usize = 100;
 const OPENING_BYTES: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,9 +35,10 @@ pub struct Passage {
     line: u32,
     pub section: Section,
     /// The words of the heading, and of the bullets or the sentence that lead in to this list.
-    pub lead_in: Vec<String>,
-    /// Its first few words.
-    pub opening: Vec<String>,
+    pub lead_in: Rc<[String]>,
+    /// Most sentences are never asked for their words.
+    words: OnceCell<Vec<String>>,
+    opening: OnceCell<Vec<String>>,
     /// Whether it opens an item of a list, or is a row of a table.
     pub is_item: bool,
     /// For the opening of an item: the sentence that leads in to its list, if that ends in a colon.
@@ -47,6 +51,16 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// As [`words_in`] gives them.
+    pub fn words(&self) -> &[String] {
+        self.words.get_or_init(|| all_words(&self.text))
+    }
+
+    /// Its first few words.
+    pub fn opening(&self) -> &[String] {
+        self.opening.get_or_init(|| words_in(&self.text, 0..OPENING_BYTES))
+    }
+
     pub fn shares_a_block_with(&self, other: &Self) -> bool {
         self.line == other.line
     }
@@ -68,6 +82,12 @@ impl Passage {
 
     pub fn line_at(&self, offset: usize) -> u32 {
         self.text.line_at(offset).unwrap_or(self.line)
+    }
+
+    /// For an item of a list, a quote of it with the words that lead in to it, which may be "We will not use:".
+    pub fn introduced(&self, quote: &str) -> String {
+        let introduction = self.introduction.iter().map(|words| clip(words, LONGEST_INTRODUCTION) + " … ");
+        introduction.chain([quote.to_owned()]).collect()
     }
 
     /// The sentence as a reader sees it. Of a long one, the part around `offset`.
@@ -163,7 +183,7 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
         lead_ins.resize(depth, Vec::new());
         introductions.resize(depth, None);
         let lead_in = heading.map(|heading| &heading.words).into_iter().chain(&lead_ins).flatten();
-        let lead_in = Vec::from_iter(lead_in.cloned());
+        let lead_in = Rc::from_iter(lead_in.cloned());
         let section =
             labelled_section(block, &lead_ins).filter(|_| section != Section::Options).unwrap_or(section);
         let is_later_note = heading.is_some_and(|heading| heading.is_later_note)
@@ -176,8 +196,9 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
                 text: block.text.slice(range.clone()),
                 line: block.line,
                 section,
-                lead_in: lead_in.clone(),
-                opening: words_in(&block.text, range.start..range.end.min(range.start + OPENING_BYTES)),
+                lead_in: Rc::clone(&lead_in),
+                words: OnceCell::new(),
+                opening: OnceCell::new(),
                 is_item: range.start == 0 && depth > 0,
                 introduction: introductions.last().filter(|_| range.start == 0).cloned().flatten(),
                 is_heading: block.rank().is_some(),
@@ -208,8 +229,9 @@ fn title(block: &Block) -> Passage {
         text: block.text.clone(),
         line: block.line,
         section: Section::Title,
-        lead_in: Vec::new(),
-        opening: Vec::new(),
+        lead_in: Rc::default(),
+        words: OnceCell::new(),
+        opening: OnceCell::new(),
         is_item: false,
         introduction: None,
         is_heading: true,

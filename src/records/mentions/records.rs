@@ -131,7 +131,7 @@ impl Tally {
         let following: Vec<String> = after.iter().filter_map(word).take(WINDOW).collect();
         let either_side = |cues: &Phrases| cues.among(&introduction) || cues.among(&following);
         if passage.section == Section::Options
-            || passage.opening.first().is_some_and(|first| first == "rejected")
+            || passage.opening().first().is_some_and(|first| first == "rejected")
         {
             return;
         }
@@ -146,7 +146,7 @@ impl Tally {
             && passage.section != Section::Work
             && others < MOST_FIRM;
         let takes_back = WORDS.undoing.among(&introduction)
-            || WORDS.undoing.among(&passage.opening)
+            || WORDS.undoing.among(passage.opening())
             || WORDS.superseded.among(&following[..following.len().min(2)]);
         self.overrides |= takes_back && !either_side(&WORDS.negations);
         if !is_firm && (takes_back || either_side(&WORDS.comparing) || either_side(&WORDS.removals)) {

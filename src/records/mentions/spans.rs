@@ -1,6 +1,6 @@
 //! A record's code spans and links, each with what its sentence makes of it.
 
-use super::passages::{Passage, Section, all_words, words_in};
+use super::passages::{Passage, Section, words_in};
 use super::{Mention, STRONG};
 use crate::records::document::{Inline, InlineKind};
 use crate::text::{Phrases, WORDS};
@@ -51,7 +51,7 @@ pub fn of<'a>(passages: &'a [Passage], title: &[String]) -> Vec<Span<'a>> {
             }));
             is_status_quo |= paragraph.len() > 1
                 && passage.section != Section::Decision
-                && WORDS.status_quo.among(&passage.opening);
+                && WORDS.status_quo.among(passage.opening());
         }
     }
     all
@@ -170,8 +170,8 @@ impl Span<'_> {
             || WORDS.absences.among(before)
             || WORDS.setting_aside.among(last(before, 3))
             // "Removed: the tool, its tests, …" goes on for longer than the window.
-            || WORDS.removals.among(&passage.opening)
-            || first(&passage.opening, 1) == ["rejected"];
+            || WORDS.removals.among(passage.opening())
+            || first(passage.opening(), 1) == ["rejected"];
         is_aside.then_some(Stance::Aside)
     }
 
@@ -198,6 +198,5 @@ impl Span<'_> {
 
 /// Whether the sentence speaks of what is gone, was, or is only imagined.
 pub fn looks_back(passage: &Passage) -> bool {
-    let said = all_words(&passage.text);
-    WORDS.removals.among(&said) || WORDS.past_or_unreal.among(&said)
+    WORDS.removals.among(passage.words()) || WORDS.past_or_unreal.among(passage.words())
 }

@@ -88,6 +88,14 @@ fn a_package_is_named_with_its_major_version() {
 }
 
 #[test]
+fn a_records_own_number_is_no_version() {
+    for (title, packages) in [("Decision 9", ""), ("ADR 9: Svelte 5", "svelte"), ("Svelte 5", "svelte")] {
+        let found = mentions("9-a.md", &format!("# {title}\n")).packages;
+        assert_eq!(likely(&found, |package| package.name.clone()), packages, "{title}");
+    }
+}
+
+#[test]
 fn a_record_rests_on_another_that_it_builds_on() {
     for (text, ids) in [
         ("## Context\n\nThis extends [the cache](0001-cache.md).", "ADR-0001"),

@@ -13,7 +13,6 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::name::{Form, Name};
-use self::sentence::Sentence;
 use super::gone::Gone;
 use super::passages::{self, Passage, Section, all_words};
 use super::spans::{self, Span, Stance};
@@ -22,10 +21,6 @@ use crate::code::names::{is_compound, names, occurrences};
 use crate::records::Record;
 use crate::records::document::{Document, Text};
 use crate::text::WORDS;
-use crate::util::text::clip;
-
-/// In characters.
-const LONGEST_INTRODUCTION: usize = 100;
 
 /// What a record does with a name, the firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,14 +60,14 @@ pub struct Rulings {
 
 impl Ruling {
     fn new(name: Name, verb: Verb, passage: &Passage, offset: usize) -> Self {
-        Self { name, verb, place: None, line: passage.line_at(offset), quote: quote(passage, offset) }
+        Self {
+            name,
+            verb,
+            place: None,
+            line: passage.line_at(offset),
+            quote: passage.introduced(&passage.quote(offset)),
+        }
     }
-}
-
-/// An item of a list comes with the words that lead in to it, which may be "We will not use:".
-fn quote(passage: &Passage, offset: usize) -> String {
-    let introduction = passage.introduction.iter().map(|words| clip(words, LONGEST_INTRODUCTION) + " … ");
-    introduction.chain([passage.quote(offset)]).collect()
 }
 
 /// `document` is its whole file.
@@ -83,7 +78,7 @@ pub fn read(record: &Record, document: &Document<'_>) -> Rulings {
 
     let ruled = |in_notes: bool| {
         let own = passages.iter().filter(|passage| is_hindsight(passage) == in_notes);
-        Vec::from_iter(own.flat_map(|passage| Sentence::of(passage).rulings()))
+        Vec::from_iter(own.flat_map(sentence::rulings))
     };
     let mut against = ruled(false);
     let left_behind: HashSet<u64> = against.iter().map(|ruling| ruling.name.key()).collect();
@@ -94,7 +89,7 @@ pub fn read(record: &Record, document: &Document<'_>) -> Rulings {
 
     let mut parts =
         Vec::from_iter(spans.iter().filter_map(part_in).chain(passages.iter().flat_map(names_in_prose)));
-    let products = packages::read(&passages, &spans, &title, &Gone::default()).into_iter();
+    let products = packages::read(record, &passages, &spans, &title, &Gone::default()).into_iter();
     parts.extend(
         products
             .filter(|product| product.strength >= STRONG && !product.named.name.contains(['/', ':']))
@@ -186,9 +181,12 @@ pub fn sentences_on(record: &Record, document: &Document<'_>, names: &[&str]) ->
         !passage.is_heading
             && (matches!(passage.section, Section::Decision | Section::Other) || passage.is_later_note)
     };
-    let rules = Vec::from_iter(passages.iter().filter(is_a_rule).map(|passage| {
-        (passage, passage.text.to_lowercase(), WORDS.binding.among(&all_words(&passage.text)))
-    }));
+    let rules = Vec::from_iter(
+        passages
+            .iter()
+            .filter(is_a_rule)
+            .map(|passage| (passage, passage.text.to_lowercase(), WORDS.binding.among(passage.words()))),
+    );
     let sentence = |name: &&str| {
         let name = name.to_lowercase();
         let weigh = |(passage, text, binds): &(&Passage, String, bool)| {
@@ -198,7 +196,7 @@ pub fn sentences_on(record: &Record, document: &Document<'_>, names: &[&str]) ->
         };
         let weighed = rules.iter().rev().filter_map(|rule| Some((weigh(rule)?, rule.0)));
         let passage = weighed.max_by_key(|(weight, _)| *weight)?.1;
-        Some(quote(passage, 0))
+        Some(passage.introduced(&passage.quote(0)))
     };
     names.iter().map(sentence).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Name, Ruling, Verb};
 use crate::records::document::InlineKind;
-use crate::records::mentions::passages::{Passage, Section, all_words};
+use crate::records::mentions::passages::{Passage, Section};
 use crate::text::{WORDS, words};
 
 /// The most words in a product's name.
@@ -19,7 +19,7 @@ pub fn turned_down(passages: &[Passage]) -> Vec<Ruling> {
 fn with_a_verdict(passages: &[Passage]) -> impl Iterator<Item = &Passage> {
     let is_judged = |pair: &&[Passage]| {
         pair[1].section == Section::Options
-            && WORDS.verdicts.open(&pair[1].opening)
+            && WORDS.verdicts.open(pair[1].opening())
             && !pair[1].is_heading
             && (pair[0].is_heading || pair[0].shares_a_block_with(&pair[1]))
     };
@@ -31,7 +31,7 @@ fn not_chosen(passages: &[Passage]) -> Vec<&Passage> {
     let words_of =
         |passage: &Passage| HashSet::<String>::from_iter(words(&passage.text).map(str::to_lowercase));
     let mut choices =
-        passages.iter().enumerate().filter(|(_, passage)| WORDS.chosen_labels.open(&passage.opening));
+        passages.iter().enumerate().filter(|(_, passage)| WORDS.chosen_labels.open(passage.opening()));
     let Some((position, choice)) = choices.next().filter(|_| choices.next().is_none()) else {
         return Vec::new();
     };
@@ -55,7 +55,7 @@ fn names_in(option: &Passage) -> Vec<Ruling> {
         spans.filter_map(|code| Some((code.range.start, Name::in_code(text[code.range.clone()].trim())?)));
     // "Use Checker Framework" is all name.
     let mut written = Vec::from_iter(text.trim().trim_end_matches(['.', ':']).split_whitespace());
-    written.drain(..usize::from(WORDS.choosing.open(&all_words(text))).min(written.len()));
+    written.drain(..usize::from(WORDS.choosing.open(option.words())).min(written.len()));
     let is_name = (1..=MOST_WORDS).contains(&written.len())
         && written
             .iter()

@@ -12,7 +12,18 @@ const MOST_WORDS: usize = 200;
 const LONGEST_PHRASE: usize = 3;
 const LIST_MARKS: [&str; 4] = [",", "/", "+", "&"];
 
-pub struct Sentence<'a> {
+/// The names that one sentence rules out.
+pub fn rulings(passage: &Passage) -> Vec<Ruling> {
+    // Splitting a sentence into words is the costly part, and most have no name or stand where nothing is decided.
+    let is_decided = !matches!(passage.section, Section::Background | Section::Options | Section::Links);
+    let has_later_capital =
+        || passage.text.trim_start().bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+    let may_have_name =
+        || passage.code_spans().next().is_some() || passage.introduction.is_some() || has_later_capital();
+    if is_decided && may_have_name() { Sentence::of(passage).rulings() } else { Vec::new() }
+}
+
+struct Sentence<'a> {
     passage: &'a Passage,
     /// In lower case, with each mark as a word of its own. An item's introduction comes first.
     words: Vec<String>,
@@ -72,7 +83,7 @@ fn is_content(word: &str) -> bool {
 }
 
 impl<'a> Sentence<'a> {
-    pub fn of(passage: &'a Passage) -> Self {
+    fn of(passage: &'a Passage) -> Self {
         let (text, mut done) = (&passage.text, 0);
         let mut sentence = Self { passage, words: Vec::new(), written: Vec::new() };
         for (position, part) in passage.introduction.iter().flat_map(|words| words.split('`').enumerate()) {
@@ -126,13 +137,12 @@ impl<'a> Sentence<'a> {
         self.words[at] == CODE || self.name(at).is_some()
     }
 
-    pub fn rulings(&self) -> Vec<Ruling> {
+    fn rulings(&self) -> Vec<Ruling> {
         let Passage { section, is_later_note, .. } = *self.passage;
         let allows = |verb: Verb| match section {
-            Section::Background | Section::Options | Section::Links => false,
             Section::Title | Section::Decision => true,
-            Section::Other | Section::Header => verb < Verb::PassesOver,
             Section::Work => verb == Verb::Removes || (is_later_note && verb < Verb::PassesOver),
+            _ => verb < Verb::PassesOver,
         };
         if self.words.len() > MOST_WORDS || self.words.last().is_some_and(|last| last == "?") {
             return Vec::new();
