@@ -133,15 +133,17 @@ impl Engine {
     pub(super) fn compare(&self, request: &CheckRequest) -> Result<Vec<Comparing<'_>>> {
         let repo = &self.repo;
         let comparison = match &request.scope {
-            CheckScope::Staged { message } => return self.staged(repo.head, message.as_deref()),
-            CheckScope::Amended { message } => return self.staged(repo.find_commit("HEAD^")?, Some(message)),
+            CheckScope::Staged { message } => return self.staged(request, repo.head, message.as_deref()),
+            CheckScope::Amended { message } => {
+                return self.staged(request, repo.find_commit("HEAD^")?, Some(message));
+            }
             CheckScope::All => self.whole_tree()?,
-            CheckScope::Unmerged => self.unmerged(true)?,
-            CheckScope::Uncommitted => self.uncommitted()?,
-            CheckScope::Edit(files) => self.edit(files)?,
+            CheckScope::Unmerged => self.unmerged(request, true)?,
+            CheckScope::Uncommitted => self.uncommitted(request)?,
+            CheckScope::Edit(files) => self.edit(request, files)?,
             CheckScope::Range { base, head, landed } => {
                 let (base, head) = (repo.commit(base)?, repo.commit(head)?);
-                let mut comparison = self.range(Some(base), Some(head), false, !landed)?;
+                let mut comparison = self.range(request, Some(base), Some(head), false, !landed)?;
                 for other in &request.other_bases {
                     self.leave_out(&mut comparison, *other, head)?;
                 }
@@ -188,11 +190,16 @@ impl Engine {
         }
     }
 
-    fn staged(&self, parent: Option<Oid>, message: Option<&str>) -> Result<Vec<Comparing<'_>>> {
+    fn staged(
+        &self,
+        request: &CheckRequest,
+        parent: Option<Oid>,
+        message: Option<&str>,
+    ) -> Result<Vec<Comparing<'_>>> {
         let repo = &self.repo;
         let diff = repo.start_staged_diff(parent)?;
-        let (history, files) =
-            self.history_and(parent, || repo.files_at(parent).inspect(|files| self.parse_ahead(files)))?;
+        let (history, files) = self
+            .history_and(parent, || repo.files_at(parent).inspect(|files| self.read_ahead(files, request)))?;
         let first = RepoState { files, history, tips: parent.into_iter().collect() };
         let merged = repo.merge_heads()?;
         let tips = [&first.tips[..], &merged].concat();
@@ -240,7 +247,7 @@ impl Engine {
         Ok(Comparison::new(state.clone(), state, changes))
     }
 
-    fn unmerged(&self, with_work_tree: bool) -> Result<Comparison<'_>> {
+    fn unmerged(&self, request: &CheckRequest, with_work_tree: bool) -> Result<Comparison<'_>> {
         let current = self.repo.current_branch()?;
         let target = self.target_of_head(current.as_deref())?;
         let base = target.as_ref().map(|target| target.tip);
@@ -249,12 +256,13 @@ impl Engine {
         let lacks_base = base.is_none() && self.repo.head.is_some();
         Ok(Comparison {
             lacks_base,
-            ..self.range(base.or(self.repo.head), self.repo.head, with_work_tree, is_topic)?
+            ..self.range(request, base.or(self.repo.head), self.repo.head, with_work_tree, is_topic)?
         })
     }
 
     fn range(
         &self,
+        request: &CheckRequest,
         base: Option<Oid>,
         head: Option<Oid>,
         with_work_tree: bool,
@@ -265,7 +273,7 @@ impl Engine {
             let fork = base.zip(head).map(|(base, head)| repo.merge_base(base, head)).transpose()?.flatten();
             let theirs = if fork == base { Vec::new() } else { self.commits_between(head, base)? };
             let files = merging::merge(repo, Branches { base, fork, head }, with_work_tree)?;
-            self.parse_ahead(&files.before);
+            self.read_ahead(&files.before, request);
             Ok((files, self.commits_between(base, head)?, theirs))
         };
         let (history, (files, ours, theirs)) = self.history_and(head, read)?;
@@ -289,7 +297,7 @@ impl Engine {
         })
     }
 
-    fn edit(&self, files: &[EditedFile]) -> Result<Comparison<'_>> {
+    fn edit(&self, request: &CheckRequest, files: &[EditedFile]) -> Result<Comparison<'_>> {
         let change = |EditedFile { path, moved_from, contents }: &EditedFile| ChangedFile {
             path: path.clone(),
             renamed_from: moved_from.clone(),
@@ -297,18 +305,18 @@ impl Engine {
             new: contents.clone().map(Content::Memory),
             ..ChangedFile::default()
         };
-        let (unmerged, changes) = (self.unmerged(true)?, files.iter().map(change).collect());
+        let (unmerged, changes) = (self.unmerged(request, true)?, files.iter().map(change).collect());
         let after = RepoState { files: unmerged.after.files.with(&changes), ..unmerged.after.clone() };
         Ok(unmerged.followed_by(changes, after))
     }
 
-    fn uncommitted(&self) -> Result<Comparison<'_>> {
-        let unmerged = self.unmerged(true)?;
+    fn uncommitted(&self, request: &CheckRequest) -> Result<Comparison<'_>> {
+        let unmerged = self.unmerged(request, true)?;
         if self.repo.head.is_none() {
             return Ok(unmerged);
         }
         Ok(self
-            .unmerged(false)?
+            .unmerged(request, false)?
             .followed_by(self.repo.worked_on_since(self.repo.head)?.into(), unmerged.after))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::comparison::Comparison;
 use super::loader::Loader;
-use super::{mentions, scanning};
+use super::scanning;
 use crate::graph::{Graph, match_records, newly_retired};
 use crate::model::{InvolvedDecision, Involvement, NodeId, RECORDS_FILE, Standing, Via};
 use crate::records::beside::Reviewed;
@@ -94,7 +94,9 @@ pub fn involved(
     let touched: BTreeSet<&str> =
         comparison.changes.iter().flat_map(|file| [&file.path, file.old_path()]).collect();
     let index = PathIndex::new(touched.iter().copied());
-    for (record, mentions) in graph.decisions().zip(mentions::read(loader, &comparison.after, graph)?) {
+    for (record, mentions) in
+        graph.decisions().zip(loader.engine.readings.mentions(&comparison.after.files, graph)?)
+    {
         // A name alone, or a folder at the top, would bring its record into almost every change.
         let named = mentions
             .paths

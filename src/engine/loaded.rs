@@ -1,12 +1,12 @@
 //! One state of the repository with its graph, for the commands that ask about records and not about a change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::departures::{self, Uncommitted};
 use super::loader::{self, Loader, RepoState};
 use super::relevant::Decisions;
-use super::{Engine, breakage, drift, mentions, scanning};
+use super::{Engine, breakage, drift, scanning};
 use crate::departures::Departures;
 use crate::gate::rules::drift::Drifts;
 use crate::git::{ChangedFile, Content, History, Oid};
@@ -14,11 +14,12 @@ use crate::graph::inheritance::Unscoped;
 use crate::graph::{Graph, advice};
 use crate::history::commits;
 use crate::model::id::ForeignId;
-use crate::model::{Drift, NodeId, Premise, Relevant, Site, Status};
+use crate::model::{Drift, NodeId, Premise, Relevant, Site, Status, Via};
 use crate::premises::Evaluator;
 use crate::records;
-use crate::records::mentions::Mentions;
 use crate::records::mentions::rulings::Rulings;
+use crate::records::mentions::{LIKELY, Mentions};
+use crate::records::path_index::PathIndex;
 use crate::relevance::{Indexed, Naming};
 use crate::settings::config::Config;
 use crate::util::error::{Error, Result};
@@ -136,7 +137,7 @@ impl LoadedRepo<'_> {
     }
 
     pub fn mentions(&self) -> Result<&[Arc<Mentions>]> {
-        let read = || mentions::read(&self.loader, &self.state, &self.graph);
+        let read = || self.decisions().mentions();
         self.mentions.get_or_init(read).as_deref().map_err(Clone::clone)
     }
 
@@ -200,6 +201,23 @@ impl LoadedRepo<'_> {
 
     pub fn files_written_under(&self, records: &[NodeId]) -> Result<Vec<(NodeId, String)>> {
         self.decisions().files_written_under(records)
+    }
+
+    /// The files and folders that records rest on by their own words, and that exist.
+    pub fn named_paths(&self) -> Result<Vec<(NodeId, Site)>> {
+        let index = PathIndex::new(self.files.iter().map(|file| file.path.as_str()));
+        let mut sites = Vec::new();
+        for (record, mentions) in self.graph.decisions().zip(self.mentions()?) {
+            let likely = mentions.paths.iter().filter(|mention| mention.strength >= LIKELY);
+            let paths: BTreeSet<&str> =
+                likely.filter_map(|mention| mentions.path_in(mention, &index)).collect();
+            for path in paths.into_iter().filter(|path| !index.is_most_of_the_repository(path)) {
+                let (file, decision) = (path.to_owned(), self.graph.id(record).to_owned());
+                sites
+                    .push((record, Site { file, line: None, decision, via: Via::Named, owners: Vec::new() }));
+            }
+        }
+        Ok(sites)
     }
 
     pub fn departures(&self) -> Result<&Departures> {

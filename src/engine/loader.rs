@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Engine, Options, reviews};
+use super::{CheckRequest, Engine, Options, reviews};
 use crate::gate::rules;
 use crate::git::{Files, History, Memo, Oid, Snapshot};
 use crate::graph::inheritance::Inheritance;
@@ -70,13 +70,13 @@ pub struct Loader<'p> {
 }
 
 impl Engine {
-    /// With no cache, as in a CI job, the records are parsed while git still lists the history.
-    pub(super) fn parse_ahead(&self, files: &Files<'_>) {
+    /// With no cache, as in a CI job, the records are read while git still lists the history.
+    pub(super) fn read_ahead(&self, files: &Files<'_>, request: &CheckRequest) {
         if !self.repo.cache.has(super::COMMIT_CACHE)
             && let Ok(config) = config_in(files)
         {
-            Loader::new(self, config.unwrap_or_default(), &self.commit_records, false)
-                .readable_records(files);
+            let loader = Loader::new(self, config.unwrap_or_default(), &self.commit_records, false);
+            self.readings.read_ahead(files, &loader.readable_records(files).records, request.lists_relevant);
         }
     }
 }

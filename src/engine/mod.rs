@@ -14,12 +14,12 @@ mod graphs;
 mod inheritance;
 mod loaded;
 mod loader;
-mod mentions;
 mod merging;
 mod old_debt;
 mod origins;
 mod push;
 mod reader;
+mod readings;
 mod relevant;
 mod request;
 mod reviews;
@@ -35,6 +35,7 @@ pub use loaded::LoadedRepo;
 pub use push::Push;
 pub use request::{CheckRequest, CheckScope, EditedFile};
 
+use self::readings::Readings;
 use crate::git::{ChangedFile, Content, Git, History, Memo, Oid, Repo};
 use crate::graph::published::{Published, WhyUnavailable};
 use crate::history::commits;
@@ -107,6 +108,7 @@ pub struct Engine {
     /// The parsed records of commits, and of the work tree. They are cached apart, so that a hook loads only the first.
     commit_records: Memo<ParsedFile>,
     work_tree_records: Memo<ParsedFile>,
+    readings: Readings,
 }
 
 impl Engine {
@@ -115,6 +117,7 @@ impl Engine {
         Ok(Self {
             commit_records: Memo::new(&repo.cache, COMMIT_CACHE),
             work_tree_records: Memo::new(&repo.cache, WORK_TREE_CACHE),
+            readings: Readings::new(&repo.cache),
             repo,
             options: options.clone(),
         })

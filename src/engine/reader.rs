@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::check::Run;
 use super::departures::{self, Uncommitted};
 use super::relevant::Decisions;
-use super::{breakage, mentions, scanning};
+use super::{breakage, scanning};
 use crate::departures::{Departures, OldFiles};
 use crate::gate::rules::drift;
 use crate::gate::{Mode, Repository, empty_scopes};
@@ -47,7 +47,7 @@ impl Run<'_> {
 
 impl Repository for Run<'_> {
     fn mentions(&self) -> Result<&[Arc<Mentions>]> {
-        let read = || mentions::read(&self.graphs.loader, &self.comparison.after, self.graphs.local_after());
+        let read = || self.decisions(self.graphs.local_after()).mentions();
         self.read.mentions.get_or_init(read).as_deref().map_err(Clone::clone)
     }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::loader::{Loader, RepoState};
-use super::mentions::for_each_record;
 use crate::git::{ChangedFile, Lineage, Oid, Repo, Snapshot};
 use crate::graph::Graph;
 use crate::model::{NodeId, Relevant};
+use crate::records::mentions::Mentions;
 use crate::relevance::commits::{Authorship, MOST_FILES, WrittenCommit, naming_lines};
 use crate::relevance::{self, Indexed, Library, Touched};
 use crate::scan::Scanner;
@@ -17,7 +17,6 @@ use crate::util::error::Result;
 use crate::util::text::{is_within, parent};
 use crate::util::threads::concurrently;
 
-const INDEX_CACHE: &str = "index";
 const COMMITS_CACHE: &str = "written-commits";
 /// In bytes. A larger file is data, and is known by its path alone.
 const LARGEST_FILE: usize = 1 << 20;
@@ -35,7 +34,11 @@ pub struct Decisions<'a> {
 impl Decisions<'_> {
     /// The search index of each record.
     pub fn index(&self) -> Result<Vec<Arc<Indexed>>> {
-        for_each_record(self.loader, self.state, self.graph, INDEX_CACHE, |_| true, Indexed::of)
+        self.loader.engine.readings.index(&self.state.files, self.graph)
+    }
+
+    pub fn mentions(&self) -> Result<Vec<Arc<Mentions>>> {
+        self.loader.engine.readings.mentions(&self.state.files, self.graph)
     }
 
     /// The records that bear on `changes`, less those in `skipped`. Only the commits of `before` count as evidence.

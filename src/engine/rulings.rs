@@ -5,26 +5,20 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::mentions::for_each_record;
 use super::relevant::Decisions;
 use crate::model::{Ban, NodeId};
-use crate::records::Record;
 use crate::records::document::Document;
 use crate::records::mentions::rulings::{self, Rulings};
 use crate::ruled_out::{self, RuledOut};
 use crate::util::error::Result;
 
-const RULINGS_CACHE: &str = "rulings";
 /// Only the rulings that apply, which are far fewer. This is the cache that every hook loads.
 const RULED_OUT_CACHE: &str = "ruled-out";
 
 impl Decisions<'_> {
     /// The rulings of each record.
     pub fn rulings(&self) -> Result<Vec<Arc<Rulings>>> {
-        let read = |record: &Record, document: Option<&Document<'_>>| {
-            document.map(|document| rulings::read(record, document)).unwrap_or_default()
-        };
-        for_each_record(self.loader, self.state, self.graph, RULINGS_CACHE, |_| true, read)
+        self.loader.engine.readings.rulings(&self.state.files, self.graph)
     }
 
     pub fn ruled_out(&self) -> Result<Vec<RuledOut>> {

@@ -43,7 +43,7 @@ pub fn read_every_way(text: &str) {
     graph.records.iter().for_each(|record| {
         drop(
             crate::records::document::Document::parse(&record.path, text)
-                .map(|document| mentions::read(record, &document)),
+                .map(|document| mentions::Prose::read(record, &document, mentions::read)),
         )
     });
     let resolve = |reference: &_| graph.resolve(reference, &name).first().copied();

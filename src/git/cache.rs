@@ -99,6 +99,10 @@ impl<T: Clone + Serialize + DeserializeOwned> Memo<T> {
         self.remembered(key, compute)
     }
 
+    pub fn insert(&self, key: u128, value: T) {
+        self.fresh.lock().unwrap_or_else(PoisonError::into_inner).insert(key, value);
+    }
+
     fn remembered<E>(&self, key: u128, compute: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if let Some((value, used)) = self.stored().get(&key) {
             used.store(true, Ordering::Relaxed);

@@ -34,12 +34,10 @@ pub struct Field {
 /// The label that a line of the text opens with, the range of its name, and that of what follows its colon.
 pub fn label_of(text: &Text, line: Range<usize>) -> Option<(Label, Range<usize>, Range<usize>)> {
     let written = &text[line.clone()];
-    let colon = written
-        .char_indices()
-        .take_while(|(at, _)| *at <= LONGEST_LABEL)
-        .find(|(_, c)| [':', '：'].contains(c));
+    let start = &written[..written.ceil_char_boundary(LONGEST_LABEL + 1)];
+    let colon = if start.is_ascii() { start.find(':') } else { start.find([':', '：']) };
     let (label, value) = match colon {
-        Some((at, colon)) => (&written[..at], &written[at + colon.len_utf8()..]),
+        Some(at) => (&written[..at], &written[written.ceil_char_boundary(at + 1)..]),
         None if written.len() <= LONGEST_LABEL => written.split_at(written.len()),
         None => return None,
     };

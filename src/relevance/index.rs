@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::{Stems, Term, symbols, symbols_in_prose};
 use crate::records::document::{Document, InlineKind};
-use crate::records::mentions::passages::{self, Passage, Section};
+use crate::records::mentions::Prose;
+use crate::records::mentions::passages::{Passage, Section};
 use crate::records::{Record, mentions};
 
 /// How many times a word of the title counts.
@@ -115,18 +116,22 @@ fn sorted<K: Ord, V: Ord>(map: HashMap<K, V, RandomState>) -> Vec<(K, V)> {
 }
 
 impl Indexed {
-    /// With no `document`, as for a record that only a server has, it is known by its title.
-    pub fn of(record: &Record, document: Option<&Document<'_>>) -> Self {
+    pub fn of(&Prose { record, document, passages, .. }: &Prose<'_>) -> Self {
         let mut builder = Builder::default();
+        let keys = document.keys.iter().filter(|_| record.heading.is_none());
+        keys.for_each(|entry| builder.add_words(&entry.value.flattened(), 1));
+        passages.iter().for_each(|passage| builder.add_passage(passage, record));
+        builder.add_examples(record, document);
+        Self::finish(builder, record)
+    }
+
+    /// A record that only a server has is known by its title and its premises.
+    pub fn without_text(record: &Record) -> Self {
+        Self::finish(Builder::default(), record)
+    }
+
+    fn finish(mut builder: Builder, record: &Record) -> Self {
         builder.add_words(&record.title, TITLE_WEIGHT);
-        if let Some(document) = document {
-            let keys = document.keys.iter().filter(|_| record.heading.is_none());
-            keys.for_each(|entry| builder.add_words(&entry.value.flattened(), 1));
-            passages::of(record.blocks(document))
-                .iter()
-                .for_each(|passage| builder.add_passage(passage, record));
-            builder.add_examples(record, document);
-        }
         // `Cents` may be any variable, unless the record is called "Count money in cents".
         for word in symbols(&record.title).filter(|symbol| !symbol.is_compound) {
             builder.symbols.entry(word.term).and_modify(|firmness| *firmness = IN_TITLE_TOO);
@@ -147,7 +152,7 @@ impl Indexed {
     }
 
     pub fn titled(title: &str) -> Self {
-        Self::of(&Record { title: title.to_owned(), ..Record::default() }, None)
+        Self::without_text(&Record { title: title.to_owned(), ..Record::default() })
     }
 
     pub fn has_word(&self, term: Term) -> bool {

@@ -31,7 +31,7 @@ fn hash(text: &str) -> Term {
 }
 
 fn is_common(lower_case: &str) -> bool {
-    KEYWORDS.binary_search(&lower_case).is_ok() || WORDS.function_words.binary_search(&lower_case).is_ok()
+    KEYWORDS.binary_search(&lower_case).is_ok() || WORDS.function_words.has(lower_case)
 }
 
 /// Turns words into terms, and remembers them: stemming is the slowest step.

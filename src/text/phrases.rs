@@ -10,7 +10,29 @@ use super::lexicon::{LANGUAGES, Language};
 pub struct Phrases {
     list: fn(&Language) -> &'static str,
     /// Made when first asked for, since a hook needs few of the lists.
-    sorted: OnceLock<Vec<&'static str>>,
+    sorted: OnceLock<Sorted>,
+}
+
+struct Sorted {
+    phrases: Vec<&'static str>,
+    /// The `opening` of each, which is much quicker to search.
+    openings: Vec<u16>,
+}
+
+/// The first two bytes of the first word, in lower case.
+fn opening(text: &str) -> u16 {
+    let byte = |at: usize| text.as_bytes().get(at).copied().filter(|byte| *byte != b' ').unwrap_or(0);
+    u16::from_be_bytes([byte(0), byte(1)].map(|byte| byte.to_ascii_lowercase()))
+}
+
+/// Whether the words start with the phrase.
+fn starts(words: &[impl AsRef<str>], phrase: &str) -> bool {
+    let mut words = words.iter().map(|word| word.as_ref().as_bytes());
+    phrase.as_bytes().split(|byte| *byte == b' ').all(|part| {
+        words
+            .next()
+            .is_some_and(|word| part.strip_suffix(b"*").map_or(word == part, |stem| word.starts_with(stem)))
+    })
 }
 
 impl Phrases {
@@ -20,7 +42,10 @@ impl Phrases {
 
     /// Whether the text, in any case, is one of the phrases.
     pub fn has(&self, text: &str) -> bool {
-        self.binary_search(&text.to_lowercase().as_str()).is_ok()
+        match text.is_ascii() {
+            true => self.opening_with(opening(text)).any(|phrase| phrase.eq_ignore_ascii_case(text)),
+            false => self.binary_search(&text.to_lowercase().as_str()).is_ok(),
+        }
     }
 
     /// Whether one of the phrases is among `words`, which are in lower case.
@@ -35,17 +60,22 @@ impl Phrases {
         if first.starts_with(is_ideographic) {
             return self.iter().any(|phrase| !phrase.is_ascii() && first.contains(phrase));
         }
-        let opens = |phrase: &&str| {
-            let mut words = words.iter().map(AsRef::as_ref);
-            phrase.split(' ').all(|part| {
-                words.next().is_some_and(|word| {
-                    part.strip_suffix('*').map_or(word == part, |stem| word.starts_with(stem))
-                })
-            })
-        };
-        let initial = first.as_bytes().first();
-        let later = &self[self.partition_point(|phrase| phrase.as_bytes().first() < initial)..];
-        later.iter().take_while(|phrase| phrase.as_bytes().first() == initial).any(opens)
+        self.opening_with(opening(first)).any(|phrase| starts(words, phrase))
+    }
+
+    fn opening_with(&self, opening: u16) -> impl Iterator<Item = &'static str> {
+        let Sorted { phrases, openings } = self.sorted();
+        let later = openings.partition_point(|other| *other < opening)..openings.len();
+        later.take_while(move |at| openings[*at] == opening).map(|at| phrases[at])
+    }
+
+    fn sorted(&self) -> &Sorted {
+        self.sorted.get_or_init(|| {
+            let phrases = LANGUAGES.iter().flat_map(|language| (self.list)(language).split_terminator('|'));
+            let mut phrases = Vec::from_iter(phrases);
+            phrases.sort_unstable();
+            Sorted { openings: phrases.iter().map(|phrase| opening(phrase)).collect(), phrases }
+        })
     }
 }
 
@@ -53,11 +83,19 @@ impl Deref for Phrases {
     type Target = [&'static str];
 
     fn deref(&self) -> &Self::Target {
-        self.sorted.get_or_init(|| {
-            let phrases = LANGUAGES.iter().flat_map(|language| (self.list)(language).split_terminator('|'));
-            let mut phrases = Vec::from_iter(phrases);
-            phrases.sort_unstable();
-            phrases
-        })
+        &self.sorted().phrases
     }
+}
+
+#[test]
+fn a_phrase_is_found_whatever_its_length() {
+    let phrases = Phrases::of(|_| "a|a few|an|remov*|über|no longer");
+    assert!(["A", "a FEW", "An", "Über"].iter().all(|text| phrases.has(text)));
+    assert!(!["", "a f", "and", "removed"].iter().any(|text| phrases.has(text)));
+    assert!(
+        [["a", "b"], ["removed", "it"], ["no", "longer"], ["über", "x"]]
+            .iter()
+            .all(|words| phrases.open(words))
+    );
+    assert!(![["and", "a"], ["remo", "v"], ["no", "more"]].iter().any(|words| phrases.open(words)));
 }

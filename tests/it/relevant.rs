@@ -168,6 +168,33 @@ fn only_earlier_commits_are_evidence_with_or_without_the_cache() {
 }
 
 #[test]
+fn a_record_that_came_on_a_merged_branch_is_tied_to_the_files_that_came_with_it() {
+    let repo = maps();
+    let main = repo.git(&["branch", "--show-current"]);
+    let idle = |rounds: std::ops::Range<u32>| {
+        rounds.for_each(|round| {
+            drop(repo.write("ops/job.js", format!("const days = {round};\n")).commit("Wait"))
+        });
+    };
+    idle(10..13);
+    repo.git(&["switch", "--create", "sweeping"]);
+    repo.write("ops/broom.js", "const wide = true;\n").commit("Prepare");
+    record(&repo, 5, "Sweep at night", "Accepted", "## Decision\n\nNobody is awake then.");
+    repo.write("ops/timer.js", "const hour = 3;\n").commit("Add the timer");
+    record(&repo, 5, "Sweep at night", "Accepted", "## Decision\n\nNobody is about then.");
+    repo.write("ops/broom.js", "const wide = false;\n").commit("Reword");
+    repo.git(&["switch", main.trim()]);
+    idle(13..15);
+    repo.git(&["merge", "--no-ff", "--message=Merge", "sweeping"]);
+    idle(15..19);
+
+    repo.write("ops/timer.js", "const hour = 13;\n").write("ops/broom.js", "const wide = 1;\n");
+    let found = relevant(&repo);
+    assert_eq!(column(&found, "id"), json!(["ADR-0005"]));
+    assert_eq!((&found[0]["because"], &found[0]["files"]), (&json!(["commit"]), &json!(["ops/timer.js"])));
+}
+
+#[test]
 fn a_retired_record_is_listed_only_for_its_old_way() {
     let repo = maps();
     record(

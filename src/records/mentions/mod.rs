@@ -8,6 +8,7 @@ mod modules;
 mod packages;
 pub mod passages;
 mod paths;
+mod prose;
 mod records;
 pub mod rulings;
 mod spans;
@@ -18,11 +19,10 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use self::gone::Gone;
-use self::passages::{Passage, all_words};
+use self::passages::Passage;
 pub use self::paths::as_path;
+pub use self::prose::Prose;
 pub use self::records::named_in as records_named_in;
-use super::Record;
-use super::document::{Document, Text};
 use super::path_index::ends_with_path;
 use crate::model::Reference;
 
@@ -93,24 +93,21 @@ impl Mentions {
     }
 }
 
-/// `document` is its whole file.
-pub fn read(record: &Record, document: &Document<'_>) -> Mentions {
-    let passages = passages::of(record.blocks(document));
-    let title = all_words(&Text::from(record.title.as_str()));
-    let spans = spans::of(&passages, &title);
-    let (paths, gone) = paths::read(record, &spans);
-    let packages = packages::read(record, &passages, &spans, &title, &gone);
-    let symbols = symbols::read(&passages, &spans, &title);
-    let (records, named_records) = records::read(record, &passages);
+pub fn read(prose: &Prose<'_>) -> Mentions {
+    let (Prose { record, passages, title, .. }, spans) = (prose, prose.spans());
+    let (paths, gone) = paths::read(record, spans);
+    let packages = packages::read(prose, &gone);
+    let symbols = symbols::read(passages, spans, title);
+    let (records, named_records) = records::read(record, passages);
     Mentions {
         paths,
-        modules: modules::read(&spans, &gone),
+        modules: modules::read(spans, &gone),
         packages,
         symbols,
         records,
         named_records,
         gone,
-        ruled_out: paths::ruled_out(record, &spans),
+        ruled_out: paths::ruled_out(record, spans),
     }
 }
 

@@ -6,19 +6,14 @@ use std::collections::{HashMap, HashSet};
 use super::gone::Gone;
 use super::passages::{Passage, Section};
 use super::spans::{Span, Stance, last, looks_back};
-use super::{Mention, PackageName, STRONG, strongest};
+use super::{Mention, PackageName, Prose, STRONG, strongest};
 use crate::records::{Record, titles};
 use crate::text::{Phrases, WORDS, words};
 use crate::util::text::has_word;
 
-/// `title` is the record's, in words, and `gone` is what it gets rid of.
-pub fn read(
-    record: &Record,
-    passages: &[Passage],
-    spans: &[Span<'_>],
-    title: &[String],
-    gone: &Gone,
-) -> Vec<Mention<PackageName>> {
+/// `gone` is what the record gets rid of.
+pub fn read(prose: &Prose<'_>, gone: &Gone) -> Vec<Mention<PackageName>> {
+    let (Prose { record, passages, title, .. }, spans) = (prose, prose.spans());
     let mut packages = Vec::from_iter(spans.iter().filter_map(|span| in_span(span, title)));
     let proper = LazyCell::new(|| proper_names(passages, spans));
     let is_proper = |name: &str| proper.contains(&name.to_lowercase());
@@ -58,13 +53,13 @@ fn in_span(span: &Span<'_>, title: &[String]) -> Option<Mention<PackageName>> {
     let is_meant = name.contains(['-', '/', ':'])
         || major.is_some()
         || is_subject
-        || WORDS.adopting.among(last(&span.before, 2))
+        || WORDS.adopting.among(last(span.before, 2))
         || span.after.first().is_some_and(|next| ["crate", "package", "library"].contains(&next.as_str()));
     if !is_name || !is_meant || span.is_link || (!version.is_empty() && major.is_none()) {
         return None;
     }
     let strength = strength.saturating_sub(u8::from(span.opens_an_item() && !is_subject));
-    let is_firm = strength >= STRONG && (is_subject || WORDS.choosing.among(last(&span.before, 1)));
+    let is_firm = strength >= STRONG && (is_subject || WORDS.choosing.among(last(span.before, 1)));
     Some(Mention { is_firm, ..span.mention(PackageName { name: name.to_owned(), major }, strength) })
 }
 
@@ -89,6 +84,10 @@ fn in_prose(
 ) -> Vec<Mention<PackageName>> {
     let is_title = passage.section == Section::Title;
     if !is_title && passage.section != Section::Decision {
+        return Vec::new();
+    }
+    // A name in a sentence has a capital. The first word has one anyway, and is a name only before a version.
+    if !is_title && !passage.has_later_capital() && !passage.text.contains(|c: char| c.is_ascii_digit()) {
         return Vec::new();
     }
     let quote = passage.text.quote(0..passage.text.len());

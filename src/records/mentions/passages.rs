@@ -37,7 +37,7 @@ pub struct Passage {
     /// The words of the heading, and of the bullets or the sentence that lead in to this list.
     pub lead_in: Rc<[String]>,
     /// Most sentences are never asked for their words.
-    words: OnceCell<Vec<String>>,
+    words: OnceCell<Words>,
     opening: OnceCell<Vec<String>>,
     /// Whether it opens an item of a list, or is a row of a table.
     pub is_item: bool,
@@ -50,10 +50,40 @@ pub struct Passage {
     pub is_later_note: bool,
 }
 
+#[derive(Clone, Default)]
+struct Words {
+    words: Vec<String>,
+    /// The offset of each.
+    starts: Vec<usize>,
+}
+
 impl Passage {
     /// As [`words_in`] gives them.
     pub fn words(&self) -> &[String] {
-        self.words.get_or_init(|| all_words(&self.text))
+        &self.placed_words().words
+    }
+
+    /// Those before a part of its text, and those after it.
+    pub fn words_around(&self, part: &Range<usize>) -> (&[String], &[String]) {
+        let Words { words, starts } = self.placed_words();
+        let position = |offset: usize| starts.partition_point(|start| *start < offset);
+        (&words[..position(part.start)], &words[position(part.end)..])
+    }
+
+    fn placed_words(&self) -> &Words {
+        self.words.get_or_init(|| {
+            let mut found = Words::default();
+            each_word(&self.text, 0..self.text.len(), |start, word| {
+                found.starts.push(start);
+                found.words.push(word);
+            });
+            found
+        })
+    }
+
+    /// Whether a letter after its first is a capital, as in a name.
+    pub fn has_later_capital(&self) -> bool {
+        self.text.trim_start().bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
     }
 
     /// Its first few words.
@@ -102,21 +132,33 @@ impl Passage {
 
 /// The words in about that part of a text, in lower case. Each code span is the word "`", and each arrow "→".
 pub fn words_in(text: &Text, range: Range<usize>) -> Vec<String> {
-    let range = text.ceil_char_boundary(range.start)..text.floor_char_boundary(range.end);
-    let (mut found, mut done) = (Vec::new(), range.start);
-    let push = |found: &mut Vec<String>, prose: &str| {
-        for (position, run) in prose.split('→').flat_map(|run| run.split("->")).enumerate() {
-            found.extend((position > 0).then(|| "→".to_owned()));
-            found.extend(words(run).map(str::to_lowercase));
-        }
-    };
-    for code in text.inlines_starting_in(range.clone()).filter(|inline| inline.kind == InlineKind::Code) {
-        push(&mut found, &text[done..code.range.start]);
-        found.push("`".to_owned());
-        done = code.range.end;
-    }
-    push(&mut found, text.get(done..range.end).unwrap_or_default());
+    let mut found = Vec::new();
+    each_word(text, range, |_, word| found.push(word));
     found
+}
+
+fn each_word(text: &Text, range: Range<usize>, mut each: impl FnMut(usize, String)) {
+    let (mut done, end) = (text.ceil_char_boundary(range.start), text.floor_char_boundary(range.end));
+    let spans = text.inlines_starting_in(done..end).filter(|inline| inline.kind == InlineKind::Code);
+    for code in spans.map(|code| Some(&code.range)).chain([None]) {
+        let stop = code.map_or(end, |code| code.start);
+        let found = words(text.get(done..stop).unwrap_or_default()).map(|word| text.range_of(word));
+        for word in found.chain(std::iter::once(stop..stop)) {
+            let between = text.get(done..word.start).unwrap_or_default();
+            if between.len() > 1 {
+                let arrows = between.matches('→').count() + between.matches("->").count();
+                (0..arrows).for_each(|_| each(done, "→".to_owned()));
+            }
+            if !word.is_empty() {
+                each(word.start, text[word.clone()].to_lowercase());
+            }
+            done = word.end;
+        }
+        if let Some(code) = code {
+            each(code.start, "`".to_owned());
+            done = code.end;
+        }
+    }
 }
 
 pub fn all_words(text: &Text) -> Vec<String> {

@@ -43,7 +43,7 @@ pub fn ruled_out(record: &Record, spans: &[Span<'_>]) -> Gone {
     let folders = Vec::from_iter(spans.iter().filter_map(|span| {
         let path =
             as_path(&span.text, span.is_link, &record.path).filter(|path| extension(path).is_empty())?;
-        let is_passed_over = WORDS.setting_aside.among(last(&span.before, 2));
+        let is_passed_over = WORDS.setting_aside.among(last(span.before, 2));
         (span.stance == Stance::Gone || is_passed_over || is_closed_folder(&path, span)).then_some(path)
     }));
     Gone::new(folders.iter())
@@ -51,7 +51,7 @@ pub fn ruled_out(record: &Record, spans: &[Span<'_>]) -> Gone {
 
 /// "Do not add tests to `old/`", unlike "Never bypass `auth/`".
 fn is_closed_folder(path: &str, span: &Span<'_>) -> bool {
-    let (clause, preposition) = (last(&span.before, 5), last(&span.before, 1));
+    let (clause, preposition) = (last(span.before, 5), last(span.before, 1));
     extension(path).is_empty()
         && (WORDS.destinations.among(preposition) || preposition == ["in"])
         && WORDS.negations.among(clause)

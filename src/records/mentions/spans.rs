@@ -1,6 +1,6 @@
 //! A record's code spans and links, each with what its sentence makes of it.
 
-use super::passages::{Passage, Section, words_in};
+use super::passages::{Passage, Section};
 use super::{Mention, STRONG};
 use crate::records::document::{Inline, InlineKind};
 use crate::text::{Phrases, WORDS};
@@ -27,8 +27,8 @@ pub struct Span<'a> {
     pub rest: &'a str,
     pub is_link: bool,
     pub passage: &'a Passage,
-    pub before: Vec<String>,
-    pub after: Vec<String>,
+    pub before: &'a [String],
+    pub after: &'a [String],
     pub stance: Stance,
 }
 
@@ -61,26 +61,21 @@ pub fn of<'a>(passages: &'a [Passage], title: &[String]) -> Vec<Span<'a>> {
 fn in_passage(passage: &Passage) -> impl Iterator<Item = Span<'_>> {
     const MOST_SPANS: usize = 128;
     const LONGEST: usize = 200;
-    /// How many bytes surely hold the words of a window.
-    const NEARBY: usize = 300;
     let text = &passage.text;
     let span = |Inline { kind, range, .. }: &Inline| {
         let inner = if let InlineKind::Link(target) = kind { target } else { &text[range.clone()] };
         if inner.len() >= LONGEST {
             return None;
         }
-        let mut before = words_in(text, range.start.saturating_sub(NEARBY)..range.start);
-        let mut after = words_in(text, range.end..range.end + NEARBY);
-        before.drain(..before.len().saturating_sub(WINDOW));
-        after.truncate(WINDOW);
+        let (before, after) = passage.words_around(range);
         Some(Span {
             text: inner.trim().to_owned(),
             offset: range.start,
             rest: &text[range.end..],
             is_link: *kind != InlineKind::Code,
             passage,
-            before,
-            after,
+            before: last(before, WINDOW),
+            after: first(after, WINDOW),
             stance: Stance::Aside,
         })
     };
@@ -102,11 +97,15 @@ impl Span<'_> {
         Mention::new(named, self.passage, self.offset, strength)
     }
 
+    pub fn line(&self) -> u32 {
+        self.passage.line_at(self.offset)
+    }
+
     /// Whether the decision itself says that this is how things have to be.
     pub fn is_mandated(&self) -> bool {
         matches!(self.passage.section, Section::Title | Section::Decision)
             && matches!(self.stance, Stance::Rests(STRONG..))
-            && WORDS.mandating.among(last(&self.before, 6))
+            && WORDS.mandating.among(last(self.before, 6))
     }
 
     /// "- `a.py`: adds a column" is an entry in a list of touched files, unlike "- `a.py` uses the cache".
@@ -119,7 +118,7 @@ impl Span<'_> {
 
     /// Whether it comes straight after "moves to" or "is replaced by".
     pub fn is_destination(&self) -> bool {
-        let before = &self.before;
+        let before = self.before;
         last(before, 1) == ["→"]
             || (WORDS.destinations.among(last(before, 2))
                 && (WORDS.moves.among(before) || last(before, 2).contains(&"now".to_owned())))
@@ -128,7 +127,7 @@ impl Span<'_> {
     /// The words before it that may be about it. In "split `a` by dish: `b`, `c`", the verb is not about `c`.
     fn own_words_before(&self) -> &[String] {
         const MOST_WORDS_BETWEEN: usize = 3;
-        let before = &self.before[..];
+        let before = self.before;
         let is_turn = |at: &usize| {
             WORDS.destinations.open(&before[*at..])
                 && WORDS.moves.among(&before[..*at])
@@ -191,7 +190,7 @@ impl Span<'_> {
             Section::Background | Section::Options | Section::Work => return Stance::Aside,
         };
         let is_in_place =
-            WORDS.in_place.among(last(&self.before, 6)) || WORDS.in_place.among(first(&self.after, 6));
+            WORDS.in_place.among(last(self.before, 6)) || WORDS.in_place.among(first(self.after, 6));
         Stance::Rests(strength + u8::from(is_in_place))
     }
 }

@@ -1,10 +1,12 @@
 use super::*;
 use crate::records::Record;
+use crate::records::document::Document;
 
 fn mentions(path: &str, text: &str) -> Mentions {
-    read(
+    Prose::read(
         &Record { id: "ADR-9".to_owned(), path: path.to_owned(), line: 1, ..Record::default() },
         &Document::parse(path, text).unwrap(),
+        read,
     )
 }
 

@@ -14,12 +14,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::name::{Form, Name};
 use super::gone::Gone;
-use super::passages::{self, Passage, Section, all_words};
+use super::passages::{self, Passage, Section};
 use super::spans::{self, Span, Stance};
-use super::{STRONG, packages};
+use super::{Prose, STRONG, packages};
 use crate::code::names::{is_compound, names, occurrences};
 use crate::records::Record;
-use crate::records::document::{Document, Text};
+use crate::records::document::Document;
 use crate::text::WORDS;
 
 /// What a record does with a name, the firmest first.
@@ -70,12 +70,8 @@ impl Ruling {
     }
 }
 
-/// `document` is its whole file.
-pub fn read(record: &Record, document: &Document<'_>) -> Rulings {
-    let passages = passages::of(record.blocks(document));
-    let title = all_words(&Text::from(record.title.as_str()));
-    let spans = spans::of(&passages, &title);
-
+pub fn read(prose: &Prose<'_>) -> Rulings {
+    let (Prose { record, document, passages, .. }, spans) = (prose, prose.spans());
     let ruled = |in_notes: bool| {
         let own = passages.iter().filter(|passage| is_hindsight(passage) == in_notes);
         Vec::from_iter(own.flat_map(sentence::rulings))
@@ -85,11 +81,11 @@ pub fn read(record: &Record, document: &Document<'_>) -> Rulings {
     against.extend(ruled(true));
     let said_against: HashSet<(u64, u32)> =
         against.iter().map(|ruling| (ruling.name.key(), ruling.line)).collect();
-    against.extend(options::turned_down(&passages));
+    against.extend(options::turned_down(passages));
 
     let mut parts =
         Vec::from_iter(spans.iter().filter_map(part_in).chain(passages.iter().flat_map(names_in_prose)));
-    let products = packages::read(record, &passages, &spans, &title, &Gone::default()).into_iter();
+    let products = packages::read(prose, &Gone::default()).into_iter();
     parts.extend(
         products
             .filter(|product| product.strength >= STRONG && !product.named.name.contains(['/', ':']))
@@ -106,12 +102,12 @@ pub fn read(record: &Record, document: &Document<'_>) -> Rulings {
     let has_decision = passages.iter().any(|passage| passage.section == Section::Decision);
     let mut wanted: HashSet<u64> = parts.iter().map(|part| part.name.key()).collect();
     for span in spans.iter().filter(|span| may_be_wanted(span, has_decision)) {
-        let line = span.mention((), 0).line;
+        let line = span.line();
         let is_banned =
             Name::in_code(&span.text).is_some_and(|name| said_against.contains(&(name.key(), line)));
         wanted.extend(name::keys_in(&span.text).filter(|_| !is_banned));
     }
-    for (line, code) in examples::of_decision(record, document, &passages) {
+    for (line, code) in examples::of_decision(record, document, passages) {
         wanted.extend(name::keys_in(code));
         parts.extend(examples::parts_in(line, code));
     }
@@ -136,7 +132,7 @@ fn is_hindsight(passage: &Passage) -> bool {
 fn part_in(span: &Span<'_>) -> Option<Ruling> {
     let is_decided = matches!(span.passage.section, Section::Title | Section::Decision);
     let name = Name::in_code(&span.text)
-        .filter(|_| is_decided && !span.is_link && !WORDS.refusals.among(&span.before))?;
+        .filter(|_| is_decided && !span.is_link && !WORDS.refusals.among(span.before))?;
     let mention = span.mention(name, STRONG);
     matches!(span.stance, Stance::Rests(_)).then_some(Ruling {
         name: mention.named,

@@ -16,10 +16,9 @@ const LIST_MARKS: [&str; 4] = [",", "/", "+", "&"];
 pub fn rulings(passage: &Passage) -> Vec<Ruling> {
     // Splitting a sentence into words is the costly part, and most have no name or stand where nothing is decided.
     let is_decided = !matches!(passage.section, Section::Background | Section::Options | Section::Links);
-    let has_later_capital =
-        || passage.text.trim_start().bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
-    let may_have_name =
-        || passage.code_spans().next().is_some() || passage.introduction.is_some() || has_later_capital();
+    let may_have_name = || {
+        passage.code_spans().next().is_some() || passage.introduction.is_some() || passage.has_later_capital()
+    };
     if is_decided && may_have_name() { Sentence::of(passage).rulings() } else { Vec::new() }
 }
 

@@ -2,9 +2,10 @@ use super::*;
 
 fn rulings(body: &str) -> Rulings {
     let text = format!("# 1. Ovens\n\n{body}\n");
-    read(
+    Prose::read(
         &Record { title: "Ovens".to_owned(), ..Record::default() },
         &Document::parse("adr/0001-a.md", &text).unwrap(),
+        read,
     )
 }
 
