@@ -11,6 +11,7 @@ use super::naming::Naming;
 use super::terms::Term;
 use super::words::{self, WordScores};
 use crate::model::{Because, NodeId};
+use crate::premises::packages::Package;
 use crate::util::error::Result;
 
 /// Only so many of a file's latest commits that name a record count.
@@ -195,8 +196,9 @@ fn citations(library: &Library<'_>, query: &Query<'_>) -> Scores {
 /// A commit counts for less the more files it has, the more records it names, and the more commits came after it.
 fn commits(library: &Library<'_>, query: &Query<'_>) -> Scores {
     let authorship = Authorship::new(library.graph, library.scanner);
-    let positions: HashMap<&str, usize> =
-        query.files.iter().enumerate().map(|(position, file)| (file.old_path, position)).collect();
+    // A manifest is edited under every decision that needs a package, and its next edit is about another package.
+    let files = query.files.iter().enumerate().filter(|(_, file)| !Package::is_manifest(file.path));
+    let positions: HashMap<&str, usize> = files.map(|(position, file)| (file.old_path, position)).collect();
     let (mut scores, mut later) = (none(library), vec![0; query.files.len()]);
     for commit in library.commits {
         let touched = commit.files.iter().filter_map(|file| positions.get(file.as_str()).copied());

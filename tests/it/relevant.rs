@@ -195,6 +195,14 @@ fn a_record_that_came_on_a_merged_branch_is_tied_to_the_files_that_came_with_it(
 }
 
 #[test]
+fn a_bump_is_not_tied_to_the_records_under_which_its_manifest_was_edited() {
+    let repo = maps();
+    let manifest = |version: u32| format!(r#"{{"dependencies": {{"pino": "^{version}.0.0"}}}}"#);
+    repo.write("package.json", manifest(8)).commit("Keep to ADR-0003");
+    assert_eq!(relevant(repo.write("package.json", manifest(9))), json!([]));
+}
+
+#[test]
 fn a_retired_record_is_listed_only_for_its_old_way() {
     let repo = maps();
     record(
