@@ -203,14 +203,14 @@ impl<'a> Scanner<'a> {
         Role { is_record, is_code, is_read, is_document }
     }
 
-    /// `None` if the file's contents cannot matter. A record may hold a waiver.
+    /// `None` if the file's contents cannot matter. A record may hold a waiver, which only the gate heeds.
     pub fn needs(&self, path: &str) -> Option<Role> {
         let role = self.role(path);
         let is_placed =
             || self.config.require_grounding.matches(path) || !self.graph.scopes_of(path).is_empty();
         let is_needed = role.is_read
             || role.is_document
-            || role.is_record
+            || (role.is_record && self.is_gate)
             || self.graph.forbidden().reaches_fixture(path)
             || (self.by_place && role.is_code && is_placed());
         is_needed.then_some(role)
