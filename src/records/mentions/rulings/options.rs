@@ -30,13 +30,16 @@ fn with_a_verdict(passages: &[Passage]) -> impl Iterator<Item = &Passage> {
 fn not_chosen(passages: &[Passage]) -> Vec<&Passage> {
     let words_of =
         |passage: &Passage| HashSet::<String>::from_iter(words(&passage.text).map(str::to_lowercase));
+    let is_listed = |passage: &&Passage| {
+        passage.section == Section::Options && passage.is_item && WORDS.option_lists.open(&passage.lead_in)
+    };
+    if !passages.iter().any(|passage| is_listed(&passage)) {
+        return Vec::new();
+    }
     let mut choices =
         passages.iter().enumerate().filter(|(_, passage)| WORDS.chosen_labels.open(passage.opening()));
     let Some((position, choice)) = choices.next().filter(|_| choices.next().is_none()) else {
         return Vec::new();
-    };
-    let is_listed = |passage: &&Passage| {
-        passage.section == Section::Options && passage.is_item && WORDS.option_lists.open(&passage.lead_in)
     };
     let (said, options) = (words_of(choice), Vec::from_iter(passages[..position].iter().filter(is_listed)));
     let is_chosen = |option: &&Passage| {
