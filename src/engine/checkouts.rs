@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Engine, LoadedRepo, Options};
 use crate::git::{Git, Oid};
 use crate::graph::Graph;
-use crate::graph::published::{Lookup, Published, PublishedRecord, PublishedStaleness};
+use crate::graph::published::{Lookup, Published, PublishedRecord, PublishedStaleness, WhyUnavailable};
 use crate::model::id::ForeignId;
 use crate::model::{Checkout, Hop, NodeId, Staleness, ViolationPath};
 use crate::settings::config::Config;
@@ -18,6 +18,13 @@ use crate::util::error::{Error, Result};
 pub struct Checkouts {
     folders: BTreeMap<String, PathBuf>,
     reading: Vec<String>,
+}
+
+impl Checkouts {
+    /// Repositories may rest on each other, so a cycle is followed round once and then cut.
+    fn has_gone_round(&self, name: &str) -> bool {
+        self.reading.iter().filter(|other| *other == name).count() > 1
+    }
 }
 
 impl Engine {
@@ -39,11 +46,10 @@ impl Engine {
         else {
             return Ok(None);
         };
-        let mut reading = self.options.checkouts.reading.clone();
-        // Repositories may rest on each other, so a cycle is followed round once and then cut.
-        if reading.iter().filter(|other| *other == name).count() > 1 {
+        if self.options.checkouts.has_gone_round(name) {
             return Ok(None);
         }
+        let mut reading = self.options.checkouts.reading.clone();
         reading.push(name.to_owned());
         if let Some(own_name) = self.name(config)? {
             folders.entry(own_name.clone()).or_insert_with(|| self.root().to_owned());
@@ -118,6 +124,10 @@ impl Engine {
     ) -> Result<()> {
         for ids in ids.chunk_by(|a, b| a.repo == b.repo) {
             let name = &ids[0].repo;
+            if self.options.checkouts.has_gone_round(name) && !self.options.offline {
+                let cut = || Lookup::Unavailable(WhyUnavailable::GoesRound, name.clone());
+                ids.iter().for_each(|id| _ = published.foreign.entry(id.clone()).or_insert_with(cut));
+            }
             let Some((engine, head)) = self.open_checkout(config, name)? else { continue };
             let other = engine.at(head).map_err(|error| {
                 Error::new(format!("in the checkout of {name}: {}", error.cause), error.fix)

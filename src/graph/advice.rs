@@ -209,6 +209,10 @@ pub fn unavailable(repo: &str, why_unavailable: WhyUnavailable) -> (String, Stri
             format!("{repo} is out of date on the server: its last ingest failed"),
             format!("see why with `cavdax status`, and run `cavdax ingest` in {repo}; or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook"),
         ),
+        WhyUnavailable::GoesRound => (
+            format!("its links keep coming back to {repo}, and checkouts are followed round only once"),
+            "drop a link that closes the circle, or publish the repositories to FalkorDB, which follows any".to_owned(),
+        ),
         WhyUnavailable::NotPublished => (
             format!("{repo} is not published"),
             format!("run `cavdax ingest` in {repo}, or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook"),

@@ -37,6 +37,8 @@ pub enum WhyUnavailable {
     Offline,
     NotPublished,
     IngestFailed,
+    /// The links between checkouts came back to it more often than they are followed.
+    GoesRound,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +79,10 @@ impl Lookup {
         matches!(
             self,
             Self::Found(_)
-                | Self::Unavailable(WhyUnavailable::NotPublished | WhyUnavailable::IngestFailed, _)
+                | Self::Unavailable(
+                    WhyUnavailable::NotPublished | WhyUnavailable::IngestFailed | WhyUnavailable::GoesRound,
+                    _
+                )
         )
     }
 

@@ -146,6 +146,20 @@ fn another_checkout_answers_for_its_repository() {
 }
 
 #[test]
+fn a_circle_through_checkouts_is_never_approved_and_is_named_as_the_cause() {
+    let platform = Repo::new();
+    platform.record("DEC-9", "depends_on: acme/shop#DEC-1").commit("Follow the shop");
+    let shop = platform.beside("shop", &[]);
+    shop.write("cavdax.toml", "repo = 'acme/shop'\n[repos]\n'acme/platform' = '../repo'\n");
+    shop.record("DEC-1", "depends_on: acme/platform#DEC-9").commit("Follow the platform");
+    for cited in ["DEC-1", "acme/platform#DEC-9"] {
+        shop.write("a.js", format!("// {cited}\n")).stage();
+        assert_has(&shop.run(2, &["check", "--staged"]).stderr, &["keep coming back to acme/shop"]);
+        shop.run(0, &["check", "--staged", "--offline"]);
+    }
+}
+
+#[test]
 fn a_folder_that_is_no_checkout_is_never_taken_for_one() {
     let repo = Repo::with_decisions();
     repo.write(
