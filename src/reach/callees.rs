@@ -2,10 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
+
 use super::callers::definitions;
 use super::workspace::{Resolved, Symbol, Workspace};
-use crate::model::{CodeLocation, ReachReceipt};
+use crate::model::{CodeLocation, NodeId, ReachReceipt};
 use crate::util::error::Result;
+
+/// The decisions that ground each definition of a file.
+type Grounds = HashMap<String, IndexSet<String>>;
 
 pub fn stale_grounds(
     workspace: &Workspace<'_>,
@@ -17,7 +22,7 @@ pub fn stale_grounds(
     if stale.is_empty() {
         return Ok(Default::default());
     }
-    let mut grounded: HashMap<String, Vec<CodeLocation>> = HashMap::new();
+    let mut grounded: HashMap<String, Grounds> = HashMap::new();
     let (mut found, mut seen, mut unresolved_calls) = (Vec::new(), HashSet::new(), 0);
 
     // Each symbol to look into, with the call in `file` that leads to it; at first, all of the file.
@@ -26,11 +31,9 @@ pub fn stale_grounds(
     for hops in 1..=depth {
         for (symbol, origin) in std::mem::take(&mut frontier) {
             let module = workspace.module(&symbol.file);
-            let caller_of =
-                |call: &super::module::Call| call.caller.map(|caller| &module.definitions[caller].name);
-            for call in
-                module.calls.iter().filter(|call| origin.is_none() || caller_of(call) == symbol.name.as_ref())
-            {
+            let calls =
+                if origin.is_none() { Vec::from_iter(&module.calls) } else { module.calls_by(&symbol.name) };
+            for call in calls {
                 let callee = match workspace.resolve(&symbol.file, call) {
                     Resolved::Here(callee) if callee.file != file && seen.insert(callee.clone()) => callee,
                     other => {
@@ -40,29 +43,18 @@ pub fn stale_grounds(
                 };
                 let mut route = origin
                     .clone()
-                    .unwrap_or_else(|| CodeLocation::calling(file, caller_of(call).cloned(), call.line));
+                    .unwrap_or_else(|| CodeLocation::calling(file, module.caller_of(call), call.line));
                 route.hops = hops;
                 route.chain.extend(callee.name.clone());
                 if !grounded.contains_key(&callee.file) {
-                    let sites = workspace
-                        .loaded
-                        .sites(&Vec::from_iter(workspace.file(&callee.file).cloned()), &stale)?;
-                    grounded.insert(
-                        callee.file.clone(),
-                        sites.into_iter().flat_map(|(_, site)| definitions(workspace, site.into())).collect(),
-                    );
+                    grounded.insert(callee.file.clone(), grounds_in(workspace, &callee.file, &stale)?);
                 }
-                let covers = |code: &&CodeLocation| {
-                    code.symbol
-                        .as_ref()
-                        .zip(callee.name.as_ref())
-                        .is_some_and(|(own, name)| name == own || name.starts_with(&format!("{own}.")))
-                };
-                let mut decisions: Vec<&String> =
-                    grounded[&callee.file].iter().filter(covers).map(|code| &code.decision).collect();
-                decisions.dedup();
+                // What grounds a type grounds its methods.
+                let name = callee.name.as_deref().unwrap_or_default();
+                let owners = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain([name]);
+                let decisions = owners.filter_map(|owner| grounded[&callee.file].get(owner)).flatten();
                 found.extend(
-                    decisions
+                    IndexSet::<&String>::from_iter(decisions)
                         .into_iter()
                         .map(|decision| CodeLocation { decision: decision.clone(), ..route.clone() }),
                 );
@@ -71,4 +63,15 @@ pub fn stale_grounds(
         }
     }
     Ok((found, ReachReceipt { files_parsed: workspace.parsed(), unresolved_calls }))
+}
+
+fn grounds_in(workspace: &Workspace<'_>, file: &str, decisions: &[NodeId]) -> Result<Grounds> {
+    let sites = workspace.loaded.sites(&Vec::from_iter(workspace.file(file).cloned()), decisions)?;
+    let mut grounds = Grounds::new();
+    for code in sites.into_iter().flat_map(|(_, site)| definitions(workspace, site.into())) {
+        if let Some(symbol) = code.symbol {
+            grounds.entry(symbol).or_default().insert(code.decision);
+        }
+    }
+    Ok(grounds)
 }

@@ -145,7 +145,7 @@ fn add_callers(
         let CodeLocation { symbol, decision, chain, .. } = &reached.code[callee];
         let caller = reached.add(CodeLocation {
             file: file.to_owned(),
-            symbol: call.caller.map(|caller| module.definitions[caller].name.clone()),
+            symbol: module.caller_of(call),
             line: Some(call.line),
             hops,
             rank: 0.0,

@@ -1,7 +1,6 @@
 //! What one source file defines, imports and calls, in terms that all the languages share.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
 
@@ -13,8 +12,6 @@ use super::types::{Types, Variables};
 pub struct Definition {
     pub name: String,
     pub line: u32,
-    /// With the comments and attributes directly above it.
-    pub lines: RangeInclusive<u32>,
     /// Its parameters and variables, which hide other names.
     pub locals: HashSet<String>,
     /// What it calls its own type: `self`, `this`, or a Go receiver.
@@ -48,8 +45,12 @@ pub struct Call {
 pub struct Module {
     pub definitions: Vec<Definition>,
     defined_names: HashSet<String>,
+    /// For each line, the innermost definition that it sits in or directly above.
+    definitions_by_line: Vec<Option<usize>>,
     pub imports: Vec<Import>,
+    imports_by_local: HashMap<Option<String>, Vec<usize>>,
     pub calls: Vec<Call>,
+    calls_by_caller: HashMap<Option<String>, Vec<usize>>,
     /// Exported names that stand for other names here.
     pub aliases: HashMap<String, Vec<String>>,
     pub types: Types,
@@ -86,7 +87,27 @@ impl Module {
 
     /// The innermost definition that a line sits in or directly above.
     pub fn definition_at(&self, line: u32) -> Option<usize> {
-        self.definitions.iter().rposition(|definition| definition.lines.contains(&line))
+        *self.definitions_by_line.get(line as usize)?
+    }
+
+    /// The imports that bind a name, or with `None`, those that bring in all of a module's names.
+    pub fn imports_as(&self, local: Option<&str>) -> impl Iterator<Item = &Import> + use<'_> {
+        let positions = self.imports_by_local.get(&local.map(str::to_owned));
+        positions.into_iter().flatten().map(|position| &self.imports[*position])
+    }
+
+    pub fn caller_of(&self, call: &Call) -> Option<String> {
+        call.caller.map(|caller| self.definitions[caller].name.clone())
+    }
+
+    /// The calls of the definitions with this name, or with `None`, those at the top of the file.
+    pub fn calls_by(&self, caller: &Option<String>) -> Vec<&Call> {
+        self.calls_by_caller
+            .get(caller)
+            .into_iter()
+            .flatten()
+            .map(|position| &self.calls[*position])
+            .collect()
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -117,19 +138,24 @@ impl<'a> Reader<'a> {
             || name.to_owned(),
             |owner| format!("{}.{name}", self.module.definitions[owner].name),
         );
-        let start = self.text.get(..node.start_byte()).unwrap_or_default();
+        let above = self
+            .text
+            .get(..node.start_byte().saturating_sub(node.start_position().column))
+            .unwrap_or_default();
         let is_preface = |line: &&str| {
             ["//", "/*", "*", "#", "@"].iter().any(|mark| line.trim_start().starts_with(mark))
                 && !line.starts_with("//!")
         };
-        let preface = start.rsplit('\n').skip(1).take_while(is_preface).count();
+        let preface = above.rsplit('\n').skip(1).take_while(is_preface).count();
         let row = node.start_position().row;
-        let lines = line(row.saturating_sub(preface))..=line(node.end_position().row);
+        let (first, last) = (row.saturating_sub(preface) + 1, node.end_position().row + 1);
+        let by_line = &mut self.module.definitions_by_line;
+        by_line.resize(by_line.len().max(last + 1), None);
+        by_line[first..=last].fill(Some(self.module.definitions.len()));
         self.module.defined_names.insert(name.clone());
         self.module.definitions.push(Definition {
             name,
             line: line(row),
-            lines,
             locals: HashSet::new(),
             receiver: None,
         });
@@ -210,12 +236,15 @@ impl<'a> Reader<'a> {
 
     pub fn call(&mut self, path: Vec<String>, node: Node<'_>, within: Within) {
         if path.last().is_some_and(|name| !name.is_empty()) {
-            self.module.calls.push(Call {
+            let call = Call {
                 meaning: self.meaning(&path, within),
                 path,
                 line: line(node.start_position().row),
                 caller: within.function.or(within.owner),
-            });
+            };
+            let caller = self.module.caller_of(&call);
+            self.module.calls_by_caller.entry(caller).or_default().push(self.module.calls.len());
+            self.module.calls.push(call);
         }
     }
 
@@ -225,11 +254,8 @@ impl<'a> Reader<'a> {
 
     pub fn import(&mut self, local: Option<&str>, source: &str, items: &[&str], passed_on: bool) {
         let items = items.iter().map(|item| (*item).to_owned()).collect();
-        self.module.imports.push(Import {
-            local: local.map(str::to_owned),
-            source: source.to_owned(),
-            items,
-            passed_on,
-        });
+        let local = local.map(str::to_owned);
+        self.module.imports_by_local.entry(local.clone()).or_default().push(self.module.imports.len());
+        self.module.imports.push(Import { local, source: source.to_owned(), items, passed_on });
     }
 }

@@ -32,10 +32,11 @@ pub fn by_imports(workspace: &Workspace<'_>, importers: &Importers<'_>, frontier
             }
             let module = workspace.module(file);
             let (mut known, mut passed) = (names.clone(), BTreeSet::new());
+            let aliased = BTreeSet::from_iter(module.aliases.values().map(|local| local.first()));
             for import in &module.imports {
                 let is_named = names.contains(import.items.last().map_or("default", String::as_str));
                 known.extend(import.local.clone().filter(|_| is_named));
-                let is_aliased = module.aliases.values().any(|local| local.first() == import.local.as_ref());
+                let is_aliased = aliased.contains(&import.local.as_ref());
                 if is_named && (import.passed_on || is_aliased) {
                     passed.extend(import.local.clone());
                 }

@@ -89,7 +89,7 @@ impl Reader<'_> {
     }
 
     fn is_imported(&self, name: &str) -> bool {
-        self.module.imports.iter().any(|import| import.local.as_deref() == Some(name))
+        self.module.imports_as(Some(name)).next().is_some()
     }
 
     /// From an annotation, else from the value.

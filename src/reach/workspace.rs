@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::languages::{self, Packages};
-use super::module::{Call, Module};
+use super::module::{Call, Import, Module};
 use crate::engine::LoadedRepo;
 use crate::git::ChangedFile;
 use crate::settings::files::is_fixture;
@@ -110,14 +110,10 @@ impl<'a> Workspace<'a> {
             return Resolved::Elsewhere;
         }
         let Some(path) = &call.meaning else { return Resolved::Unknown };
+        let is_outside = |import: &Import| self.locate(file, &import.source).is_none();
         match self.lookup(file, path, true, &mut HashSet::new()) {
             Some(symbol) => Resolved::Here(symbol),
-            None if module.imports.iter().any(|import| {
-                import.local.as_ref() == Some(&path[0]) && self.locate(file, &import.source).is_none()
-            }) =>
-            {
-                Resolved::Elsewhere
-            }
+            None if module.imports_as(Some(&path[0])).any(is_outside) => Resolved::Elsewhere,
             None => Resolved::Unknown,
         }
     }
@@ -167,14 +163,13 @@ impl<'a> Workspace<'a> {
                 return Some(symbol);
             }
         }
-        let visible =
-            || module.imports.iter().filter(|import| inside || import.passed_on || language.shares_imports);
-        let named =
-            visible().filter(|import| import.local.as_deref() == Some(first)).map(|import| (import, rest));
+        let visible = |local| {
+            module.imports_as(local).filter(|import| inside || import.passed_on || language.shares_imports)
+        };
+        let named = visible(Some(first)).map(|import| (import, rest));
         let mut through =
             |source: &str, path: &[String]| self.lookup(&self.locate(file, source)?, path, false, seen);
-        let imported =
-            named.chain(visible().filter(|import| import.local.is_none()).map(|import| (import, path)));
+        let imported = named.chain(visible(None).map(|import| (import, path)));
         let mut routes =
             imported.map(|(import, rest)| (import.source.clone(), [&import.items, rest].concat()));
         routes.find_map(|(source, path)| through(&source, &path)).or_else(|| {

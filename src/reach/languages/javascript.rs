@@ -124,9 +124,7 @@ fn declare(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     // `const { a } = lib` takes from a module as surely as `require` does.
     let imported = |object| {
         let whole =
-            reader.module.imports.iter().find(|import| {
-                import.items.is_empty() && import.local.as_deref() == Some(reader.text(object))
-            });
+            reader.module.imports_as(Some(reader.text(object))).find(|import| import.items.is_empty());
         required(reader, object).map(str::to_owned).or_else(|| Some(whole?.source.clone()))
     };
     if let Some(source) = object.and_then(imported) {
