@@ -11,22 +11,15 @@ use asciidoc_parser::parser::ModificationContext;
 use asciidoc_parser::{HasSpan, Parser};
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
-use super::markup::{self, Attribute, Body, DEEPEST, Hint};
+use super::markup::{self, Attribute, Body, Hint, TreeWriter};
 use super::{Source, Span};
 use crate::util::text::is_markup;
 
 pub fn parse(text: &str, start: usize) -> Body<'_> {
     let source = Source::new(text);
     let (masked, underlined) = mask(&source, start);
-    let mut writer = Writer {
-        source,
-        body: Body::default(),
-        parser: parser(),
-        start,
-        underlined,
-        pictures_folder: "",
-        depth: 0,
-    };
+    let mut writer =
+        Writer { source, body: Body::default(), parser: parser(), start, underlined, pictures_folder: "" };
     let document = writer.parser.parse(&masked);
     let header = document.header();
     let mut attributes = header.attributes().peekable();
@@ -84,25 +77,22 @@ struct Writer<'a> {
     start: usize,
     underlined: HashMap<usize, usize>,
     pictures_folder: &'a str,
-    depth: usize,
+}
+
+impl<'a> TreeWriter<'a> for Writer<'a> {
+    fn source(&self) -> &Source<'a> {
+        &self.source
+    }
+
+    fn body(&mut self) -> &mut Body<'a> {
+        &mut self.body
+    }
 }
 
 impl<'a> Writer<'a> {
     fn span(&self, span: asciidoc_parser::Span<'_>) -> Span {
         let offset = |at: usize| self.source.text.floor_char_boundary(self.start + at);
         offset(span.byte_offset())..offset(span.byte_offset() + span.data().len())
-    }
-
-    fn within(&mut self, tag: Tag<'a>, span: &Span, write: impl FnOnce(&mut Self)) {
-        let open = self.body.open(tag, span);
-        self.depth += 1;
-        if self.depth < DEEPEST {
-            write(self)
-        } else {
-            self.body.lines(self.source.get(span), span.start)
-        }
-        self.depth -= 1;
-        self.body.close(open);
     }
 
     fn blocks<'b>(&mut self, blocks: impl IntoIterator<Item = &'b Block<'b>>) {

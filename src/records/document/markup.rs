@@ -4,7 +4,7 @@ use pulldown_cmark::{
     BlockQuoteKind, CodeBlockKind, CowStr, Event, HeadingLevel, LinkType, Options, Parser, Tag,
 };
 
-use super::{Span, asciidoc, rst};
+use super::{Source, Span, asciidoc, rst};
 use crate::util::text::{extension, has_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,7 @@ pub struct Body<'a> {
     pub elements: Vec<Element<'a>>,
     pub hints: Vec<(usize, Hint)>,
     pub attributes: Vec<Attribute>,
+    depth: usize,
 }
 
 /// What is nested more deeply is kept as plain text, so that no input can exhaust the stack.
@@ -139,6 +140,30 @@ impl<'a> Body<'a> {
             self.open(Tag::Image { link_type: LinkType::Inline, dest_url: owned(target), title, id }, span);
         self.words(description, span.clone());
         self.close(picture);
+    }
+}
+
+/// What walks such a tree, and fills a body.
+pub trait TreeWriter<'a> {
+    fn source(&self) -> &Source<'a>;
+    fn body(&mut self) -> &mut Body<'a>;
+
+    fn within(&mut self, tag: Tag<'a>, span: &Span, write: impl FnOnce(&mut Self)) {
+        let open = self.body().open(tag, span);
+        self.nested(span, write);
+        self.body().close(open);
+    }
+
+    /// Writes one level deeper, or keeps `span` as plain text if that is too deep.
+    fn nested(&mut self, span: &Span, write: impl FnOnce(&mut Self)) {
+        self.body().depth += 1;
+        if self.body().depth < DEEPEST {
+            write(self)
+        } else {
+            let written = self.source().get(span);
+            self.body().lines(written, span.start)
+        }
+        self.body().depth -= 1;
     }
 }
 

@@ -3,7 +3,7 @@
 use pulldown_cmark::Tag;
 use tree_sitter::Node;
 
-use super::super::markup::{self, Hint};
+use super::super::markup::{self, Hint, TreeWriter};
 use super::{Excerpt, Span, Writer, child, tables, target_name};
 
 /// Their content is shown as it is written.

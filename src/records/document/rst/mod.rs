@@ -10,7 +10,7 @@ use pulldown_cmark::{Event, Tag};
 use regex::Regex;
 use tree_sitter::{Node, Parser};
 
-use super::markup::{self, Attribute, Body, DEEPEST, Hint};
+use super::markup::{self, Attribute, Body, DEEPEST, Hint, TreeWriter};
 use super::{Source, Span};
 use crate::util::text::range_in;
 
@@ -23,7 +23,6 @@ pub fn parse(text: &str, start: usize) -> Body<'_> {
         targets: HashMap::new(),
         substitutions: HashMap::new(),
         unnamed_footnotes: (0, 0),
-        depth: 0,
     };
     if writer.parser.set_language(&tree_sitter_rst::LANGUAGE.into()).is_ok() {
         writer.parse(&Excerpt { text: text[start..].to_owned(), lines: vec![(0, start)] });
@@ -91,7 +90,6 @@ struct Writer<'a> {
     substitutions: HashMap<String, String>,
     /// How many `[#]` have been referred to, and defined. They pair up in order.
     unnamed_footnotes: (usize, usize),
-    depth: usize,
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -116,6 +114,16 @@ fn is_too_deep(text: &str) -> bool {
     })
 }
 
+impl<'a> TreeWriter<'a> for Writer<'a> {
+    fn source(&self) -> &Source<'a> {
+        &self.source
+    }
+
+    fn body(&mut self) -> &mut Body<'a> {
+        &mut self.body
+    }
+}
+
 impl<'a> Writer<'a> {
     fn parse(&mut self, excerpt: &Excerpt) {
         if is_too_deep(&excerpt.text) {
@@ -127,22 +135,6 @@ impl<'a> Writer<'a> {
         let Some(tree) = self.parser.parse(&excerpt.text, None) else { return };
         let root = tree.root_node();
         if root.is_error() { self.block(excerpt, root) } else { self.blocks(excerpt, root) }
-    }
-
-    fn within(&mut self, tag: Tag<'a>, span: &Span, write: impl FnOnce(&mut Self)) {
-        let open = self.body.open(tag, span);
-        self.nested(span, write);
-        self.body.close(open);
-    }
-
-    fn nested(&mut self, span: &Span, write: impl FnOnce(&mut Self)) {
-        self.depth += 1;
-        if self.depth < DEEPEST {
-            write(self)
-        } else {
-            self.body.lines(self.source.get(span), span.start)
-        }
-        self.depth -= 1;
     }
 
     fn blocks(&mut self, excerpt: &Excerpt, parent: Node<'_>) {
