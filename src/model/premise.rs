@@ -54,7 +54,7 @@ impl SourceType {
 }
 
 /// One record's mention of another, before it is resolved.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Reference {
     /// An id, or a file's name without its extension. With no name, a link that leads to no record is no error.
     pub name: Option<String>,
@@ -64,7 +64,7 @@ pub struct Reference {
 }
 
 /// How the name of a reference was written, which decides how it is resolved.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ReferenceForm {
     #[default]
     Full,

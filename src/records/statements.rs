@@ -332,11 +332,9 @@ impl Statements {
             record.amends.clear();
         }
         record.unknown_status = self.unknown.filter(|_| self.standing.is_none());
-        for successor in self.successors {
-            if !record.superseded_by.iter().any(|known| known.value == successor.value) {
-                record.superseded_by.push(successor);
-            }
-        }
+        let mut seen = HashSet::new();
+        record.superseded_by.extend(self.successors);
+        record.superseded_by.retain(|successor| seen.insert(successor.value.clone()));
         record.standing = self.standing.unwrap_or_default();
         record.status_line = self.line.or(record.status_line);
         if record.standing.is_retired() && record.superseded_by.is_empty() {
