@@ -1,7 +1,7 @@
 mod terms;
 mod wording;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use self::wording::{Rewrite, Wording};
 use crate::code::names::{is_compound, names};
@@ -36,17 +36,20 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     });
     let paths = |&(old, new): &(NodeId, NodeId)| (&before.records[old].path, &graph.records[new].path);
     let is_frozen = context.change.config.severity(&RULE) == Some(Severity::Error);
-    let mut rewrites = Vec::new();
+    let mut wordings = Vec::new();
     for in_file in Vec::from_iter(edited).chunk_by(|a, b| paths(a) == paths(b)) {
         let (old_path, path) = paths(&in_file[0]);
         let (old_text, text) = (files_before.text_or_empty(old_path)?, files.text_or_empty(path)?);
         let (old_document, document) = (Document::parse(old_path, &old_text)?, Document::parse(path, &text)?);
         for &(old, new) in in_file {
             let wording = Wording::of(&before.records[old], &old_document, &graph.records[new], &document);
-            let gone = gone_names(context.change, &wording.dropped_spans(), path)?;
-            rewrites.extend(wording.rewrite(&gone, is_frozen).map(|rewrite| (new, rewrite)));
+            wordings.push((new, wording));
         }
     }
+    let rewrites = wordings.iter().zip(gone_names(context.change, &wordings)?);
+    let rewrites = Vec::from_iter(
+        rewrites.filter_map(|((record, wording), gone)| Some((*record, wording.rewrite(&gone, is_frozen)?))),
+    );
     if rewrites.is_empty() {
         return Ok(Vec::new());
     }
@@ -61,20 +64,27 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     Ok(rewrites.into_iter().map(with_code).collect())
 }
 
-/// The code spans that name a path or a symbol which is gone. Correcting one mends a drift, and is no rewrite.
-fn gone_names<'s>(change: &Change<'_>, spans: &[&'s str], record: &str) -> Result<Vec<&'s str>> {
-    let (mut gone, mut in_code) = (Vec::new(), Vec::new());
-    for &span in spans {
-        match as_path(span, false, record) {
-            Some(path) if span.contains(':') || !change.files.exists(&path)? => gone.push(span),
-            Some(_) => {}
-            None => in_code
-                .extend(names(span).filter(|(_, name)| is_compound(name)).map(|(_, name)| (span, name))),
+/// For each record, the dropped code spans that name a path or a symbol which is gone. Correcting one mends a drift,
+/// and is no rewrite.
+fn gone_names<'w>(change: &Change<'_>, wordings: &'w [(NodeId, Wording)]) -> Result<Vec<Vec<&'w str>>> {
+    let (mut gone, mut in_code) = (vec![Vec::new(); wordings.len()], Vec::new());
+    for (position, (record, wording)) in wordings.iter().enumerate() {
+        for span in wording.dropped_spans() {
+            match as_path(span, false, &change.local_after.records[*record].path) {
+                Some(path) if span.contains(':') || !change.files.exists(&path)? => gone[position].push(span),
+                Some(_) => {}
+                None => in_code.extend(
+                    names(span).filter(|(_, name)| is_compound(name)).map(|(_, name)| (position, span, name)),
+                ),
+            }
         }
     }
-    let sought = in_code.iter().map(|(_, name)| *name).collect();
+    // The search may read all the code, so one serves every record.
+    let sought = Vec::from_iter(BTreeSet::from_iter(in_code.iter().map(|(.., name)| *name)));
     let absent = symbols::absent_from(change.files, change.changed, &change.config.exclude, sought)?;
-    gone.extend(in_code.into_iter().filter(|(_, name)| absent.contains(name)).map(|(span, _)| span));
+    for (position, span, _) in in_code.into_iter().filter(|(.., name)| absent.contains(name)) {
+        gone[position].push(span);
+    }
     Ok(gone)
 }
 

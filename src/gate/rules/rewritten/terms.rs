@@ -8,7 +8,7 @@ use crate::records::mentions::passages::Passage;
 use crate::text::{Phrases, WORDS, words};
 use crate::util::text::{extension, has_word, is_markup};
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Term {
     /// In lower case.
     Word(String),
@@ -29,6 +29,14 @@ impl Term {
 /// The first run of `said` that says all that `old` did.
 pub fn find(old: &[Term], said: &[Term]) -> Option<Range<usize>> {
     (0..said.len()).find_map(|start| Some(start..start + retold(old, said, start)?))
+}
+
+/// How many of the old terms the new sentence has too.
+pub fn shared(old: &[Term], new: &[Term]) -> usize {
+    /// A term is looked for only this far from its old position, which is all of any usual sentence.
+    const REACH: usize = 100;
+    let near = |at: usize| new.iter().take(at + REACH).skip(at.saturating_sub(REACH));
+    old.iter().enumerate().filter(|(at, term)| near(*at).any(|other| is_same(term, other))).count()
 }
 
 /// What carries its sense: no article, and no pointer to another document or to a part of one.
@@ -97,7 +105,7 @@ fn retold(old: &[Term], said: &[Term], start: usize) -> Option<usize> {
     (start == 0 || !turns(&said[start - 1]) || old.first().is_some_and(turns)).then_some(next - start)
 }
 
-pub fn is_same(old: &Term, new: &Term) -> bool {
+fn is_same(old: &Term, new: &Term) -> bool {
     match (old, new) {
         (Term::Word(old), Term::Word(new)) => old == new || is_respelt(old, new),
         (Term::Code(old), Term::Code(new)) => old == new,

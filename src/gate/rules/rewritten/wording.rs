@@ -66,7 +66,7 @@ impl Wording {
     /// The weightiest sentence that has lost or turned its sense. A span among `outdated` may go, or become any other.
     /// Unless `is_frozen`, a long decision counts only for its opening, its obligations, or a quarter of the rest.
     pub fn rewrite(&self, outdated: &[&str], is_frozen: bool) -> Option<Rewrite> {
-        let outdated = Vec::from_iter(outdated.iter().map(|span| Term::code(span)));
+        let outdated = HashSet::<Term>::from_iter(outdated.iter().map(|span| Term::code(span)));
         let added = self.added.iter().zip(0..);
         let said =
             added.clone().flat_map(|((one, _), at)| terms::of(one).into_iter().map(move |term| (term, at)));
@@ -83,16 +83,13 @@ impl Wording {
         }
         let new = added.filter(|((_, decides), at)| *decides && !reworded.contains(at));
         let new = Vec::from_iter(new.take(MOST_COMPARED).map(|((one, _), _)| (one, terms::of(one))));
-        let shared = |old: &[Term], new: &[Term]| {
-            old.iter().filter(|term| new.iter().any(|other| terms::is_same(term, other))).count()
-        };
-        let closest = |old: &[Term]| new.iter().rev().max_by_key(|(_, terms)| shared(old, terms));
+        let closest = |old: &[Term]| new.iter().rev().max_by_key(|(_, terms)| terms::shared(old, terms));
 
         let is_weighty = |(_, position, old): &&(&Passage, usize, Vec<Term>)| {
             // One word for another turns a sentence. A few words fewer only tighten it.
             let is_turned = || {
                 let now = closest(old).map_or(&[][..], |(_, terms)| terms);
-                now.len() == old.len() || 4 * shared(old, now) <= 3 * old.len()
+                now.len() == old.len() || 4 * terms::shared(old, now) <= 3 * old.len()
             };
             let obliges = (0..old.len()).filter(|at| old[*at].is_in(&WORDS.obliging));
             let mut obligations = obliges.map(|at| &old[at..old.len().min(at + OBLIGATION)]);
