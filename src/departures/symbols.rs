@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashSet};
 use foldhash::fast::RandomState;
 use serde::{Deserialize, Serialize};
 
-use super::{OldFiles, renames};
+use super::OldFiles;
+use super::renames::{self, Edited};
 use crate::code::Code;
 use crate::code::names::{NameSet, names};
 use crate::git::{ChangedFile, Content, Snapshot};
@@ -99,22 +100,17 @@ pub fn losses_in(
             added.push(&file.new);
         } else if !held.is_empty() {
             held.into_iter().for_each(|name| had[name].push(texts.len()));
-            texts.push(renames::Edited {
-                path: file.old_path(),
-                old,
-                new: text(&file.new).unwrap_or_default(),
-            });
+            texts.push((file.old_path(), old, text(&file.new).unwrap_or_default()));
         }
     }
     // A file that is renamed with its class may be listed as deleted and added.
     let added = LazyCell::new(|| Vec::from_iter(added.iter().take(MOST_ADDED).filter_map(|new| text(new))));
-    let codes = Vec::from_iter(texts.iter().map(|file| Code::lexed(file.path, &file.old)));
+    let edited =
+        Vec::from_iter(texts.iter().map(|(path, old, new)| Edited::new(Code::lexed(path, old), new)));
     let loss = |(name, had): (&&str, Vec<usize>)| {
-        let home =
-            had.iter().map(|at| &codes[*at]).find(|code| code.uses(name).any(|at| code.defines(at, name)))?;
-        let renamed_to =
-            renames::new_name(name, &Vec::from_iter(had.iter().map(|at| &texts[*at])), &|| &added);
-        Some(LostSymbol { step, file: home.path.to_owned(), renamed_to })
+        let had = Vec::from_iter(had.into_iter().map(|at| &edited[at]));
+        let file = had.iter().find(|file| file.defined(name))?.old.path.to_owned();
+        Some(LostSymbol { step, file, renamed_to: renames::new_name(name, &had, &|| &added) })
     };
     lost.iter().zip(had).map(loss).collect()
 }
