@@ -60,16 +60,16 @@ impl NameSet {
 impl Code<'_> {
     /// The positions in the set of the names that it has as whole words, outside comments. They may repeat.
     pub fn used_among<'s>(&'s self, set: &'s NameSet) -> impl Iterator<Item = usize> {
+        self.places_among(set).map(|(name, _)| name)
+    }
+
+    /// The same, each with its offset.
+    pub fn places_among<'s>(&'s self, set: &'s NameSet) -> impl Iterator<Item = (usize, usize)> {
         let found = set.0.iter().flat_map(|names| names.find_iter(self.text));
         let used = found.filter(|found| {
             is_whole(self.text, found.range()) && self.kind_at(found.start()) != Kind::Comment
         });
-        used.map(|found| found.pattern().as_usize())
-    }
-
-    /// Where it has that whole word, outside comments.
-    pub fn uses<'s>(&'s self, name: &'s str) -> impl Iterator<Item = usize> {
-        occurrences(self.text, name).filter(|at| self.kind_at(*at) != Kind::Comment)
+        used.map(|found| (found.pattern().as_usize(), found.start()))
     }
 
     /// Whether the name at this offset is being defined, or is a key: a string of its own, or an environment variable.
@@ -122,6 +122,6 @@ fn a_definition_is_told_from_a_use() {
         ("a.yml", "oven:\n  max_heat: 3\n", "max_heat", true),
     ] {
         let code = Code::lexed(path, text);
-        assert_eq!(code.uses(name).any(|at| code.defines(at, name)), is_defined, "{text}");
+        assert_eq!(occurrences(text, name).any(|at| code.defines(at, name)), is_defined, "{text}");
     }
 }

@@ -54,11 +54,9 @@ impl Search<'_> {
     fn statuses(&self, commit: Option<Oid>, premises: &[usize]) -> HashMap<usize, PremiseStatus> {
         let Some(files) = commit.and_then(|commit| self.files.at(commit).ok()) else { return HashMap::new() };
         let files = files.only(|path| self.may_decide(path));
-        let evaluator = self.known.on(&files);
-        premises
-            .iter()
-            .filter_map(|premise| Some((*premise, evaluator.evaluate(self.premises[*premise]).ok()?)))
-            .collect()
+        let conditions = Vec::from_iter(premises.iter().map(|premise| self.premises[*premise]));
+        let statuses = premises.iter().zip(self.known.on(&files).evaluate_all(&conditions));
+        statuses.filter_map(|(premise, status)| Some((*premise, status.ok()?))).collect()
     }
 
     fn parents(&self, commit: &Commit) -> Vec<Oid> {

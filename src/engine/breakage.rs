@@ -8,7 +8,7 @@ use super::bisect::Search;
 use super::loader::{Loader, RepoState};
 use crate::git::{Files, Oid, Snapshot};
 use crate::graph::{EvaluatedPremise, Graph};
-use crate::model::{Condition, NodeId, PremiseState};
+use crate::model::{Condition, NodeId, PremiseState, PremiseStatus};
 use crate::premises::{Breakage, Evaluator};
 use crate::records::paths;
 use crate::util::error::Result;
@@ -37,7 +37,10 @@ pub fn find(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph, nodes: &[
         Evaluator::new(files, &loader.config, &commits)
             .knowing(paths(&graph.records), &loader.published.issues)
     };
-    let (now, at_tips) = (evaluator(&state.files), Vec::from_iter(tips.iter().map(|files| evaluator(files))));
+    let now = evaluator(&state.files);
+    let conditions = Vec::from_iter(premises.iter().map(|(_, evaluated)| &evaluated.condition));
+    let mut at_tips =
+        Vec::from_iter(tips.iter().map(|files| evaluator(files).evaluate_all(&conditions).into_iter()));
     let mut cached: HashMap<u128, Searched> = repo
         .cache
         .load(CACHE_NAME)
@@ -50,8 +53,9 @@ pub fn find(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph, nodes: &[
     for (text, evaluated) in premises {
         let premise = &evaluated.condition;
         let pathspecs = premise.kind().pathspecs(&premise.terms);
-        let is_broken = |at: &Evaluator<'_>| {
-            at.evaluate(premise).is_ok_and(|status| status.state == PremiseState::Broken)
+        let at_tips = Vec::from_iter(at_tips.iter_mut().map(|statuses| statuses.next()?.ok()));
+        let is_broken = |at: &Option<PremiseStatus>| {
+            at.as_ref().is_some_and(|status| status.state == PremiseState::Broken)
         };
         let breakage = if pathspecs.is_empty() {
             premise.kind().breakage(&premise.terms, &now)
@@ -77,7 +81,7 @@ pub fn find(loader: &Loader<'_>, state: &RepoState<'_>, graph: &Graph, nodes: &[
             group.extend(known.is_none().then_some((key, evaluated)));
             known.and_then(|(_, found)| found.clone())
         } else {
-            let held = at_tips.first().and_then(|at| at.evaluate(premise).ok());
+            let held = at_tips.into_iter().next().flatten();
             held.map(|held| Breakage {
                 commit: None,
                 was: held.value,

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{CheckRequest, Engine, Options, reviews};
@@ -226,14 +227,19 @@ impl<'p> Loader<'p> {
         published.merge_into(&mut records);
         let evaluator =
             Evaluator::new(&state.files, &self.config, &commits).knowing(paths(&records), &published.issues);
-        let mut premises = HashMap::new();
+        let (mut premises, mut open) = (HashMap::new(), IndexMap::new());
         for dependency in records.iter().flat_map(|record| &record.depends_on) {
+            let Some(condition) = dependency.premise.condition() else { continue };
             let text = dependency.text.as_str();
-            if let Some(condition) = dependency.premise.condition().filter(|_| !premises.contains_key(text)) {
-                // A record that only the server has may need a manifest that only the default branch has.
-                let known = published.premises.get(text).cloned();
-                premises.insert(text, known.map_or_else(|| evaluator.evaluate(condition), Ok)?);
+            // A record that only the server has may need a manifest that only the default branch has.
+            match published.premises.get(text) {
+                Some(known) => _ = premises.insert(text, known.clone()),
+                None => _ = open.insert(text, condition),
             }
+        }
+        for (text, status) in open.keys().zip(evaluator.evaluate_all(&Vec::from_iter(open.values().copied())))
+        {
+            premises.insert(text, status?);
         }
         let mut graph = Graph::build(Inputs {
             records: records.clone(),

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::IssueStates;
+use super::{IssueStates, KINDS};
 use crate::git::{Commit, Snapshot, short};
 use crate::history::commits::Commits;
 use crate::model::{Condition, PremiseStatus};
@@ -40,6 +40,16 @@ impl<'a> Evaluator<'a> {
 
     pub fn evaluate(&self, condition: &Condition) -> Result<PremiseStatus> {
         condition.kind().evaluate(&condition.terms, self)
+    }
+
+    /// Their statuses, in order. Those of one kind are evaluated together.
+    pub fn evaluate_all(&self, conditions: &[&Condition]) -> Vec<Result<PremiseStatus>> {
+        let of_kind = |kind: usize| {
+            let own = conditions.iter().filter(|condition| condition.kind == kind);
+            KINDS[kind].evaluate_all(&Vec::from_iter(own.map(|condition| &condition.terms)), self).into_iter()
+        };
+        let mut by_kind = Vec::from_iter((0..KINDS.len()).map(of_kind));
+        conditions.iter().filter_map(|condition| by_kind[condition.kind].next()).collect()
     }
 
     /// Runs `parse` only for the first premise of a kind.

@@ -79,6 +79,11 @@ pub trait PremiseKind: Sync {
 
     fn evaluate(&self, terms: &Terms, evaluator: &Evaluator<'_>) -> Result<PremiseStatus>;
 
+    /// For a kind whose premises can share one search.
+    fn evaluate_all(&self, all: &[&Terms], evaluator: &Evaluator<'_>) -> Vec<Result<PremiseStatus>> {
+        all.iter().map(|terms| self.evaluate(terms, evaluator)).collect()
+    }
+
     /// How it broke, for a premise that no file decides.
     fn breakage(&self, _terms: &Terms, _evaluator: &Evaluator<'_>) -> Option<Breakage> {
         None
