@@ -127,6 +127,9 @@ impl Claim {
     }
 }
 
+/// In tokens. No subject or aside is longer, so a run-on sentence is not read again for each of its verbs.
+const LONGEST_CLAUSE: usize = 200;
+
 /// The claims of one sentence, one for each object.
 pub fn read(sentence: &[Token], position: Position, follows_other_subject: bool) -> Vec<Claim> {
     let mut claims = Vec::new();
@@ -137,7 +140,7 @@ pub fn read(sentence: &[Token], position: Position, follows_other_subject: bool)
             at += 1;
             continue;
         };
-        let before = &sentence[start..at];
+        let before = &sentence[at.saturating_sub(LONGEST_CLAUSE).max(start)..at];
         // A label may give several verbs, as "Builds on / amends:" does.
         let is_in_label =
             verb == Verb::Amend && start == 0 && before.last() == Some(&Token::Mark('/')) && at <= 3;
@@ -230,9 +233,19 @@ fn is_only_possible(before: &[Token]) -> bool {
 /// "(the retry portion only)", just after a record's id.
 pub fn is_narrowed_by_aside(tail: &[Token]) -> bool {
     let [Token::Mark('('), rest @ ..] = skip(tail, |token| *token == Token::Mark('\n')) else { return false };
-    let aside = rest.split(|token| matches!(token, Token::Mark(')' | ',' | ';'))).next().unwrap_or_default();
+    let aside =
+        nearby(rest).split(|token| matches!(token, Token::Mark(')' | ',' | ';'))).next().unwrap_or_default();
     has_phrase(aside, &WORDS.partly)
         && (has_phrase(aside, &WORDS.parts) || aside.last().is_some_and(|last| last.is_in(&WORDS.partly)))
+}
+
+fn nearby(tokens: &[Token]) -> &[Token] {
+    &tokens[..tokens.len().min(LONGEST_CLAUSE)]
+}
+
+/// From the bracket that closes it on; nothing, if none does.
+fn after_aside(aside: &[Token]) -> &[Token] {
+    nearby(aside).iter().position(|token| *token == Token::Mark(')')).map_or(&[], |end| &aside[end..])
 }
 
 fn opens_clause(token: &Token) -> bool {
@@ -314,7 +327,7 @@ fn says_partly_after(after: &[Token], tail: &[Token], direction: Direction) -> b
     is_next(after)
         || is_next(tail)
         || after.first().is_some_and(|token| token.is_in(&["section"]))
-        || (direction == Direction::Supersedes && has_phrase(after, &WORDS.partly))
+        || (direction == Direction::Supersedes && has_phrase(nearby(after), &WORDS.partly))
 }
 
 /// The records listed after a verb, each with how much of it is meant; and the text after the list.
@@ -343,11 +356,11 @@ pub fn objects(after_verb: &[Token]) -> (Vec<(Reference, Extent)>, &[Token]) {
             _ => break,
         });
         tail = rest;
-        let after_aside = match rest {
-            [Token::Mark('('), aside @ ..] => skip(aside, |token| *token != Token::Mark(')')),
+        let following = match rest {
+            [Token::Mark('('), aside @ ..] => after_aside(aside),
             _ => rest,
         };
-        next = skip(after_aside, |token| {
+        next = skip(following, |token| {
             matches!(token, Token::Mark(',' | '/' | '&' | ')' | '[' | ']' | '\n' | '+'))
                 || token.is_in(&WORDS.list_words)
         });
@@ -388,7 +401,7 @@ fn described_objects(after_verb: &[Token]) -> Option<(Objects, &[Token])> {
 /// "Amends (in detail): ADR-12" and "amends and extends ADR-12".
 fn loosely_amended(after_verb: &[Token]) -> Option<(Objects, &[Token])> {
     let rest = match after_verb {
-        [Token::Mark('('), aside @ ..] => skip(aside, |token| *token != Token::Mark(')')),
+        [Token::Mark('('), aside @ ..] => after_aside(aside),
         [joining, Token::Word(_), rest @ ..] if joining.is_in(&["and"]) || *joining == Token::Mark('/') => {
             rest
         }

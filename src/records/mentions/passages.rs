@@ -13,6 +13,8 @@ use crate::util::text::clip;
 const LONGEST_QUOTE: usize = 220;
 const LONGEST_INTRODUCTION: usize = 100;
 const OPENING_BYTES: usize = 40;
+/// In bytes. Every item of a list carries the sentence that leads in to it, or the end of a longer one.
+const LONGEST_LEAD_IN: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
@@ -122,8 +124,11 @@ impl Passage {
 
     /// The sentence as a reader sees it. Of a long one, the part around `offset`.
     pub fn quote(&self, offset: usize) -> String {
-        let whole = self.text.quote(0..self.text.len());
-        let start = self.text.quote(0..offset).len().saturating_sub(LONGEST_QUOTE / 2);
+        /// In bytes: more than a quote's characters can take.
+        const REACH: usize = 5 * LONGEST_QUOTE;
+        let from = self.text.floor_char_boundary(offset.saturating_sub(REACH));
+        let whole = self.text.quote(from..self.text.floor_char_boundary(offset + REACH));
+        let start = self.text.quote(from..offset).len().saturating_sub(LONGEST_QUOTE / 2);
         let start = if whole.len() <= LONGEST_QUOTE { 0 } else { whole.ceil_char_boundary(start) };
         let opening = if start > 0 { "…" } else { "" };
         format!("{opening}{}", clip(whole[start..].trim_matches([' ', '|']), LONGEST_QUOTE))
@@ -253,7 +258,8 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
                 is_later_note,
             }
         }));
-        let last = sentences.last().cloned().unwrap_or_default();
+        let Range { start, end } = sentences.last().cloned().unwrap_or_default();
+        let last = block.text.ceil_char_boundary(end.saturating_sub(LONGEST_LEAD_IN).max(start))..end;
         let introduces = block.text[last.clone()].trim_end().ends_with([':', '：']);
         introductions.push(introduces.then(|| block.text.quote(last.clone()).trim().to_owned()));
         let leads_in = block.depth > 0 || block.kind == BlockKind::HeaderRow || introduces || said.len() <= 4;

@@ -15,6 +15,8 @@ use crate::text::{Phrases, WORDS};
 const WINDOW: usize = 6;
 /// The most records that one sentence can firmly build on. A longer list only gives credit.
 const MOST_FIRM: usize = 3;
+/// In tokens. Nothing further from a reference bears on it, however long the sentence runs on.
+const REACH: usize = 200;
 
 /// All that is said of one other record.
 #[derive(Default)]
@@ -37,12 +39,17 @@ pub fn read(record: &Record, passages: &[Passage]) -> (Vec<Mention<Reference>>, 
     let mut named: BTreeMap<Key, Reference> = BTreeMap::new();
     for passage in passages.iter().filter(|passage| may_name_a_record(&passage.text, record)) {
         let tokens = tokens::sentences(&passage.text, record.own_prefix()).concat();
-        for (at, reference) in
-            tokens.iter().enumerate().filter_map(|(at, token)| Some((at, token.reference()?)))
-        {
+        let (mut line_start, mut later_lines) = (0, passage.text.match_indices('\n').map(|(at, _)| at + 1));
+        for (at, token) in tokens.iter().enumerate() {
+            if *token == Token::Mark('\n') {
+                line_start = later_lines.next().unwrap_or(0);
+            }
+            let Some(reference) = token.reference() else { continue };
             let key = Key::of(reference.text());
             named.entry(key.clone()).or_insert_with(|| reference.clone());
-            tallies.entry(key).or_default().add(reference, passage, &tokens[..at], &tokens[at + 1..]);
+            let (before, after) =
+                (&tokens[at.saturating_sub(REACH)..at], &tokens[at + 1..tokens.len().min(at + REACH)]);
+            tallies.entry(key).or_default().add(reference, (passage, line_start), before, after);
         }
     }
     let mentions = tallies
@@ -125,7 +132,13 @@ fn may_name_a_record(text: &Text, record: &Record) -> bool {
 }
 
 impl Tally {
-    fn add(&mut self, reference: &Reference, passage: &Passage, before: &[Token], after: &[Token]) {
+    fn add(
+        &mut self,
+        reference: &Reference,
+        (passage, offset): (&Passage, usize),
+        before: &[Token],
+        after: &[Token],
+    ) {
         let mut introduction: Vec<String> = before.iter().rev().filter_map(word).take(WINDOW).collect();
         introduction.reverse();
         let following: Vec<String> = after.iter().filter_map(word).take(WINDOW).collect();
@@ -142,9 +155,9 @@ impl Tally {
             token.is_reference() || matches!(token, Token::Number(number) if number.starts_with("00"))
         };
         let others = before.iter().chain(after).filter(is_named).count();
-        let is_firm = (verb_follows || says_it_builds_on(before))
+        let is_firm = others < MOST_FIRM
             && passage.section != Section::Work
-            && others < MOST_FIRM;
+            && (verb_follows || says_it_builds_on(before));
         let takes_back = WORDS.undoing.among(&introduction)
             || WORDS.undoing.among(passage.opening())
             || WORDS.superseded.among(&following[..following.len().min(2)]);
@@ -158,11 +171,6 @@ impl Tally {
         let is_one_of_many = others >= 2;
         let in_decision = passage.section == Section::Decision && !is_one_of_many;
         self.establishes |= WORDS.establishing.open(&following) && passage.section != Section::Links;
-        let breaks = before.iter().filter(|token| **token == Token::Mark('\n')).count();
-        let offset = breaks
-            .checked_sub(1)
-            .and_then(|last| passage.text.match_indices('\n').nth(last))
-            .map_or(0, |(at, _)| at + 1);
         let mention = Mention::new(
             reference.clone(),
             passage,
