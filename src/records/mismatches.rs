@@ -1,5 +1,8 @@
 //! Numbers that disagree: a title's and its file's, or a link's text and its target.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use super::discover::stem;
 use super::document::{Block, Document};
 use super::titles::{Opening, opening};
@@ -46,6 +49,7 @@ pub fn in_title(record: &Record, document: &Document<'_>, title: Option<&Block>)
 }
 
 pub fn in_links(record: &Record, blocks: &[Block]) -> Vec<Problem> {
+    let declared = LazyCell::new(|| HashSet::<&Reference>::from_iter(record.links().map(|(link, _)| link)));
     let mut problems = Vec::new();
     for block in blocks {
         for (range, target) in block.text.links() {
@@ -59,8 +63,7 @@ pub fn in_links(record: &Record, blocks: &[Block]) -> Vec<Problem> {
                 let id = format!("{}-{}", record.series().prefix, written.digits);
                 let message = format!("a link in {} reads {id}, and leads to {path}", record.short_id());
                 let line = block.text.line_at(range.start).unwrap_or(block.line);
-                let is_declared = record.links().any(|(declared, _)| *declared == link);
-                let kind = if is_declared { ProblemKind::Slip } else { ProblemKind::Note };
+                let kind = if declared.contains(&link) { ProblemKind::Slip } else { ProblemKind::Note };
                 problems
                     .push(Problem { kind, ..Problem::new(line, message, "correct the text or the target") });
             }

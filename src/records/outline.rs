@@ -24,7 +24,7 @@ pub struct Outline {
     highest: u32,
     /// Each label such as `D3` in the text. A letter counts only if some label with it opens a line.
     labels: BTreeSet<(char, u32)>,
-    /// The letters and digits of each heading and named place, with spaces between. `None` unless it is Markdown.
+    /// The letters and digits of each heading and named place, each between spaces. `None` unless it is Markdown.
     anchors: Option<String>,
 }
 
@@ -74,11 +74,11 @@ impl Outline {
                 // A second heading of the same words gains a number.
                 let first =
                     anchor.rsplit_once('-').filter(|(_, count)| is_digits(count)).map(|(first, _)| first);
-                let is_known = |known: &str| {
-                    known.starts_with(&key_name(anchor))
-                        || first.is_some_and(|first| known == key_name(first))
+                let has = |anchors: &String| {
+                    anchors.contains(&format!(" {}", key_name(anchor)))
+                        || first.is_some_and(|first| anchors.contains(&format!(" {} ", key_name(first))))
                 };
-                self.anchors.as_ref().is_some_and(|anchors| !anchors.split(' ').any(is_known))
+                self.anchors.as_ref().is_some_and(|anchors| !has(anchors))
             }
         }
     }
@@ -119,7 +119,7 @@ fn anchors(document: &Document<'_>, blocks: &[Block]) -> String {
     let named = named
         .filter_map(|rest| rest.trim_start_matches(['"', '\'']).split(['"', '\'', '}', '>', '\n']).next());
     let headings = blocks.iter().filter(|block| block.rank().is_some()).map(|block| &*block.text);
-    Vec::from_iter(headings.chain(named).map(key_name)).join(" ")
+    format!(" {} ", Vec::from_iter(headings.chain(named).map(key_name)).join(" "))
 }
 
 impl<'a> Part<'a> {

@@ -1,6 +1,6 @@
 //! Reads one file into its records: front matter first, then what the text adds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::discover::{Candidate, folder_standing, is_record_folder, number_space, stem};
 use super::document::{Block, Document, split_items};
@@ -195,10 +195,11 @@ fn read_lines(records: &mut [Record], document: &Document<'_>) {
             .map(|link| link.line)
             .chain(record.doubts.iter().map(|doubt| doubt.line))
             .chain(status);
+        let doubts: HashMap<u32, _> = record.doubts.iter().rev().map(|doubt| (doubt.line, doubt)).collect();
         let quote = |line: u32| {
             let text = source.get(&source.line(line)).trim();
             // In a long line, the sentence that matters may be the last.
-            let doubt = record.doubts.iter().find(|doubt| doubt.line == line);
+            let doubt = doubts.get(&line);
             let named = doubt
                 .and_then(|doubt| text.find(doubt.successor.as_ref().or(doubt.retired.as_ref())?.text()));
             let value = match named.filter(|at| *at > LONGEST_QUOTE * 3 / 4) {
