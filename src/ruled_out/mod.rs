@@ -46,23 +46,29 @@ impl RuledOut {
     }
 }
 
-/// Which records that are not retired may be asking for each name.
+/// Which records that are not retired may be asking for each name, in the order of their ids.
 pub struct Wanted(HashMap<u64, Vec<NodeId>>);
 
 impl Wanted {
     /// `rulings` has those of each record.
     pub fn new(graph: &Graph, rulings: &[Arc<Rulings>]) -> Self {
         let mut by_key: HashMap<u64, Vec<NodeId>> = HashMap::new();
-        for (record, own) in
-            graph.decisions().zip(rulings).filter(|(record, _)| !graph.standing(*record).is_retired())
-        {
-            own.wanted.iter().for_each(|key| by_key.entry(*key).or_default().push(record));
+        let mut records =
+            Vec::from_iter(graph.decisions().filter(|record| !graph.standing(*record).is_retired()));
+        records.sort_by_cached_key(|record| sort_key(graph.id(*record)));
+        for record in records {
+            rulings[record].wanted.iter().for_each(|key| by_key.entry(*key).or_default().push(record));
         }
         Self(by_key)
     }
 
     pub fn by(&self, name: &Name) -> impl Iterator<Item = NodeId> {
         name.keys().filter_map(|key| self.0.get(&key)).flatten().copied()
+    }
+
+    /// The last of those, for each way to write the name.
+    fn last_by(&self, name: &Name) -> impl Iterator<Item = NodeId> {
+        name.keys().filter_map(|key| self.0.get(&key)?.last().copied())
     }
 }
 
@@ -79,7 +85,7 @@ pub fn all(graph: &Graph, rulings: &[Arc<Rulings>]) -> Vec<RuledOut> {
                     wanted.by(&ruling.name).any(|other| graph.nodes[record].amended_by.contains(&other))
                 }
                 // Earlier records, and this one, speak of it as it was.
-                Verb::Removes => wanted.by(&ruling.name).any(is_later),
+                Verb::Removes => wanted.last_by(&ruling.name).any(is_later),
                 _ => wanted.by(&ruling.name).next().is_some(),
             }
         };

@@ -1,6 +1,7 @@
 //! Finds a name that a record wrote in one file: as a symbol, an import, a package or the file's own path.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::code::imports::{self, Import, Project};
@@ -34,7 +35,34 @@ pub struct SourceFile<'a> {
     code: Code<'a>,
     project: &'a Project<'a>,
     imports: OnceCell<Vec<Import>>,
-    packages: OnceCell<Vec<Package>>,
+    packages: OnceCell<Packages>,
+}
+
+/// A manifest's packages, and the position of the first for the key of each name.
+#[derive(Default)]
+struct Packages {
+    all: Vec<Package>,
+    by_name: HashMap<u64, usize>,
+    /// A product often gives its name to a Maven group or an npm scope.
+    by_maker: HashMap<u64, usize>,
+}
+
+impl Packages {
+    fn of(code: &Code<'_>) -> Self {
+        let mut found =
+            Self { all: packages::declared_in(code.path, code.text).unwrap_or_default(), ..Self::default() };
+        for (position, package) in found.all.iter().enumerate().rev() {
+            let entry = |name: &str| (Name::in_prose(name).key(), position);
+            let (_, whole) = package.premise.split_once(':').unwrap_or_default();
+            let group = whole
+                .split([':', '/'])
+                .next()
+                .filter(|_| whole.starts_with('@') || package.premise.starts_with("maven:"));
+            found.by_maker.extend(group.and_then(|group| group.rsplit(['.', '@']).next()).map(entry));
+            found.by_name.extend(package.names().iter().map(|name| entry(name)));
+        }
+        found
+    }
 }
 
 /// Whether the file is, or lies below, the place that a record wrote: a path from the root, or a part of one.
@@ -63,21 +91,9 @@ impl<'a> SourceFile<'a> {
     }
 
     fn package(&self, name: &Name) -> Option<Trace> {
-        let Code { path, text, .. } = self.code;
-        let read = || packages::declared_in(path, text).unwrap_or_default();
-        let is_it = |package: &&Package| {
-            let (_, whole) = package.premise.split_once(':').unwrap_or_default();
-            // A product often gives its name to a Maven group or an npm scope.
-            let group = whole
-                .split([':', '/'])
-                .next()
-                .filter(|_| whole.starts_with('@') || package.premise.starts_with("maven:"));
-            let maker = group
-                .and_then(|group| group.rsplit(['.', '@']).next())
-                .filter(|_| name.form == Form::Product);
-            package.names().iter().map(String::as_str).chain(maker).any(|own| name.is_spelt(own))
-        };
-        let package = self.packages.get_or_init(read).iter().find(is_it)?;
+        let Packages { all, by_name, by_maker } = self.packages.get_or_init(|| Packages::of(&self.code));
+        let by_maker = by_maker.get(&name.key()).filter(|_| name.form == Form::Product);
+        let package = &all[*by_name.get(&name.key()).into_iter().chain(by_maker).min()?];
         Some(Trace {
             kind: BanKind::Package,
             name: package.premise.clone(),

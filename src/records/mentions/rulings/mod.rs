@@ -21,6 +21,7 @@ use crate::code::names::{is_compound, names, occurrences};
 use crate::records::Record;
 use crate::records::document::Document;
 use crate::text::WORDS;
+use crate::util::literals::LiteralIndex;
 
 /// What a record does with a name, the firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -177,24 +178,25 @@ pub fn sentences_on(record: &Record, document: &Document<'_>, names: &[&str]) ->
         !passage.is_heading
             && (matches!(passage.section, Section::Decision | Section::Other) || passage.is_later_note)
     };
-    let rules = Vec::from_iter(
-        passages
-            .iter()
-            .filter(is_a_rule)
-            .map(|passage| (passage, passage.text.to_lowercase(), WORDS.binding.among(passage.words()))),
-    );
-    let sentence = |name: &&str| {
-        let name = name.to_lowercase();
-        let weigh = |(passage, text, binds): &(&Passage, String, bool)| {
-            let has_name = !name.is_empty() && occurrences(text, &name).next().is_some();
-            let is_decided = passage.section == Section::Decision;
-            (has_name || is_decided).then_some((has_name, is_decided, *binds))
-        };
-        let weighed = rules.iter().rev().filter_map(|rule| Some((weigh(rule)?, rule.0)));
-        let passage = weighed.max_by_key(|(weight, _)| *weight)?.1;
-        Some(passage.introduced(&passage.quote(0)))
-    };
-    names.iter().map(sentence).collect()
+    // The best come first: those of the decision, and then those that bind.
+    let mut rules = Vec::from_iter(passages.iter().filter(is_a_rule));
+    rules.sort_by_cached_key(|rule| (rule.section != Section::Decision, !WORDS.binding.among(rule.words())));
+    let names = Vec::from_iter(names.iter().map(|name| name.to_lowercase()));
+    let index = LiteralIndex::new(names.iter().map(|name| vec![name.clone().into_bytes()]).enumerate());
+    let mut naming = vec![None; names.len()];
+    for rule in &rules {
+        let text = rule.text.to_lowercase();
+        for at in index.candidates(&text) {
+            if naming[at].is_none()
+                && !names[at].is_empty()
+                && occurrences(&text, &names[at]).next().is_some()
+            {
+                naming[at] = Some(rule);
+            }
+        }
+    }
+    let otherwise = rules.first().filter(|rule| rule.section == Section::Decision);
+    naming.into_iter().map(|rule| rule.or(otherwise).map(|rule| rule.introduced(&rule.quote(0)))).collect()
 }
 
 #[cfg(test)]

@@ -74,10 +74,6 @@ impl Name {
         [self.key()].into_iter().chain(last.map(key_of))
     }
 
-    pub fn is_spelt(&self, other: &str) -> bool {
-        self.key() == key_of(other)
-    }
-
     /// Its words with nothing between them, as a package may have them.
     pub fn joined(&self) -> String {
         joined(&self.text)
