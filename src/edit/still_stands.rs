@@ -10,7 +10,7 @@ use super::splice::Splice;
 use crate::engine::LoadedRepo;
 use crate::graph::{Graph, advice};
 use crate::model::id::Key;
-use crate::model::{Drift, NodeId, Review, Status};
+use crate::model::{Drift, NodeId, Status};
 use crate::util::error::{Error, Result};
 use crate::util::text::shell_word;
 
@@ -49,11 +49,10 @@ pub fn still_stands(
         return Err(Error::new(cause, "to see the causes: cavdax status --attention"));
     }
     for (record, causes) in &reviewed {
-        let is_written = |cause: &&Cause| {
-            let review = Review { cause: cause.id.clone(), reason: reason.clone() };
-            graph.records[*record].reviewed.iter().any(|entry| entry.review == review)
-        };
-        if let Some(Cause { id, .. }) = causes.iter().find(is_written) {
+        let same_reason =
+            graph.records[*record].reviewed.iter().filter(|entry| entry.review.reason == reason);
+        let written = HashSet::<&String>::from_iter(same_reason.map(|entry| &entry.review.cause));
+        if let Some(Cause { id, .. }) = causes.iter().find(|cause| written.contains(&cause.id)) {
             return Ok(Revalidation::refused(format!(
                 "{} was given that reason before {id} applied, so it does not count; say what you found now",
                 graph.id(*record)

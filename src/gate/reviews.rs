@@ -17,14 +17,13 @@ pub fn idle_reviews<'a>(
     let graph = context.change.local_after;
     let mut idle = Vec::new();
     for record in graph.decisions().filter(|record| !graph.standing(*record).is_retired()) {
-        let clears_a_link = |entry: &Reviewed| {
-            let may_have_fallen = |ground| graph.has_fallen(ground) || graph.why_unchecked(ground).is_some();
-            graph
-                .reviewed_links(record)
-                .any(|(other, ground)| other.key == entry.key && may_have_fallen(ground))
-        };
-        let entries =
-            graph.records[record].reviewed.iter().filter(|entry| is_wanted(entry) && !clears_a_link(entry));
+        let may_have_fallen = |ground| graph.has_fallen(ground) || graph.why_unchecked(ground).is_some();
+        let clearing = graph.reviewed_links(record).filter(|(_, ground)| may_have_fallen(*ground));
+        let clearing = HashSet::<u64>::from_iter(clearing.map(|(entry, _)| entry.key));
+        let entries = graph.records[record]
+            .reviewed
+            .iter()
+            .filter(|entry| is_wanted(entry) && !clearing.contains(&entry.key));
         idle.extend(entries.map(|entry| (record, entry)));
     }
     if !idle.is_empty() {

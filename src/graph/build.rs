@@ -133,10 +133,7 @@ impl Graph {
                 ),
             );
         }
-        for link in &mut links {
-            link.is_reviewed = self.review_of(index, link.to).is_some();
-            self.reviewed.extend(link.is_reviewed.then_some((index, link.to)));
-        }
+        self.mark_reviewed(index, &mut links);
         self.nodes[index].links = links;
     }
 

@@ -135,8 +135,8 @@ pub struct Graph {
     /// For each node, another repository's record that it rests on and that could not be looked up.
     unverified: Vec<Option<NodeId>>,
     dependents: Vec<Vec<NodeId>>,
-    /// Both ends of each reviewed link, the record first.
-    reviewed: HashSet<(NodeId, NodeId)>,
+    /// Both ends of each reviewed link, the record first, and which of its entries is the review.
+    reviewed: HashMap<(NodeId, NodeId), usize>,
     hops: Vec<OnceLock<Vec<Arc<Hop>>>>,
     live_ends: OnceLock<Vec<Arc<[NodeId]>>>,
     scopes: OnceLock<scopes::Scopes>,

@@ -1,6 +1,8 @@
 //! The links that a team has reviewed. The record stands if such a link's target is itself retired or broken,
 //! but not if the target is stale through something else.
 
+use std::collections::HashMap;
+
 use super::published::Lookup;
 use super::{Graph, Kind, Link};
 use crate::model::id::Key;
@@ -15,11 +17,25 @@ impl Graph {
             || self.resolve_id(cause, &self.records[record].path).iter().any(is_it)
     }
 
-    /// The record's review of its link to `ground`. A link to nothing has none: it must be corrected.
-    pub(super) fn review_of(&self, record: NodeId, ground: NodeId) -> Option<&Reviewed> {
-        let mut entries = self.records[record].reviewed.iter().filter(|entry| !entry.is_early);
-        let found = entries.find(|entry| self.is_cause_named(&entry.review.cause, ground, record));
-        found.filter(|_| !self.is_missing(ground))
+    /// Marks the links that the record has reviewed. A link to nothing cannot be: it must be corrected.
+    pub(super) fn mark_reviewed(&mut self, record: NodeId, links: &mut [Link]) {
+        let data = &self.records[record];
+        let (mut by_key, mut by_node) = (HashMap::new(), HashMap::new());
+        for (position, entry) in data.reviewed.iter().enumerate().rev().filter(|(_, entry)| !entry.is_early) {
+            let cause = &entry.review.cause;
+            by_key.insert(Key::of(cause), position);
+            by_node.extend(self.resolve_id(cause, &data.path).into_iter().map(|node| (node, position)));
+        }
+        for link in links.iter_mut().filter(|_| !by_key.is_empty()) {
+            let named =
+                [Some(link.to), self.record_of(link.to)].into_iter().filter_map(|node| by_node.get(&node?));
+            let first = named
+                .chain(by_key.get(&Key::of(self.id(link.to))))
+                .min()
+                .filter(|_| !self.is_missing(link.to));
+            link.is_reviewed = first.is_some();
+            self.reviewed.extend(first.map(|position| ((record, link.to), *position)));
+        }
     }
 
     fn is_missing(&self, node: NodeId) -> bool {
@@ -38,13 +54,15 @@ impl Graph {
 
     /// Whether `node` being stale makes `dependent` stale. It does unless a review clears their link.
     pub(super) fn passes_on(&self, node: NodeId, dependent: NodeId) -> bool {
-        !(self.has_fallen(node) && self.reviewed.contains(&(dependent, node)))
+        !(self.has_fallen(node) && self.reviewed.contains_key(&(dependent, node)))
     }
 
     /// The record's entries that are about a link, each with what that leads to.
     pub fn reviewed_links(&self, record: NodeId) -> impl Iterator<Item = (&Reviewed, NodeId)> {
-        let links = self.nodes[record].links.iter().filter(|link| link.is_reviewed);
-        links.filter_map(move |link| Some((self.review_of(record, link.to)?, link.to)))
+        self.nodes[record].links.iter().filter_map(move |link| {
+            let position = self.reviewed.get(&(record, link.to))?;
+            Some((&self.records[record].reviewed[*position], link.to))
+        })
     }
 
     /// The record's reviews that clear a link now.
