@@ -29,7 +29,7 @@ pub struct Forbidden {
     pub file: String,
     pub line: u32,
     /// Its `in`, or else its record's scope. With none, it applies everywhere.
-    places: Patterns,
+    places: Arc<Patterns>,
     except: Patterns,
     /// Of a rule on a path.
     paths: Patterns,
@@ -90,14 +90,10 @@ impl ByPlace {
 
 impl Forbidden {
     /// `governs` is its record's scope.
-    pub fn new(ban: Ban, governs: &[&str], owner: Owner, file: String, line: u32) -> Self {
+    pub fn new(ban: Ban, governs: &Arc<Patterns>, owner: Owner, file: String, line: u32) -> Self {
         let patterns = |written: &[String]| Patterns::new(written.iter().map(String::as_str));
         Self {
-            places: if ban.within.is_empty() {
-                Patterns::new(governs.iter().copied())
-            } else {
-                patterns(&ban.within)
-            },
+            places: if ban.within.is_empty() { Arc::clone(governs) } else { Arc::new(patterns(&ban.within)) },
             except: patterns(&ban.except),
             paths: Patterns::new((ban.kind == BanKind::Path).then_some(ban.name.as_str())),
             compiled: OnceLock::new(),
@@ -132,7 +128,7 @@ impl ForbiddenSet {
             symbols: WordIndex::new(names(BanKind::Symbol)),
             packages: WordIndex::new(ends),
             on_imports: ByPlace::new(
-                of_kind(BanKind::Import).map(|(position, rule)| (position, &rule.places)),
+                of_kind(BanKind::Import).map(|(position, rule)| (position, &*rule.places)),
             ),
             on_paths: ByPlace::new(of_kind(BanKind::Path).map(|(position, rule)| (position, &rule.paths))),
             ..Self::default()
@@ -239,7 +235,7 @@ impl ForbiddenSet {
     /// Whether a rule applies to code that the gate would pass over for its folder.
     pub fn reaches_fixture(&self, path: &str) -> bool {
         let index = || {
-            let rules = self.all.iter().map(|rule| &rule.places).enumerate();
+            let rules = self.all.iter().map(|rule| &*rule.places).enumerate();
             ByPlace::new(rules.filter(|(_, places)| places.names_a_fixture()))
         };
         files::is_fixture(path)

@@ -13,7 +13,7 @@ use crate::util::text::file_name;
 pub struct Scope {
     pub record: NodeId,
     /// Its own or inherited. With none, it governs nothing and forbids everywhere.
-    pub governs: Patterns,
+    pub governs: Arc<Patterns>,
     /// Each of those patterns, with the record that has it.
     written: Vec<(NodeId, Located<String>)>,
 }
@@ -50,9 +50,9 @@ pub struct Held<'g> {
     pub forbids: Vec<(NodeId, &'g Located<Ban>)>,
 }
 
-impl<'g> Held<'g> {
-    pub fn scope(&self) -> Vec<&'g str> {
-        self.governs.iter().map(|(_, pattern)| pattern.value.as_str()).collect()
+impl Held<'_> {
+    pub fn scope(&self) -> Arc<Patterns> {
+        Arc::new(Patterns::new(self.governs.iter().map(|(_, pattern)| pattern.value.as_str())))
     }
 }
 
@@ -141,18 +141,18 @@ impl Graph {
                 }));
                 let written =
                     held.governs.iter().map(|(record, pattern)| (*record, (*pattern).clone())).collect();
-                scopes.push(Scope { record, governs: Patterns::new(scope), written });
+                scopes.push(Scope { record, governs: scope, written });
             }
             rules.extend(self.inheritance.rules.iter().map(|rule| {
                 Forbidden::new(
                     rule.ban.clone(),
-                    &[],
+                    &Arc::default(),
                     Owner::Inherited(Arc::clone(rule)),
                     rule.file.clone(),
                     rule.line,
                 )
             }));
-            let index = PatternIndex::new(scopes.iter().map(|scope| &scope.governs));
+            let index = PatternIndex::new(scopes.iter().map(|scope| &*scope.governs));
             Scopes { scopes, index, forbidden: ForbiddenSet::new(rules) }
         })
     }

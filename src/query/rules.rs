@@ -209,10 +209,10 @@ fn hits<'b>(
     bans: impl Iterator<Item = (NodeId, &'b Ban)>,
 ) -> Result<Vec<Vec<String>>> {
     let (graph, repo, config) = (&*loaded.graph, &loaded.engine().repo, loaded.config());
-    let scopes: HashMap<NodeId, Vec<&str>> =
+    let scopes: HashMap<NodeId, _> =
         graph.patterns_in_force().map(|held| (held.record, held.scope())).collect();
     let rule = |(record, ban): (NodeId, &Ban)| {
-        let scope = scopes.get(&record).map_or(&[][..], Vec::as_slice);
+        let scope = &scopes.get(&record).cloned().unwrap_or_default();
         Forbidden::new(ban.clone(), scope, Owner::Record { record, written_in: record }, String::new(), 0)
     };
     let (rules, project) = (ForbiddenSet::new(bans.map(rule).collect()), Project::new(loaded.snapshot()));
