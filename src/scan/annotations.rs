@@ -33,6 +33,17 @@ impl Annotations {
         let after = self.spans.partition_point(|span| span.start <= place.span.start);
         after > 0 && self.spans[after - 1].end >= place.span.end
     }
+
+    pub fn is_in_marker(&self, place: &Place) -> bool {
+        let after = self.markers.partition_point(|marker| marker.place.span.start <= place.span.start);
+        after > 0 && self.markers[after - 1].place.span.contains(&place.span.start)
+    }
+
+    /// The waivers that reach a line: those on it, and on the line above.
+    pub fn waivers_over(&self, line: u32) -> impl Iterator<Item = &Waiver> {
+        let later = &self.waivers[self.waivers.partition_point(|waiver| waiver.line + 1 < line)..];
+        later.iter().take_while(move |waiver| waiver.line <= line).filter(move |waiver| waiver.covers(line))
+    }
 }
 
 pub fn in_file(code: &Code<'_>) -> Annotations {

@@ -63,14 +63,14 @@ impl<'a> Swapper<'a> {
                     .map(|(path, _)| (*path).to_owned()),
             );
         }
-        let subjects = Subjects(if paths.is_empty() { Vec::new() } else { loaded.index()? });
+        let subjects = Subjects::new(if paths.is_empty() { Vec::new() } else { loaded.index()? });
         let scanner = Scanner::for_nodes(&loaded.graph, loaded.config(), |_| true)
             .in_repository(&loaded.engine().repo, loaded.snapshot());
         Ok(Self { graph: &loaded.graph, scanner, subjects, generated })
     }
 
     /// The file's new text, and what is left in it.
-    pub fn swap(&self, retired: &[NodeId], path: &str, text: &str) -> (String, Vec<Leftover>) {
+    pub fn swap(&self, retired: &HashSet<NodeId>, path: &str, text: &str) -> (String, Vec<Leftover>) {
         let code = Code::parsed(path, text);
         let citations = self.citations(&code);
         let mut swaps = self.swaps(&code, &citations, retired);
@@ -107,7 +107,12 @@ impl<'a> Swapper<'a> {
     }
 
     /// One for each citation of `retired` that the gate holds against the file.
-    fn swaps<'c>(&self, code: &Code<'_>, citations: &'c [Citation], retired: &[NodeId]) -> Vec<Swap<'c>> {
+    fn swaps<'c>(
+        &self,
+        code: &Code<'_>,
+        citations: &'c [Citation],
+        retired: &HashSet<NodeId>,
+    ) -> Vec<Swap<'c>> {
         let (graph, annotations) = (self.graph, annotations::in_file(code));
         let file_reason = self.reason_to_leave(code);
         let mut swaps = Vec::new();
@@ -115,11 +120,10 @@ impl<'a> Swapper<'a> {
             let Some(record) = graph.representative(records).filter(|record| retired.contains(record)) else {
                 continue;
             };
-            let is_marker =
-                annotations.markers.iter().any(|marker| marker.place.span.contains(&place.span.start));
-            let is_waived = annotations.waivers.iter().any(|waiver| {
-                waiver.covers(place.line) && graph.resolve_id(&waiver.id, code.path).contains(&record)
-            });
+            let is_marker = annotations.is_in_marker(place);
+            let is_waived = annotations
+                .waivers_over(place.line)
+                .any(|waiver| graph.resolve_id(&waiver.id, code.path).contains(&record));
             if is_waived
                 || (!is_marker && (annotations.covers(place) || self.is_history(code, record, place)))
             {

@@ -1,6 +1,6 @@
 //! Gives a finding the edit that `fix` would make for it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::citations::Swapper;
 use super::repairs;
@@ -13,26 +13,30 @@ use crate::util::error::Result;
 /// Gives each finding that `fix` can repair its edit. The findings must be about the work tree.
 pub fn attach(loaded: &LoadedRepo<'_>, findings: &mut [Finding]) -> Result<()> {
     let (graph, repairs) = (&*loaded.graph, repairs(loaded)?.found);
-    let cited_in =
-        findings.iter().filter(|finding| may_be_repaired(finding) && finding.via == Some(Via::Citation));
-    let swapper =
-        Swapper::new(loaded, &Vec::from_iter(cited_in.filter_map(|finding| finding.file.as_deref())))?;
+    let by_line: HashMap<_, _> =
+        repairs.iter().rev().map(|repair| ((&repair.edit.file, repair.about), &repair.edit)).collect();
+    let mut cited_in: HashMap<String, HashSet<NodeId>> = HashMap::new();
+    for finding in
+        findings.iter().filter(|finding| may_be_repaired(finding) && finding.via == Some(Via::Citation))
+    {
+        if let (Some(file), Some(id)) = (&finding.file, &finding.decision) {
+            cited_in.entry(file.clone()).or_default().extend(graph.resolve_id(id, file));
+        }
+    }
+    let swapper = Swapper::new(loaded, &Vec::from_iter(cited_in.keys().map(String::as_str)))?;
     let mut originals = FileEdits::new(loaded);
-    let mut swapped: HashMap<(String, Vec<NodeId>), Vec<String>> = HashMap::new();
+    let mut swapped: HashMap<String, Vec<String>> = HashMap::new();
     for finding in findings.iter_mut().filter(|finding| may_be_repaired(finding)) {
-        let (Some(file), Some(line), Some(id)) = (&finding.file, finding.line, &finding.decision) else {
+        let (Some(file), Some(line), Some(_)) = (&finding.file, finding.line, &finding.decision) else {
             continue;
         };
         if finding.via != Some(Via::Citation) {
-            finding.fix = repairs
-                .iter()
-                .find(|repair| repair.edit.file == *file && repair.about == line)
-                .map(|repair| repair.edit.clone());
+            finding.fix = by_line.get(&(file, line)).map(|edit| LineEdit::clone(edit));
             continue;
         }
-        let (text, records) = (originals.text(file)?, graph.resolve_id(id, file));
-        let lines = swapped.entry((file.clone(), records.clone())).or_insert_with(|| {
-            let new = swapper.swap(&records, file, text).0;
+        let text = originals.text(file)?;
+        let lines = swapped.entry(file.clone()).or_insert_with(|| {
+            let new = swapper.swap(&cited_in[file], file, text).0;
             new.split_inclusive('\n')
                 .zip(text.split_inclusive('\n'))
                 .map(|(new, old)| if new == old { String::new() } else { new.to_owned() })

@@ -174,9 +174,10 @@ pub fn plan<'a>(loaded: &'a LoadedRepo<'a>, records: &[NodeId]) -> Result<Plan<'
         loaded.sites(&loaded.files, records)?.into_iter().map(|(_, site)| site.file).collect()
     };
     let swapper = Swapper::new(loaded, &Vec::from_iter(citing.iter().map(String::as_str)))?;
+    let retired = records.iter().copied().collect();
     for file in citing {
         let text = edits.text(&file)?;
-        let (swapped, leftovers) = swapper.swap(records, &file, text);
+        let (swapped, leftovers) = swapper.swap(&retired, &file, text);
         repairs.extend(difference(&file, text, &swapped).map(|edit| Repair {
             description: "cite the successor".to_owned(),
             about: edit.line,
