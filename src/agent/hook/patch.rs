@@ -71,8 +71,9 @@ fn add_line(hunks: &mut Vec<Hunk>, line: &str) -> Option<()> {
 pub fn apply(text: &str, hunks: &[Hunk]) -> String {
     let old: Vec<&str> = text.lines().collect();
     let (mut new, mut at_end, mut done) = (Vec::new(), Vec::new(), 0);
+    let searchable = Searchable::of(&old);
     for hunk in hunks {
-        let Some((start, lines)) = hunk.place_in(&old, done) else {
+        let Some((start, lines)) = hunk.place_in(&searchable, old.len(), done) else {
             at_end.extend(hunk.lines.iter().filter(|line| line.old().is_none()).map(Line::text));
             continue;
         };
@@ -105,32 +106,48 @@ impl Line {
 
 impl Hunk {
     /// Where it starts, and its lines less the blank ones that only part it from the next.
-    fn place_in(&self, file: &[&str], mut from: usize) -> Option<(usize, &[Line])> {
+    fn place_in(&self, file: &Searchable, length: usize, mut from: usize) -> Option<(usize, &[Line])> {
         for anchor in &self.anchors {
-            from = find(file, &[anchor], from)? + 1;
+            from = file.find(&[anchor], from)? + 1;
         }
         let last =
             self.lines.iter().rposition(|line| !matches!(line, Line::Kept(text) if text.is_empty()))?;
         [&self.lines[..], &self.lines[..=last]].into_iter().find_map(|lines| {
             let wanted = Vec::from_iter(lines.iter().filter_map(Line::old));
-            let at_end =
-                file.len().checked_sub(wanted.len()).filter(|start| self.is_at_end && *start >= from);
-            let found = at_end.into_iter().chain([from]).find_map(|from| find(file, &wanted, from))?;
+            let at_end = length.checked_sub(wanted.len()).filter(|start| self.is_at_end && *start >= from);
+            let found = at_end.into_iter().chain([from]).find_map(|from| file.find(&wanted, from))?;
             Some((found, lines))
         })
     }
 }
 
-/// An exact match counts before one that differs in its spaces. Searching the lines as one text keeps it linear.
-fn find(file: &[&str], wanted: &[&str], from: usize) -> Option<usize> {
-    let trims: [fn(&str) -> &str; 3] = [|line| line, str::trim_end, str::trim];
-    trims.into_iter().filter(|_| !wanted.is_empty()).find_map(|trim| {
-        let joined = |lines: &[&str]| {
-            lines.iter().flat_map(|line| ["\n", trim(line)]).chain(["\n"]).collect::<String>()
+/// A file's lines as one text in each of the ways to compare them, which keeps a search linear.
+struct Searchable(Vec<(Trim, String, Vec<usize>)>);
+
+type Trim = fn(&str) -> &str;
+
+fn joined(lines: &[&str], trim: Trim) -> String {
+    lines.iter().flat_map(|line| ["\n", trim(line)]).chain(["\n"]).collect()
+}
+
+impl Searchable {
+    fn of(lines: &[&str]) -> Self {
+        let trims: [Trim; 3] = [|line| line, str::trim_end, str::trim];
+        let with_starts = |trim: Trim| {
+            let text = joined(lines, trim);
+            let starts = text.match_indices('\n').map(|(at, _)| at).collect();
+            (trim, text, starts)
         };
-        let text = joined(&file[from..]);
-        Some(from + text[..text.find(&joined(wanted))?].matches('\n').count())
-    })
+        Self(trims.map(with_starts).into())
+    }
+
+    /// An exact match counts before one that differs in its spaces.
+    fn find(&self, wanted: &[&str], from: usize) -> Option<usize> {
+        self.0.iter().filter(|_| !wanted.is_empty()).find_map(|(trim, text, starts)| {
+            let found = starts[from] + text[starts[from]..].find(&joined(wanted, *trim))?;
+            starts.binary_search(&found).ok()
+        })
+    }
 }
 
 #[cfg(test)]
