@@ -40,15 +40,16 @@ pub fn involved(
     };
 
     let changed: HashSet<&str> = comparison.changes.iter().map(|file| file.path.as_str()).collect();
-    let retired = newly_retired(before, graph);
+    let retired = HashSet::<NodeId>::from_iter(newly_retired(before, graph));
     retired.iter().for_each(|record| note(*record, Involvement::Retired, None));
     let mut reviews = Vec::new();
     for (record, earlier) in graph.decisions().zip(match_records(before, graph)) {
         let (old, new) = (earlier.map(|old| &*before.records[old]), &graph.records[record]);
         if changed.contains(RECORDS_FILE) && old.is_none_or(|old| old.beside != new.beside) {
-            let is_new =
-                |entry: &&Reviewed| old.is_none_or(|old| old.reviewed.iter().all(|had| had.key != entry.key));
-            let added = Vec::from_iter(new.reviewed.iter().filter(is_new).map(|entry| entry.review.clone()));
+            let had =
+                HashSet::<u64>::from_iter(old.iter().flat_map(|old| &old.reviewed).map(|entry| entry.key));
+            let added = new.reviewed.iter().filter(|entry| !had.contains(&entry.key));
+            let added = Vec::from_iter(added.map(|entry| entry.review.clone()));
             if !added.is_empty() {
                 note(record, Involvement::Reviewed, Some(RECORDS_FILE));
                 reviews.push((record, added));
@@ -119,9 +120,12 @@ pub fn involved(
             below.for_each(|file| note(record, Involvement::Named, Some(file)));
         }
     }
-    for (record, cited) in found.iter_mut().filter(|(_, decision)| decision.how.contains(&Involvement::Cited))
+    let cited = found.iter_mut().filter(|(_, decision)| decision.how.contains(&Involvement::Cited));
+    let (records, cited): (Vec<NodeId>, Vec<_>) = cited.map(|(record, decision)| (*record, decision)).unzip();
+    for (decision, amended) in
+        cited.into_iter().zip(relevance::amendments(graph, &comparison.after.files, &records)?)
     {
-        cited.amended = relevance::amendments(graph, &comparison.after.files, *record)?;
+        decision.amended = amended;
     }
     for (record, added) in reviews {
         found.entry(record).and_modify(|decision| decision.reviewed = added);

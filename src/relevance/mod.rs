@@ -88,7 +88,7 @@ pub fn relevant(library: &Library<'_>, touched: &[Touched], skipped: &[NodeId]) 
             } else {
                 Vec::new()
             },
-            amended: amendments(graph, library.files, node)?,
+            amended: amendments(graph, library.files, &[node])?.remove(0),
             is_cited_by_change: files
                 .iter()
                 .flat_map(|file| &file.cited)

@@ -8,7 +8,7 @@ use super::memory::Memory;
 use super::place::{WorkTree, real_path, root_of};
 use super::unconcerned::Unconcerned;
 use crate::engine::{LoadedRepo, Options};
-use crate::model::NodeId;
+use crate::model::{Amendment, NodeId};
 use crate::relevance;
 use crate::util::error::Result;
 
@@ -40,8 +40,13 @@ pub fn brief(options: &Options, event: &Event, files: &[PathBuf]) -> Result<Repl
     }
     let mut briefing = Briefing::default();
     for path in paths {
-        for record in loaded.graph.decisions().filter(|record| loaded.graph.records[*record].path == path) {
-            briefing.items.extend(warning(&loaded, record)?);
+        let records = Vec::from_iter(
+            loaded.graph.decisions().filter(|record| loaded.graph.records[*record].path == path),
+        );
+        for (record, amendments) in
+            records.iter().zip(relevance::amendments(&loaded.graph, loaded.snapshot(), &records)?)
+        {
+            briefing.items.extend(warning(&loaded, *record, &amendments)?);
         }
         if relevance::may_concern(&loaded.graph, loaded.config(), &path) {
             briefing.items.extend(loaded.relevant_to_reader(&path)?.iter().map(Item::rule));
@@ -53,12 +58,12 @@ pub fn brief(options: &Options, event: &Event, files: &[PathBuf]) -> Result<Repl
     Ok(super::brief(Memory::with(&tree.engine, event.session.as_deref(), |memory| memory.tell(briefing))))
 }
 
-fn warning(loaded: &LoadedRepo<'_>, record: NodeId) -> Result<Option<Item>> {
+fn warning(loaded: &LoadedRepo<'_>, record: NodeId, amendments: &[Amendment]) -> Result<Option<Item>> {
     let graph = &loaded.graph;
     // Drift costs a reading of the history, and matters only for a record that still holds.
     let status =
         if graph.verdict(record).is_approved() { loaded.status_of(record)? } else { graph.status(record) };
     let successors = graph.stale(record).map_or(&[][..], |stale| graph.live_successors(stale.cause));
     let successors = Vec::from_iter(successors.iter().map(|next| graph.status(*next)));
-    Ok(Item::warning(&status, &successors, &relevance::amendments(graph, loaded.snapshot(), record)?))
+    Ok(Item::warning(&status, &successors, amendments))
 }
