@@ -7,7 +7,6 @@ use super::loader::Loader;
 use super::scanning;
 use crate::graph::{Graph, match_records, newly_retired};
 use crate::model::{InvolvedDecision, Involvement, NodeId, RECORDS_FILE, Standing, Via};
-use crate::records::beside::Reviewed;
 use crate::records::mentions::LIKELY;
 use crate::records::path_index::PathIndex;
 use crate::relevance;

@@ -54,12 +54,14 @@ pub fn suggest_rules(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Sug
         },
     );
     // What a record removes from its predecessor is proposed even while the code still has it.
+    let mut old_ways = HashSet::new();
+    for (old, own) in graph.decisions().zip(&rulings) {
+        for successor in &graph.nodes[old].successors {
+            old_ways.extend(own.parts.iter().map(|part| (*successor, part.name.key())));
+        }
+    }
     let is_old_way = |found: &RuledOut| {
-        let mut predecessors =
-            graph.decisions().filter(|old| graph.nodes[*old].successors.contains(&found.record()));
-        found.ruling.verb == Verb::Removes
-            && predecessors
-                .any(|old| rulings[old].parts.iter().any(|part| part.name.key() == found.ruling.name.key()))
+        found.ruling.verb == Verb::Removes && old_ways.contains(&(found.record(), found.ruling.name.key()))
     };
     let (mut counts, mut seen) = (HashMap::<NodeId, usize>::new(), HashSet::new());
     let mut kept = Vec::new();

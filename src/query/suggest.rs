@@ -25,6 +25,8 @@ struct Suggester<'a> {
     index: PathIndex<'a>,
     inventory: Inventory,
     evaluator: Evaluator<'a>,
+    /// The records that take over a predecessor's scope.
+    heirs: HashSet<NodeId>,
 }
 
 /// Proposes links between records, and never one that would close a cycle.
@@ -41,11 +43,13 @@ pub fn suggest(loaded: &LoadedRepo<'_>, only: &[NodeId]) -> Result<Vec<Suggestio
     let evaluator = loaded.evaluator(&commits);
     let files = loaded.snapshot().all_paths()?;
     let mut linker = Linker::new(graph);
+    let scoped = graph.decisions().filter(|record| !graph.records[*record].governs.is_empty());
     let suggester = Suggester {
         graph,
         index: PathIndex::new(files.iter().map(String::as_str)),
         inventory: Inventory::read(&evaluator)?,
         evaluator,
+        heirs: scoped.flat_map(|older| graph.nodes[older].successors.iter().copied()).collect(),
     };
     let records: Vec<NodeId> = graph
         .decisions()
@@ -231,10 +235,7 @@ impl Suggester<'_> {
             !data.governs.is_empty()
                 || !data.forbids.is_empty()
                 || !data.problems.is_empty()
-                || self.graph.decisions().any(|older| {
-                    self.graph.nodes[older].successors.contains(&record)
-                        && !self.graph.records[older].governs.is_empty()
-                })
+                || self.heirs.contains(&record)
         };
         // A scope reaches every file of the folder, so a few citations among many files are not enough.
         let cites = |folder: &str| {

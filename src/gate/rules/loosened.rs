@@ -1,6 +1,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use crate::gate::context::Context;
 use crate::gate::reviews::idle_reviews;
 use crate::gate::{Change, Scanned};
@@ -168,7 +170,8 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     if Arc::ptr_eq(earlier, record) || !was.in_force() || !is.in_force() {
         return None;
     }
-    let is_new = |pattern: &&Located<String>| !earlier.governs.iter().any(|had| had.value == pattern.value);
+    let old_scope = HashSet::<&String>::from_iter(earlier.governs.iter().map(|had| &had.value));
+    let is_new = |pattern: &&Located<String>| !old_scope.contains(&pattern.value);
     let forbade_everywhere = !earlier.forbids.is_empty() && before.forbids_everywhere(old);
     if let Some(pattern) = record
         .governs
@@ -178,15 +181,18 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     {
         return Some(format!("narrows {id} with {}", pattern.value));
     }
+    let mut old_rules: HashMap<_, Vec<&Ban>> = HashMap::new();
+    for had in &earlier.forbids {
+        old_rules.entry((had.value.kind, &had.value.name)).or_default().push(&had.value);
+    }
+    let rules = HashSet::<&Ban>::from_iter(record.forbids.iter().map(|own| &own.value));
     let narrows = |ban: &&Located<Ban>| {
-        let mut same =
-            earlier.forbids.iter().map(|had| &had.value).filter(|had| had.is_about(&ban.value)).peekable();
         let is_narrower = |had: &Ban| {
             ban.value.except.iter().any(|pattern| !had.except.contains(pattern))
                 || (had.within.is_empty() && !ban.value.within.is_empty())
         };
-        let is_kept = |had: &Ban| record.forbids.iter().any(|own| own.value == *had);
-        same.peek().is_some() && same.all(|had| is_narrower(had) && !is_kept(had))
+        let same = old_rules.get(&(ban.value.kind, &ban.value.name));
+        same.is_some_and(|same| same.iter().all(|had| is_narrower(had) && !rules.contains(had)))
     };
     if let Some(ban) = record.forbids.iter().find(narrows) {
         return Some(format!("narrows a rule of {id} to {}", ban.value));
@@ -207,9 +213,8 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
         ("forbids", |record| record.forbids.iter().map(|ban| ban.value.to_string()).collect()),
     ];
     lists.into_iter().find_map(|(key, values)| {
-        let (had, has) = (values(earlier), values(record));
-        let dropped: Vec<&str> =
-            had.iter().filter(|value| !has.contains(value)).map(String::as_str).collect();
+        let [had, has] = [earlier, record].map(|record| IndexSet::<String>::from_iter(values(record)));
+        let dropped: Vec<&str> = had.difference(&has).map(String::as_str).collect();
         // Resting on the successor of what was dropped is a revalidation, even if the link was there already.
         let follows = |text: &&str| {
             let successors = after
@@ -222,7 +227,7 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
                     .into_iter()
                     .any(|successor| after.nodes[new].links.iter().any(|link| link.to == *successor))
         };
-        let is_replaced = has.iter().any(|value| !had.contains(value)) || dropped.iter().all(follows);
+        let is_replaced = !has.is_subset(&had) || dropped.iter().all(follows);
         (!is_replaced).then(|| format!("drops {} from `{key}` of {id}", list(&dropped, 4)))
     })
 }
@@ -255,11 +260,12 @@ fn swaps(
         let Some(new) = later[old].filter(|new| after.standing(*new).in_force()) else { continue };
         let (id, has) = (before.id(old), now.remove(&new).unwrap_or_default());
         for (key, (had, has)) in ["governs", "forbids"].into_iter().zip(had.iter().zip(&has)) {
-            let [old_values, new_values] =
-                [had, has].map(|held| Vec::from_iter(held.iter().map(|(_, pattern)| pattern)));
-            let is_new_exception =
-                |value: &&&String| key == "governs" && value.starts_with('!') && !old_values.contains(value);
-            let act = match old_values.iter().find(|value| !new_values.contains(value)) {
+            let [old_values, new_values] = [had, has]
+                .map(|held| IndexSet::<&String>::from_iter(held.iter().map(|(_, pattern)| pattern)));
+            let is_new_exception = |value: &&&String| {
+                key == "governs" && value.starts_with('!') && !old_values.contains(**value)
+            };
+            let act = match old_values.difference(&new_values).next() {
                 Some(dropped) => Some(format!("swaps {dropped} under `{key}` of {id} for another pattern")),
                 None => {
                     new_values.iter().find(is_new_exception).map(|added| format!("narrows {id} with {added}"))

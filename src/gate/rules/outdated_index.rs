@@ -1,6 +1,6 @@
 //! The list of records that a page keeps between `<!-- cavdax:index -->` and `<!-- /cavdax:index -->`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use pulldown_cmark::{Event, Parser};
 
@@ -13,7 +13,7 @@ use crate::records::document::Format;
 use crate::records::number_space;
 use crate::util::encoding::decode_lines;
 use crate::util::error::Result;
-use crate::util::text::{ancestors, escape_markdown, is_markup, is_within, link_target, parent};
+use crate::util::text::{ancestors, escape_markdown, is_markup, link_target, parent};
 
 pub static RULE: Rule = Rule {
     name: "outdated-index",
@@ -37,9 +37,8 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     if !outdated.is_empty() && !context.is_whole_tree() {
         // A list that was as far behind already is not this change's doing.
         let earlier = find(change.before, change.files_before)?;
-        outdated.retain(|index| {
-            !earlier.iter().any(|old| (&old.file, &old.expected) == (&index.file, &index.expected))
-        });
+        let earlier: HashSet<_> = earlier.iter().map(|old| (&old.file, &old.expected)).collect();
+        outdated.retain(|index| !earlier.contains(&(&index.file, &index.expected)));
     }
     let finding = |index: &OutdatedIndex| Finding {
         decision: Some(index.file.clone()),
@@ -55,19 +54,22 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
 
 /// Looks in the Markdown files beside the records and in the folders above them.
 pub fn find(graph: &Graph, snapshot: &dyn Snapshot) -> Result<Vec<OutdatedIndex>> {
-    let folders: HashSet<&str> = graph.records.iter().flat_map(|record| ancestors(&record.path)).collect();
+    let mut below: HashMap<&str, Vec<NodeId>> = HashMap::new();
+    for (node, record) in graph.decisions().zip(&graph.records) {
+        ancestors(&record.path).for_each(|folder| below.entry(folder).or_default().push(node));
+    }
     let records: HashSet<&str> = graph.records.iter().map(|record| record.path.as_str()).collect();
     let may_list = |path: &&str| {
         is_markup(path)
             && Format::of(path) == Format::Markdown
-            && folders.contains(parent(path))
+            && below.contains_key(parent(path))
             && !records.contains(path)
     };
     let mut found = Vec::new();
     for path in snapshot.indexed_paths().into_iter().filter(may_list) {
         // A page that is too large to be an index is no reason to stop the check.
         let text = snapshot.read(path, PAGE_LIMIT).ok().flatten().map(decode_lines).unwrap_or_default();
-        found.extend(compare(graph, path, &text));
+        found.extend(compare(graph, &below[parent(path)], path, &text));
     }
     Ok(found)
 }
@@ -83,12 +85,12 @@ pub struct OutdatedIndex {
 }
 
 /// `None` for a page with no list, or with the right one.
-fn compare(graph: &Graph, path: &str, text: &str) -> Option<OutdatedIndex> {
+fn compare(graph: &Graph, records: &[NodeId], path: &str, text: &str) -> Option<OutdatedIndex> {
     let (opening, closing) = markers(text)?;
     let line = 1 + text[..opening].matches('\n').count() as u32;
     let between = text[opening..closing].rsplit_once('\n')?.0;
     let listed: Vec<&str> = between.split('\n').skip(1).map(str::trim).collect();
-    let expected = index_lines(graph, path);
+    let expected = index_lines(graph, records, path);
     // A formatter may wrap the lines, or change the bullets and what is escaped.
     let words = |text: String| {
         text.split_whitespace()
@@ -104,13 +106,9 @@ fn compare(graph: &Graph, path: &str, text: &str) -> Option<OutdatedIndex> {
 }
 
 /// The records at or below the page's folder.
-fn index_lines(graph: &Graph, page: &str) -> Vec<String> {
-    let mut records: Vec<NodeId> = graph
-        .decisions()
-        .filter(|record| {
-            graph.records[*record].fingerprint != 0 && is_within(&graph.records[*record].path, parent(page))
-        })
-        .collect();
+fn index_lines(graph: &Graph, records: &[NodeId], page: &str) -> Vec<String> {
+    let mut records =
+        Vec::from_iter(records.iter().copied().filter(|record| graph.records[*record].fingerprint != 0));
     records.sort_by_cached_key(|record| {
         (number_space(&graph.records[*record].path), sort_key(graph.id(*record)))
     });

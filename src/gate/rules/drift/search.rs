@@ -1,7 +1,7 @@
 //! Finds what records in force rest on by their own words, and is gone. It changes no verdict.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,25 @@ type LostSymbols<'a> = HashMap<(usize, &'a str), LostSymbol>;
 /// For each record, the same one before the change. Empty for a history.
 pub type Earlier = [Option<NodeId>];
 
+/// The records that one record knows of.
+struct Known {
+    /// As premises.
+    declared: HashSet<NodeId>,
+    /// In any way, itself included.
+    named: HashSet<NodeId>,
+}
+
+impl Known {
+    fn by(graph: &Graph, record: NodeId, mentions: &Mentions) -> Self {
+        let node = &graph.nodes[record];
+        let declared = HashSet::from_iter(node.links.iter().filter_map(|link| graph.record_of(link.to)));
+        let in_text =
+            mentions.named_records.iter().filter_map(|reference| graph.only_record(reference, record));
+        let named = in_text.chain(declared.iter().chain(&node.amended_by).copied()).chain([record]).collect();
+        Self { declared, named }
+    }
+}
+
 impl<'a> DriftSearch<'a> {
     pub fn run(&self) -> Result<Drifts> {
         let graph = self.graph;
@@ -97,7 +116,8 @@ impl<'a> DriftSearch<'a> {
                 found.extend(module);
             }
             let others = mentions.records.iter().filter(|mention| mention.strength >= LIKELY);
-            found.extend(others.filter_map(|mention| self.record(record, mention, since, &earlier)));
+            let known = OnceCell::new();
+            found.extend(others.filter_map(|mention| self.record(record, mention, since, &earlier, &known)));
             found.retain(|found| !is_declared(&graph.records[record], &found.drift.cause));
             clearing.settle(record, found, &mut drifts)?;
         }
@@ -174,24 +194,16 @@ impl<'a> DriftSearch<'a> {
         mention: &Mention<Reference>,
         since: usize,
         earlier: &Earlier,
+        known: &OnceCell<Known>,
     ) -> Option<Found> {
         let graph = self.graph;
         let other = graph
             .only_record(&mention.named, record)
             .filter(|other| matches!(graph.standing(*other), Standing::Superseded | Standing::Deprecated))
             .filter(|other| graph.may_rest_on(record, *other))?;
-        let successors = graph.all_successors(other);
-        let named = self.mentions[record]
-            .named_records
-            .iter()
-            .filter_map(|reference| graph.only_record(reference, record));
-        let declared = || graph.nodes[record].links.iter().filter_map(|link| graph.record_of(link.to));
-        let knows = named
-            .chain(declared())
-            .chain([record])
-            .chain(graph.nodes[record].amended_by.iter().copied())
-            .any(|named| successors.contains(&named));
-        if knows || declared().any(|ground| ground == other) {
+        let Known { declared, named } =
+            known.get_or_init(|| Known::by(graph, record, &self.mentions[record]));
+        if declared.contains(&other) || graph.all_successors(other).iter().any(|next| named.contains(next)) {
             return None;
         }
         let step = match (self.period, graph.nodes[other].successors.first()) {
