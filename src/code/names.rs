@@ -44,6 +44,16 @@ pub fn occurrences<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usi
     memchr::memmem::find_iter(text.as_bytes(), name).filter(|at| is_whole(text, *at..at + name.len()))
 }
 
+/// The same for many names in one pass, each with its position in `names`. One may be a part of another.
+pub fn occurrences_of_each(text: &str, names: &[&str]) -> Vec<(usize, Range<usize>)> {
+    let searcher = (!names.is_empty()).then(|| AhoCorasick::new(names).ok()).flatten();
+    let found = searcher.iter().flat_map(|searcher| searcher.find_overlapping_iter(text));
+    found
+        .filter(|found| is_whole(text, found.range()))
+        .map(|found| (found.pattern().as_usize(), found.range()))
+        .collect()
+}
+
 fn is_whole(text: &str, word: Range<usize>) -> bool {
     !text[..word.start].ends_with(is_in_name) && !text[word.end..].starts_with(is_in_name)
 }

@@ -36,6 +36,7 @@ pub struct SourceFile<'a> {
     project: &'a Project<'a>,
     imports: OnceCell<Vec<Import>>,
     packages: OnceCell<Packages>,
+    places: OnceCell<packages::Places>,
 }
 
 /// A manifest's packages, and the position of the first for the key of each name.
@@ -80,7 +81,7 @@ pub fn is_at(path: &str, place: &str) -> bool {
 
 impl<'a> SourceFile<'a> {
     pub fn new(code: Code<'a>, project: &'a Project<'a>) -> Self {
-        Self { code, project, imports: OnceCell::new(), packages: OnceCell::new() }
+        Self { code, project, imports: OnceCell::new(), packages: OnceCell::new(), places: OnceCell::new() }
     }
 
     pub fn find(&self, name: &Name) -> Option<Trace> {
@@ -97,7 +98,7 @@ impl<'a> SourceFile<'a> {
         Some(Trace {
             kind: BanKind::Package,
             name: package.premise.clone(),
-            span: Some(packages::place_of(package, &self.code)),
+            span: Some(self.places.get_or_init(|| packages::Places::of(&self.code)).find(package)),
         })
     }
 

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::citation::{Cursor, Place};
 use crate::code::imports::{self, Import, Project};
-use crate::code::names::occurrences;
+use crate::code::names::occurrences_of_each;
 use crate::code::{Code, Kind};
 use crate::git::Lines;
 use crate::graph::ForbiddenSet;
@@ -69,14 +69,16 @@ impl Suspects {
             let places = matches(&*rules.regex(rule)?, text, lines);
             found.extend(places.into_iter().map(|place| Breach { rule, place, identity: None }));
         }
-        for &rule in &self.symbols {
-            let (name, mut cursor) = (&rules.get(rule).ban.name, Cursor::new(text));
-            let places = occurrences(text, name).map(|at| cursor.place(at..at + name.len()));
-            let places = places
-                .filter(|place| lines.contains(place.line) && code.kind_at(place.span.start) == Kind::Code);
-            let mut places = Vec::from_iter(places);
-            places.dedup_by_key(|place| place.line);
-            found.extend(places.into_iter().map(|place| Breach { rule, place, identity: None }));
+        let names = Vec::from_iter(self.symbols.iter().map(|rule| rules.get(*rule).ban.name.as_str()));
+        let (mut cursor, mut last_lines) = (Cursor::new(text), vec![0; names.len()]);
+        for (symbol, span) in occurrences_of_each(text, &names) {
+            let place = cursor.place(span);
+            if lines.contains(place.line)
+                && code.kind_at(place.span.start) == Kind::Code
+                && std::mem::replace(&mut last_lines[symbol], place.line) != place.line
+            {
+                found.push(Breach { rule: self.symbols[symbol], place, identity: None });
+            }
         }
         let ends = Vec::from_iter(
             memchr::memchr_iter(b'\n', text.as_bytes()).take_while(|_| !self.imports.is_empty()),

@@ -1,9 +1,11 @@
 //! The packages that one manifest takes from elsewhere, and where it names them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::code::{Code, Kind};
 use crate::premises::packages::Package;
+use crate::util::text::range_in;
 
 /// Empty for a file that is no manifest, and `None` for one that does not parse.
 pub fn declared_in(path: &str, text: &str) -> Option<Vec<Package>> {
@@ -15,18 +17,47 @@ pub fn declared_in(path: &str, text: &str) -> Option<Vec<Package>> {
     Some(packages)
 }
 
-/// The first place outside a comment that has its name, or else the last part of that.
-pub fn place_of(package: &Package, code: &Code<'_>) -> Range<usize> {
-    // Only ASCII changes, so that offsets stay.
-    let text = code.text.to_ascii_lowercase().replace('_', "-");
-    let is_in_name = |c: char| c.is_alphanumeric() || c == '-';
-    let find = |name: String| {
-        let mut spans = text.match_indices(&name).map(|(at, _)| at..at + name.len());
-        spans.find(|span| {
-            !text[..span.start].ends_with(is_in_name)
-                && !text[span.end..].starts_with(is_in_name)
-                && code.kind_at(span.start) != Kind::Comment
+/// Where a manifest names its packages.
+pub struct Places {
+    /// In lower case, and with `-` for `_`. Only ASCII changes, so that offsets stay.
+    text: String,
+    /// The offsets of each word outside comments.
+    words: HashMap<String, Vec<usize>>,
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '-'
+}
+
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|c| !is_in_name(c)).filter(|word| !word.is_empty());
+    words.map(|word| (range_in(text, word).start, word))
+}
+
+impl Places {
+    pub fn of(code: &Code<'_>) -> Self {
+        let text = code.text.to_ascii_lowercase().replace('_', "-");
+        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, word) in words(&text).filter(|(at, _)| code.kind_at(*at) != Kind::Comment) {
+            places.entry(word.to_owned()).or_default().push(at);
+        }
+        Self { text, words: places }
+    }
+
+    /// The first place that has its name, or else the last part of that.
+    pub fn find(&self, package: &Package) -> Range<usize> {
+        package.names().iter().find_map(|name| self.first(name)).unwrap_or_default()
+    }
+
+    fn first(&self, name: &str) -> Option<Range<usize>> {
+        let places =
+            words(name).map(|(within, word)| (within, self.words.get(word).map_or(&[][..], Vec::as_slice)));
+        let (within, rarest) = places.min_by_key(|(_, places)| places.len())?;
+        let starts = rarest.iter().filter_map(|at| at.checked_sub(within));
+        starts.map(|start| start..start + name.len()).find(|span| {
+            self.text.get(span.clone()) == Some(name)
+                && !self.text[..span.start].ends_with(is_in_name)
+                && !self.text[span.end..].starts_with(is_in_name)
         })
-    };
-    package.names().into_iter().find_map(find).unwrap_or_default()
+    }
 }

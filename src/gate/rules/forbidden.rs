@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::code::{Code, imports};
@@ -108,10 +109,11 @@ fn in_manifest(change: &Change<'_>, graph: &Graph, file: &ChangedFile) -> Result
             None => old_hits.extend(rules.packages_in(path, &text)),
         }
     }
-    let (code, mut broken) = (Code::lexed(path, &text), Vec::new());
+    let (places, mut broken) =
+        (LazyCell::new(|| packages::Places::of(&Code::lexed(path, &text))), Vec::new());
     for package in packages::declared_in(path, &text).unwrap_or_default() {
         for rule in rules.against_package(path, &package).into_iter().filter(|rule| old_hits.insert(*rule)) {
-            let place = Cursor::new(&text).place(packages::place_of(&package, &code));
+            let place = Cursor::new(&text).place(places.find(&package));
             let finding = finding(graph, rule).at(path, Some(place.line));
             broken.push((rule, Finding { excerpt: Some(Excerpt::of(&text, &place)), ..finding }));
         }
