@@ -21,10 +21,12 @@ pub struct Edited<'a> {
     /// Empty if the file is gone.
     new: &'a String,
     /// Each old word's offsets, with their lines.
-    places: OnceCell<HashMap<&'a str, Vec<(usize, &'a str)>, RandomState>>,
+    places: OnceCell<Index<&'a str, (usize, &'a str)>>,
     /// The words that the old version lacks, each with its line, by the rest of that line.
-    newcomers: OnceCell<HashMap<u64, Vec<(&'a str, &'a str)>, RandomState>>,
+    newcomers: OnceCell<Index<u64, (&'a str, &'a str)>>,
 }
+
+type Index<K, V> = HashMap<K, Vec<V>, RandomState>;
 
 /// Reads the files that a step adds.
 type Added<'f, 'a> = &'f dyn Fn() -> &'a [String];
@@ -40,7 +42,7 @@ impl<'a> Edited<'a> {
 
     fn places_of(&self, name: &str) -> &[(usize, &'a str)] {
         let index = || {
-            let mut places = HashMap::<_, Vec<_>, _>::default();
+            let mut places = Index::default();
             for line in self.old.text.lines().map(str::trim) {
                 let start = range_in(self.old.text, line).start;
                 names(line).for_each(|(at, word)| places.entry(word).or_default().push((start + at, line)));
@@ -63,7 +65,7 @@ impl<'a> Edited<'a> {
         let newcomers = self.newcomers.get_or_init(|| {
             let successors = if self.new.is_empty() { added() } else { std::slice::from_ref(self.new) };
             let lines = successors.iter().flat_map(|next| next.lines()).map(str::trim);
-            let mut newcomers = HashMap::<_, Vec<_>, _>::default();
+            let mut newcomers = Index::default();
             // A longer name makes a longer line.
             for line in lines.filter(|line| line.len() <= 2 * LONGEST_LINE) {
                 for (at, word) in names(line).filter(|(_, word)| self.places_of(word).is_empty()) {
