@@ -118,8 +118,9 @@ impl Passage {
 
     /// For an item of a list, a quote of it with the words that lead in to it, which may be "We will not use:".
     pub fn introduced(&self, quote: &str) -> String {
-        let introduction = self.introduction.iter().map(|words| clip(words, LONGEST_INTRODUCTION) + " … ");
-        introduction.chain([quote.to_owned()]).collect()
+        let Some(introduction) = &self.introduction else { return quote.to_owned() };
+        let introduction = clip(introduction, LONGEST_INTRODUCTION);
+        format!("{} … {}", introduction.trim_end_matches(['…', ' ']), quote.trim_start_matches('…'))
     }
 
     /// The sentence as a reader sees it. Of a long one, the part around `offset`.
