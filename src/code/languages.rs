@@ -1,12 +1,15 @@
 //! How each language writes its comments and strings.
 
-use super::lexer::At::{self, After, AfterSpace, BlockStart, FileStart, LineStart, Value, WordStart};
+use super::interpolation::VARIABLE;
+use super::lexer::At::{
+    self, After, AfterSpace, BlockStart, FileStart, LineStart, PlainAttribute, Value, WordStart,
+};
 use super::lexer::{End, Quote, Rule, Syntax};
 use super::{Kind, is_in_word};
 use crate::util::text::{extension, file_name};
 
 const fn rule(kind: Kind, open: &'static str, end: End) -> Rule {
-    Rule { kind, at: At::Anywhere, open, end }
+    Rule { kind, at: At::Anywhere, open, end, holes: &[] }
 }
 
 const fn line(open: &'static str) -> Rule {
@@ -27,12 +30,12 @@ const fn string(open: &'static str, end: End) -> Rule {
 
 /// A string of one line, with backslash escapes.
 const fn short(quote: &'static str, holes: &'static [&'static str]) -> Rule {
-    string(quote, End::Quote(Quote { close: quote, escape: Some(b'\\'), wraps: false, holes }))
+    string(quote, End::Quote(Quote { close: quote, escape: Some(b'\\'), wraps: false, holes })).holding(holes)
 }
 
 /// The same, of any number of lines.
 const fn long(quote: &'static str, holes: &'static [&'static str]) -> Rule {
-    string(quote, End::Quote(Quote { close: quote, escape: Some(b'\\'), wraps: true, holes }))
+    string(quote, End::Quote(Quote { close: quote, escape: Some(b'\\'), wraps: true, holes })).holding(holes)
 }
 
 const fn escaped(open: &'static str, close: &'static str, escape: u8) -> Rule {
@@ -62,6 +65,10 @@ impl Rule {
         Self { at, ..self }
     }
 
+    const fn holding(self, holes: &'static [&'static str]) -> Self {
+        Self { holes, ..self }
+    }
+
     const fn as_comment(self) -> Self {
         Self { kind: Kind::Comment, ..self }
     }
@@ -78,12 +85,18 @@ const LONG_DOUBLE: Rule = long("\"", &[]);
 const LONG_SINGLE: Rule = long("'", &[]);
 const TRIPLE_DOUBLE: Rule = long("\"\"\"", &[]);
 const TRIPLE_SINGLE: Rule = long("'''", &[]);
+const DOLLAR_DOUBLE: Rule = short("\"", DOLLAR).holding(DOLLAR_OR_NAME);
 const CHARACTER: Rule = string("'", End::Character);
 const REGEX: Rule = string("/", End::Regex).at(Value);
 const HEREDOC: Rule = string("<<", End::Heredoc { may_be_spaced: false });
 const SHELL_HEREDOC: Rule = string("<<", End::Heredoc { may_be_spaced: true });
 const LUA_STRING: Rule = tagged("[", |c| c == '=', "[", ["]", "]"]);
 const DOLLAR: &[&str] = &["${"];
+const DOLLAR_OR_NAME: &[&str] = &["${", VARIABLE];
+const HASH_BRACE: &[&str] = &["#{"];
+const SHELL_CODE: &[&str] = &["$(", "${", VARIABLE];
+const PHP_CODE: &[&str] = &["{$", VARIABLE];
+const TEMPLATE_CODE: &[&str] = &["<%", "{{", "{%", "${", "#{"];
 
 /// Extensions and file names, and their rules.
 #[rustfmt::skip]
@@ -103,14 +116,15 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
         SLASHES, STARS, escaped("@\"", "\"", b'"'), escaped("@$\"", "\"", b'"'), tagged("\"\"\"", |c| c == '"', "", ["\"\"\"", ""]),
         short("\"", &["{"]).at(After("$")), DOUBLE, CHARACTER,
     ]),
-    ("kt kts scala sbt", &[SLASHES, NESTED_STARS, raw("\"\"\"", "\"\"\""), short("\"", DOLLAR), raw("`", "`"), CHARACTER]),
-    ("groovy gradle Jenkinsfile", &[SLASHES, STARS, TRIPLE_DOUBLE, TRIPLE_SINGLE, short("\"", DOLLAR), SINGLE, raw("$/", "/$"), REGEX]),
+    ("kt kts scala sbt", &[SLASHES, NESTED_STARS, raw("\"\"\"", "\"\"\"").holding(DOLLAR_OR_NAME), DOLLAR_DOUBLE, raw("`", "`"), CHARACTER]),
+    ("groovy gradle Jenkinsfile", &[SLASHES, STARS, TRIPLE_DOUBLE.holding(DOLLAR_OR_NAME), TRIPLE_SINGLE, DOLLAR_DOUBLE, SINGLE, raw("$/", "/$"), REGEX]),
     ("swift", &[
-        SLASHES, NESTED_STARS, tagged("#", |c| c == '#', "\"", ["\"#", ""]), raw("#/", "/#"), TRIPLE_DOUBLE, short("\"", &["\\("]),
+        SLASHES, NESTED_STARS, tagged("#", |c| c == '#', "\"", ["\"#", ""]), raw("#/", "/#"),
+        TRIPLE_DOUBLE.holding(&["\\("]), short("\"", &["\\("]),
     ]),
     ("dart", &[
         SLASHES, NESTED_STARS, raw("r'''", "'''"), raw("r\"\"\"", "\"\"\""), raw("r'", "'"), raw("r\"", "\""),
-        TRIPLE_DOUBLE, TRIPLE_SINGLE, short("\"", DOLLAR), short("'", DOLLAR),
+        TRIPLE_DOUBLE.holding(DOLLAR_OR_NAME), TRIPLE_SINGLE.holding(DOLLAR_OR_NAME), DOLLAR_DOUBLE, short("'", DOLLAR).holding(DOLLAR_OR_NAME),
     ]),
     ("zig", &[SLASHES, string("\\\\", End::Line), DOUBLE, CHARACTER]),
     ("json jsonc json5 proto prisma sol", &[SLASHES, STARS, DOUBLE, SINGLE]),
@@ -118,27 +132,33 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
     ("scss less", &[SLASHES.at(AfterSpace), STARS, DOUBLE, SINGLE]),
     ("php", &[
         string("", End::Before("<?")).at(FileStart), string("?>", End::Before("<?")), SLASHES, STARS, code("#["), HASH,
-        Rule { open: "<<<", ..SHELL_HEREDOC }, long("\"", &["{$"]), LONG_SINGLE,
+        Rule { open: "<<<", ..SHELL_HEREDOC }.holding(PHP_CODE), long("\"", &["{$"]).holding(PHP_CODE), LONG_SINGLE,
     ]),
     ("rb rake gemspec Gemfile Rakefile", &[
         HASH, block("=begin", "\n=end").at(LineStart), string("__END__", End::Before("\0")).at(LineStart), code("$'"), code("$\""),
-        HEREDOC, long("\"", &["#{"]), LONG_SINGLE, long("`", &[]), string("%", End::Delimited).at(WordStart), REGEX,
+        HEREDOC.holding(HASH_BRACE), long("\"", HASH_BRACE), LONG_SINGLE, long("`", &[]).holding(HASH_BRACE),
+        string("%", End::Delimited).at(WordStart).holding(HASH_BRACE), REGEX.holding(HASH_BRACE),
     ]),
     ("pl pm", &[
-        SPACED_HASH, block("\n=", "\n=cut"), HEREDOC, LONG_DOUBLE, LONG_SINGLE.at(WordStart), string("q", End::Delimited).at(AfterSpace), REGEX,
+        SPACED_HASH, block("\n=", "\n=cut"), HEREDOC.holding(DOLLAR_OR_NAME), LONG_DOUBLE.holding(DOLLAR_OR_NAME),
+        LONG_SINGLE.at(WordStart), string("q", End::Delimited).at(AfterSpace), REGEX,
     ]),
-    ("ex exs", &[HASH, TRIPLE_DOUBLE, TRIPLE_SINGLE, long("\"", &["#{"]), LONG_SINGLE, string("~", End::Delimited)]),
+    ("ex exs", &[HASH, TRIPLE_DOUBLE.holding(HASH_BRACE), TRIPLE_SINGLE, long("\"", HASH_BRACE), LONG_SINGLE, string("~", End::Delimited)]),
     ("sh bash zsh ksh bats", &[
-        SPACED_HASH, code("<<<"), SHELL_HEREDOC, long("\"", &["$(", "${"]), escaped("$'", "'", b'\\'), raw("'", "'"),
+        SPACED_HASH, code("<<<"), SHELL_HEREDOC.holding(SHELL_CODE), long("\"", &["$(", "${"]).holding(SHELL_CODE),
+        escaped("$'", "'", b'\\'), raw("'", "'"),
     ]),
-    ("ps1 psm1", &[block("<#", "#>"), SPACED_HASH, raw("@\"", "\n\"@"), raw("@'", "\n'@"), escaped("\"", "\"", b'`'), raw("'", "'")]),
+    ("ps1 psm1", &[
+        block("<#", "#>"), SPACED_HASH, raw("@\"", "\n\"@").holding(SHELL_CODE), raw("@'", "\n'@"),
+        escaped("\"", "\"", b'`').holding(SHELL_CODE), raw("'", "'"),
+    ]),
     ("r", &[HASH, LONG_DOUBLE, LONG_SINGLE]),
     ("lua", &[tagged("--[", |c| c == '=', "[", ["]", "]"]).as_comment(), line("--"), LUA_STRING, DOUBLE, SINGLE]),
     ("hs elm", &[line("--"), nested("{-", "-}"), TRIPLE_DOUBLE, DOUBLE, CHARACTER]),
     ("clj cljs cljc edn", &[code("\\;"), line(";"), LONG_DOUBLE]),
     ("sql", &[line("--"), STARS, escaped("'", "'", b'\''), escaped("\"", "\"", b'"'), tagged("$", is_tag, "$", ["$", "$"])]),
-    ("tf tfvars hcl", &[HASH, SLASHES, STARS, HEREDOC, short("\"", DOLLAR)]),
-    ("nix", &[HASH, STARS, raw("''", "''"), long("\"", DOLLAR)]),
+    ("tf tfvars hcl", &[HASH, SLASHES, STARS, HEREDOC.holding(DOLLAR), short("\"", DOLLAR)]),
+    ("nix", &[HASH, STARS, raw("''", "''").holding(DOLLAR), long("\"", DOLLAR)]),
     ("graphql gql", &[HASH, TRIPLE_DOUBLE, DOUBLE]),
     ("toml", &[HASH, TRIPLE_DOUBLE, raw("'''", "'''"), DOUBLE, raw("'", "'")]),
     ("yml yaml", &[
@@ -153,7 +173,8 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
     ("Dockerfile Containerfile dockerfile gitignore dockerignore gitattributes", &[HASH.at(LineStart), SHELL_HEREDOC]),
     ("xml fxml csproj props xaml", &[block("<!--", "-->"), raw("<![CDATA[", "]]>"), raw("\"", "\"").at(After("="))]),
     ("html htm vue svelte", &[
-        block("<!--", "-->"), block("{# ", "#}"), block("{#-", "#}"), raw("\"", "\"").at(After("=")), raw("<textarea", "</textarea>"),
+        block("<!--", "-->"), block("{# ", "#}"), block("{#-", "#}"), raw("<textarea", "</textarea>"),
+        raw("\"", "\"").at(PlainAttribute).holding(&["<%", "{"]),
         rule(Kind::Code, "<script", End::Embedded("</script", ".js")), rule(Kind::Code, "<style", End::Embedded("</style", ".scss")),
     ]),
 ];
@@ -161,9 +182,10 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
 /// What most languages do. No rule reaches past its line, so a wrong guess does not spread.
 #[rustfmt::skip]
 pub const UNKNOWN: Syntax = Syntax { is_guess: true, rules: &[
-    SLASHES, SPACED_HASH, line("/*").at(LineStart), line("*").at(LineStart), line("--").at(LineStart), line(";").at(LineStart),
+    SLASHES, code("#{"), SPACED_HASH, line("/*").at(LineStart), line("*").at(LineStart), line("--").at(LineStart), line(";").at(LineStart),
     line("%").at(LineStart), line("<!--").at(LineStart), line("{#").at(LineStart), line("(*").at(LineStart),
-    line("' ").at(LineStart), line("REM ").at(LineStart), DOUBLE, short("`", &[]), SINGLE.at(WordStart),
+    line("' ").at(LineStart), line("REM ").at(LineStart),
+    DOUBLE.holding(TEMPLATE_CODE), short("`", &[]), SINGLE.at(WordStart).holding(&["<%"]),
 ] };
 
 fn is_tag(c: char) -> bool {

@@ -1,8 +1,9 @@
 //! Finds comments and strings by a table of the ways in which a language writes them.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use super::{Code, Kind, Reading, Token, is_in_word, starts_line};
+use super::{Code, Kind, Reading, Token, interpolation, is_in_word, starts_line};
 
 /// How many times over the text may be searched for ends that are not there. It keeps the work linear.
 const MOST_PASSES: usize = 16;
@@ -21,6 +22,8 @@ pub struct Rule {
     pub at: At,
     pub open: &'static str,
     pub end: End,
+    /// What opens code inside it.
+    pub holes: &'static [&'static str],
 }
 
 /// Where an opener counts.
@@ -37,6 +40,8 @@ pub enum At {
     /// At the top of a file, or first on the line below a `:`.
     BlockStart,
     After(&'static str),
+    /// After the `=` of an HTML attribute, other than one such as `onclick` or `:title` that takes code.
+    PlainAttribute,
 }
 
 #[derive(Clone, Copy)]
@@ -97,7 +102,7 @@ pub(super) fn read(syntax: &Syntax, text: &str) -> Reading {
         code_end: 0,
         below: VecDeque::new(),
         budget: MOST_PASSES * text.len(),
-        reading: Reading { tokens: Vec::new(), is_doubtful: syntax.is_guess },
+        reading: Reading { is_doubtful: syntax.is_guess, ..Reading::default() },
     };
     let mut may_open = [false; 256];
     syntax
@@ -121,6 +126,8 @@ pub(super) fn read(syntax: &Syntax, text: &str) -> Reading {
         }
     }
     lexer.reading.is_doubtful |= lexer.budget == 0 && !text.is_empty();
+    // A heredoc's body is read before the rest of its opening line.
+    lexer.reading.interpolated.sort_by_key(|code| code.start);
     lexer.reading
 }
 
@@ -178,14 +185,22 @@ impl Lexer<'_> {
             End::Regex => {
                 self.line_ahead(from).and_then(|end| regex_length(&text[from..end])).map(|n| (0, n, 1))
             }
-            End::Heredoc { may_be_spaced } => return self.open_heredoc(from, may_be_spaced).is_some(),
+            End::Heredoc { may_be_spaced } => return self.open_heredoc(from, may_be_spaced, rule).is_some(),
             End::Indented => return self.open_indented(from).is_some(),
             End::Embedded(close, name) => return self.embed(from + until(close), name),
         };
         let Some((opener, inside, closer)) = lengths else { return false };
         let inside = from + opener..from + opener + inside;
+        self.find_code_in(inside.clone(), rule);
         self.push(Token::new(rule.kind, start - self.prefix_length(rule)..inside.end + closer, inside));
         true
+    }
+
+    fn find_code_in(&mut self, string: Range<usize>, rule: &Rule) {
+        if !rule.holes.is_empty() {
+            let found = interpolation::code_in(&self.text[string.clone()], rule.holes);
+            self.reading.interpolated.extend(found.iter().map(|code| moved(code, string.start)));
+        }
     }
 
     fn is_at(&self, at: At) -> bool {
@@ -208,6 +223,11 @@ impl Lexer<'_> {
             }
             At::BlockStart => starts_line(before) && (code.is_empty() || code.ends_with(':')),
             At::After(sign) => before.ends_with(sign),
+            At::PlainAttribute => before.strip_suffix('=').is_some_and(|tag| {
+                const BINDINGS: &[&str] = &["on", ":", "@", "v-", "x-", "(", "[", "*"];
+                let name = tag.rsplit(|c: char| c.is_whitespace() || c == '"').next().unwrap_or_default();
+                !BINDINGS.iter().any(|start| name.starts_with(start))
+            }),
         }
     }
 
@@ -243,7 +263,7 @@ impl Lexer<'_> {
         Some(from + length)
     }
 
-    fn open_heredoc(&mut self, from: usize, may_be_spaced: bool) -> Option<()> {
+    fn open_heredoc(&mut self, from: usize, may_be_spaced: bool, rule: &Rule) -> Option<()> {
         let text = self.text;
         let quoted = text[from..].trim_start_matches(|c| c == '-' || c == '~' || (may_be_spaced && c == ' '));
         let rest = quoted.strip_prefix(['\'', '"', '\\']).unwrap_or(quoted);
@@ -264,6 +284,9 @@ impl Lexer<'_> {
         }
         let end = line.end - text[line].trim_start().len() + word.len();
         self.below.push_back(Token::bare(Kind::String, start..end));
+        if !quoted.starts_with(['\'', '\\']) {
+            self.find_code_in(start..end, rule);
+        }
         self.at = text.len() - after.len()
             + usize::from(rest.len() < quoted.len() && after.starts_with(['\'', '"']));
         Some(())
@@ -299,14 +322,18 @@ impl Lexer<'_> {
     fn embed(&mut self, end: usize, name: &str) -> bool {
         let start = self.text[self.at..end].find('>').map_or(end, |tag| self.at + tag + 1);
         let inner = Code::lexed(name, &self.text[start..end]);
-        let moved = |span: &std::ops::Range<usize>| start + span.start..start + span.end;
         for token in inner.comments_and_strings() {
-            self.push(Token::new(token.kind, moved(&token.span), moved(&token.inside)));
+            self.push(Token::new(token.kind, moved(&token.span, start), moved(&token.inside, start)));
         }
+        self.reading.interpolated.extend(inner.reading().interpolated.iter().map(|code| moved(code, start)));
         self.reading.is_doubtful |= inner.is_doubtful();
         self.at = end;
         true
     }
+}
+
+fn moved(span: &Range<usize>, by: usize) -> Range<usize> {
+    by + span.start..by + span.end
 }
 
 /// The length of a string's inside, or how far it runs if it is never closed.

@@ -2,6 +2,7 @@
 
 mod directives;
 pub mod imports;
+mod interpolation;
 mod languages;
 mod lexer;
 pub mod names;
@@ -52,6 +53,8 @@ impl Token {
 #[derive(Default)]
 struct Reading {
     tokens: Vec<Token>,
+    /// The code inside those strings. A syntax tree has none, since it cuts a string into pieces.
+    interpolated: Vec<Range<usize>>,
     is_doubtful: bool,
 }
 
@@ -127,6 +130,13 @@ impl<'a> Code<'a> {
 
     pub fn kind_at(&self, offset: usize) -> Kind {
         self.around(offset).map_or(Kind::Code, |token| token.kind)
+    }
+
+    /// Whether this byte is code, also if a string holds that code.
+    pub fn is_run_at(&self, offset: usize) -> bool {
+        let inner = &self.reading().interpolated;
+        let next = inner.get(inner.partition_point(|code| code.end <= offset));
+        self.around(offset).is_none() || next.is_some_and(|code| code.start <= offset)
     }
 
     /// Whether the line that starts here is a comment from its first character on.

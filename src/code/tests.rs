@@ -65,6 +65,31 @@ fn each_word_has_its_kind() {
 }
 
 #[test]
+fn code_inside_a_string_is_run() {
+    for (path, text) in [
+        ("a.rb", "puts \"str #{go('str') { go }} str \\#{str}\", '#{str}', %Q(#{go})"),
+        ("a.rb", "f(<<~A, <<~'B', \"#{go}\")\n  str #{go}\nA\n  #{str}\nB\n"),
+        ("a.sh", "echo \"$go str ${go} $(go) \\$str\" '$str'\ncat <<A\n$go str\nA\n"),
+        ("a.kt", "f(\"$go str ${go(\"str\")}\", \"\"\"str $go\"\"\")"),
+        ("a.swift", "f(\"str \\(go(go)) str\")"),
+        ("a.cs", "f($\"str {go} str\", \"{str}\");"),
+        ("a.php", "<?php f(\"{$go->go()} str $go\", '$str');"),
+        ("a.tf", "a = \"str ${go.go} $str\""),
+        ("a.html.erb", "<p title=\"str <%= go %> str\"><%= go \"str\" %></p>"),
+        ("a.haml", "p at #{go}"),
+        ("a.vue", "<p title=\"str\" :a=\"go\" @b=\"go()\"/><script>f(`str ${go}`)</script>"),
+        ("a.svelte", "<p title=\"str {go} str\"/>"),
+    ] {
+        let code = Code::parsed(path, text);
+        for (word, is_run) in [("go", true), ("str", false)] {
+            for (at, _) in text.match_indices(word) {
+                assert_eq!(code.is_run_at(at), is_run, "{path}: {}", &text[at..]);
+            }
+        }
+    }
+}
+
+#[test]
 fn what_cannot_be_read_is_doubtful() {
     for (path, text) in
         [("a.unknown", "// a"), ("a.js", "f(( // a"), ("a.sh", "echo 'a\n# b"), ("a.c", "/* a")]

@@ -87,7 +87,7 @@ pub(super) fn read(path: &str, text: &str) -> Option<Reading> {
         }
     }
     tokens.sort_unstable_by_key(|token| token.span.start);
-    Some(Reading { tokens, is_doubtful: false })
+    Some(Reading { tokens, ..Reading::default() })
 }
 
 fn comment(text: &str, span: Range<usize>) -> Token {

@@ -116,7 +116,7 @@ impl<'a> SourceFile<'a> {
 
     fn symbol(&self, Name { text, form }: &Name) -> Option<Trace> {
         let counts = |at: &usize| match (form, self.code.around(*at)) {
-            (Form::Identifier | Form::Call, None) => true,
+            (Form::Identifier | Form::Call, _) if self.code.is_run_at(*at) => true,
             (Form::Identifier, Some(token)) => token.kind == Kind::String,
             (Form::Word, Some(token)) => {
                 token.kind == Kind::String

@@ -4,9 +4,9 @@ use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::citation::{Cursor, Place};
+use crate::code::Code;
 use crate::code::imports::{self, Import, Project};
 use crate::code::names::occurrences_of_each;
-use crate::code::{Code, Kind};
 use crate::git::Lines;
 use crate::graph::ForbiddenSet;
 use crate::model::NodeId;
@@ -74,7 +74,7 @@ impl Suspects {
         for (symbol, span) in occurrences_of_each(text, &names) {
             let place = cursor.place(span);
             if lines.contains(place.line)
-                && code.kind_at(place.span.start) == Kind::Code
+                && code.is_run_at(place.span.start)
                 && std::mem::replace(&mut last_lines[symbol], place.line) != place.line
             {
                 found.push(Breach { rule: self.symbols[symbol], place, identity: None });
