@@ -19,9 +19,9 @@ use crate::util::text::{extension, has_word};
 
 /// Programming languages whose imports are not read. Data, styles and shell scripts import no modules.
 const UNREAD: &[&str] = &[
-    "astro", "c", "cc", "clj", "cljc", "cljs", "cpp", "cxx", "dart", "elm", "erl", "ex", "exs", "fs",
-    "groovy", "h", "hh", "hpp", "hs", "ipynb", "jl", "lua", "m", "ml", "mm", "nim", "pl", "pm", "r", "rb",
-    "scala", "sol", "swift", "vb", "zig",
+    "astro", "c", "cc", "clj", "cljc", "cljs", "cpp", "cxx", "dart", "elm", "erl", "ex", "exs", "fs", "h",
+    "hh", "hpp", "hs", "ipynb", "jl", "lua", "m", "ml", "mm", "nim", "pl", "pm", "r", "rb", "scala", "sol",
+    "vb", "zig",
 ];
 
 /// How a language sets the parts of a module's name apart.
@@ -53,7 +53,8 @@ fn reader(path: &str) -> Option<Reader> {
         "py" | "pyi" => python::read,
         "go" => go::read,
         "rs" => rust::read,
-        "java" | "kt" | "kts" => statements::java,
+        "java" | "kt" | "kts" | "groovy" => statements::java,
+        "swift" => statements::swift,
         "cs" => statements::c_sharp,
         "php" => statements::php,
         "vue" | "svelte" => javascript::read,

@@ -1,13 +1,27 @@
-//! Java, Kotlin, C# and PHP, whose statements give a module's full name.
+//! Java, Kotlin, Groovy, Swift, C# and PHP, whose statements give a module's full name.
 
 use super::{Import, Project, Words};
 
-/// Kotlin's are the same.
+/// Kotlin's and Groovy's are the same.
 pub fn java(words: &mut Words<'_>, _: &str, _: &Project<'_>) -> Vec<Import> {
     let mut imports = Vec::new();
     while let Some(word) = words.advance() {
         if word == "import" && (words.starts_line(word) || words.before(1) == ";") {
             words.eat("static");
+            let path = words.path(".");
+            imports.extend((!path.is_empty()).then(|| Import::plain(words, &path)));
+        }
+    }
+    imports
+}
+
+pub fn swift(words: &mut Words<'_>, _: &str, _: &Project<'_>) -> Vec<Import> {
+    // One of these may say what kind of thing is imported: `import struct Maps.Tile`.
+    const KINDS: &[&str] = &["class", "enum", "func", "let", "protocol", "struct", "typealias", "var"];
+    let mut imports = Vec::new();
+    while let Some(word) = words.advance() {
+        if word == "import" && words.before(1) != "." {
+            KINDS.iter().any(|kind| words.eat(kind));
             let path = words.path(".");
             imports.extend((!path.is_empty()).then(|| Import::plain(words, &path)));
         }

@@ -169,6 +169,14 @@ fn statements() {
         &["import static com.acme.db.Pool.open;", "import com.acme.db.*;"],
         &["import com.acme.*;"],
     );
+    check("A.groovy", "com.acme.db", &["import com.acme.db.Pool"], &["println 'import com.acme.db'"]);
+    let importing = ["import CoreData", "@testable import CoreData", "public import class CoreData.NSEntity"];
+    check(
+        "A.swift",
+        "CoreData",
+        &importing,
+        &["import CoreDataKit", "// import CoreData", "a.import\nCoreData.b()"],
+    );
     check("A.kt", "com.acme.db", &["import a.B\nimport com.acme.db.Pool as P"], &["package com.acme.db"]);
     let importing =
         ["global using Acme.Db;", "using static Acme.Db.Pool;", "using P = global::Acme.Db.Pool<int>;"];
