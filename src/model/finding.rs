@@ -287,6 +287,7 @@ impl Finding {
         match (self.rule.kind, self.severity) {
             (RuleKind::Advisory, Severity::Note) => self.excuse.is_none(),
             (RuleKind::Change | RuleKind::Advisory, Severity::Warning) => true,
+            (RuleKind::Condition, Severity::Warning) => self.excerpt.is_some(),
             _ => false,
         }
     }

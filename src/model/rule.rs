@@ -17,7 +17,8 @@ pub struct Rule {
 pub enum RuleKind {
     /// About what the change brings. Its notes are findings that were excused.
     Change,
-    /// About the state of the repository. A hook shows only its errors, so as not to nag at every commit.
+    /// About the state of the repository. So as not to nag at every commit, a hook shows only its errors, and
+    /// warnings that quote a line of the change.
     Condition,
     /// Inferred, and so a note or off unless the configuration raises it. Its notes are shown.
     Advisory,

@@ -1,13 +1,13 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::code::{Code, imports};
+use crate::code::Code;
 use crate::gate::Change;
 use crate::gate::context::Context;
 use crate::git::ChangedFile;
 use crate::graph::{Forbidden, ForbiddenSet, Graph, Owner};
 use crate::model::{
-    BanKind, Detail, Excerpt, Finding, Grouping, Rule, RuleKind, Severity, Unchecked, Verdict, is_own_file,
+    BanKind, Detail, Excerpt, Finding, Grouping, Rule, RuleKind, Severity, Verdict, is_own_file,
 };
 use crate::premises::packages::Package;
 use crate::scan::citation::Cursor;
@@ -15,7 +15,6 @@ use crate::scan::{HitKind, packages};
 use crate::settings::files;
 use crate::settings::waiver::WAIVER;
 use crate::util::error::Result;
-use crate::util::text::extension;
 
 pub static RULE: Rule = Rule {
     name: "forbidden",
@@ -49,7 +48,7 @@ pub fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
 }
 
 /// The files that the change leaves in place, and that a rule may be about.
-fn files_to_check<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a ChangedFile> {
+pub(super) fn files_to_check<'a>(context: &Context<'a>) -> impl Iterator<Item = &'a ChangedFile> {
     let (change, records) = (context.change, &context.graph.spellings().record_paths);
     change.changed.iter().filter(|file| {
         file.new.is_some()
@@ -82,7 +81,7 @@ fn as_new_file(graph: &Graph, file: &ChangedFile) -> Vec<Broken> {
 }
 
 /// The text of a manifest that may have gained a forbidden package, and the first such rule.
-fn suspect_manifest(
+pub(super) fn suspect_manifest(
     change: &Change<'_>,
     rules: &ForbiddenSet,
     file: &ChangedFile,
@@ -122,7 +121,7 @@ fn in_manifest(change: &Change<'_>, graph: &Graph, file: &ChangedFile) -> Result
 }
 
 /// "ADR-3 forbids importing `moment`".
-fn summary(graph: &Graph, rule: &Forbidden) -> (String, String) {
+pub(super) fn summary(graph: &Graph, rule: &Forbidden) -> (String, String) {
     let id = match &rule.owner {
         Owner::Record { record, .. } => graph.id(*record).to_owned(),
         Owner::Inherited(shared) => shared.id.to_string(),
@@ -169,35 +168,4 @@ fn quotes(context: &Context<'_>, broken: &[Broken]) -> Result<HashMap<usize, Str
     let sentences = positions.into_iter().zip(context.change.repository.sentences_on(&rules)?);
     quotes.extend(sentences.filter_map(|(position, sentence)| Some((position, sentence?))));
     Ok(quotes)
-}
-
-/// The rules that could not be applied, for `unchecked` to report.
-pub(super) fn gaps(context: &Context<'_>) -> Result<Vec<Unchecked>> {
-    let (graph, rules) = (context.graph, context.graph.forbidden());
-    let (mut gaps, mut languages) = (graph.inheritance.gaps.clone(), HashSet::new());
-    for file in files_to_check(context).filter(|file| !rules.is_empty() && file.new != file.old) {
-        let path = &file.path;
-        let mut gap = |rule: usize, why: String, help: &str| {
-            let message = format!("{}, and {why}", summary(graph, rules.get(rule)).0);
-            gaps.push(Unchecked { message, help: help.to_owned(), file: Some(path.clone()), line: None });
-        };
-        if imports::is_unread(path)
-            && files::is_read(path)
-            && let Some(rule) = rules.on_imports_of(path).next()
-            && languages.insert(extension(path))
-        {
-            let why = format!("the imports of .{} files cannot be read", extension(path));
-            gap(
-                rule,
-                why,
-                "for those files, forbid a `symbol` or a regular expression, and leave them out with `except`",
-            );
-        }
-        if let Some((text, rule)) = suspect_manifest(context.change, rules, file)?
-            && packages::declared_in(path, &text).is_none()
-        {
-            gap(rule, format!("{path} does not parse"), "mend the manifest");
-        }
-    }
-    Ok(gaps)
 }
