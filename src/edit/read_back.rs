@@ -159,8 +159,7 @@ impl<'a> Expected<'a> {
     pub fn rename_in_rules(&mut self, node: NodeId, old: &str, new: &str, is_moved: impl Fn(&Ban) -> bool) {
         let renamed = |mut ban: Ban| {
             let is_moved = is_moved(&ban);
-            ban.within
-                .iter_mut()
+            (ban.within.iter_mut().chain(&mut ban.except))
                 .filter(|pattern| is_moved && *pattern == old)
                 .for_each(|pattern| new.clone_into(pattern));
             ban

@@ -1,4 +1,4 @@
-//! Finds the patterns under `governs` and `in` that match no file, for the rules `lapsed-rule` and `unused`.
+//! Finds the patterns under `governs`, `in` and `except` that match no file, for `lapsed-rule` and `unused`.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -11,12 +11,19 @@ use crate::settings::patterns::{self, PatternIndex, Patterns};
 use crate::util::error::Result;
 use crate::util::text::join;
 
+/// The key that a pattern is under.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ScopeKey {
+    Governs,
+    In,
+    Except,
+}
+
 /// A pattern that matches no file.
 pub struct EmptyScope {
     pub record: NodeId,
     pub pattern: Located<String>,
-    /// Whether it is under the `in` of a rule, and not under `governs`.
-    pub is_of_rule: bool,
+    pub key: ScopeKey,
     /// Whether it matched a file that is gone.
     pub has_lapsed: bool,
     /// The pattern for the place that its files moved to.
@@ -27,10 +34,15 @@ impl EmptyScope {
     /// "`src/**`, which ADR-3 governs".
     pub fn describe(&self, graph: &Graph) -> String {
         let (pattern, id) = (&self.pattern.value, graph.id(self.record));
-        match self.is_of_rule {
-            true => format!("`{pattern}`, where a rule of {id} applies"),
-            false => format!("`{pattern}`, which {id} governs"),
+        match self.key {
+            _ if self.is_exception() => format!("`{pattern}`, which {id} leaves out"),
+            ScopeKey::Governs => format!("`{pattern}`, which {id} governs"),
+            ScopeKey::In | ScopeKey::Except => format!("`{pattern}`, where a rule of {id} applies"),
         }
+    }
+
+    fn is_exception(&self) -> bool {
+        self.key == ScopeKey::Except || self.pattern.value.starts_with('!')
     }
 }
 
@@ -41,13 +53,32 @@ pub fn find(
     departures: &Departures,
     only_lapsed: bool,
 ) -> Result<Vec<EmptyScope>> {
-    let of_rules = graph.patterns_of_rules();
-    let all =
-        graph.governing_patterns().map(|own| (own, false)).chain(of_rules.iter().map(|own| (own, true)));
-    let (written, is_of_rule): (Vec<_>, Vec<_>) =
-        all.filter(|((_, pattern), _)| !pattern.value.starts_with('!')).unzip();
-    let alone: Vec<Patterns> =
-        written.iter().map(|(_, pattern)| Patterns::new([pattern.value.as_str()])).collect();
+    let mut found = unmatched(graph, snapshot, departures, only_lapsed)?;
+    // An exception with no files does no harm, unless they moved to where they are now checked.
+    found.retain(|scope| !scope.is_exception() || scope.moved_to.is_some());
+    Ok(found)
+}
+
+/// The record and text of each pattern that matches none of these files.
+pub fn in_files(graph: &Graph, snapshot: &dyn Snapshot) -> Result<HashSet<(NodeId, String)>> {
+    let empty = unmatched(graph, snapshot, &Departures::default(), false)?;
+    Ok(empty.into_iter().map(|scope| (scope.record, scope.pattern.value)).collect())
+}
+
+fn unmatched(
+    graph: &Graph,
+    snapshot: &dyn Snapshot,
+    departures: &Departures,
+    only_lapsed: bool,
+) -> Result<Vec<EmptyScope>> {
+    let within = graph.patterns_of_rules(|ban| &ban.within);
+    let except = graph.patterns_of_rules(|ban| &ban.except);
+    let (written, keys): (Vec<_>, Vec<_>) = (graph.governing_patterns().map(|own| (own, ScopeKey::Governs)))
+        .chain(within.iter().map(|own| (own, ScopeKey::In)))
+        .chain(except.iter().map(|own| (own, ScopeKey::Except)))
+        .unzip();
+    let places = Vec::from_iter(written.iter().map(|(_, pattern)| pattern.value.trim_start_matches('!')));
+    let alone = Vec::from_iter(places.iter().map(|place| Patterns::new([*place])));
     let index = PatternIndex::new(alone.iter());
     let matching = |file: &str| {
         Vec::from_iter(index.candidates(file).into_iter().filter(|position| alone[*position].matches(file)))
@@ -56,10 +87,8 @@ pub fn find(
 
     let mut by_folder: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
     for position in (0..written.len()).filter(|position| !only_lapsed || lapsed.contains(position)) {
-        by_folder
-            .entry(patterns::fixed_folder(written[position].1.value.trim_start_matches("./")))
-            .or_default()
-            .insert(position);
+        let folder = patterns::fixed_folder(places[position].trim_start_matches("./"));
+        by_folder.entry(folder).or_default().insert(position);
     }
     let mut found = Vec::new();
     for (folder, mut unmatched) in by_folder {
@@ -68,21 +97,14 @@ pub fn find(
             unmatched.is_empty()
         })?;
         for position in unmatched {
-            let (record, pattern) = written[position].clone();
-            let fixed =
-                join("", if pattern.value.contains(patterns::WILDCARDS) { folder } else { &pattern.value });
+            let ((record, pattern), place) = (written[position].clone(), places[position]);
+            let fixed = join("", if place.contains(patterns::WILDCARDS) { folder } else { place });
             let moved_to = departures
                 .new_place(&fixed, snapshot)?
                 .map(|place| pattern.value.replacen(&fixed, &place, 1));
-            let (is_of_rule, has_lapsed) = (is_of_rule[position], lapsed.contains(&position));
-            found.push(EmptyScope { record, pattern, is_of_rule, has_lapsed, moved_to });
+            let (key, has_lapsed) = (keys[position], lapsed.contains(&position));
+            found.push(EmptyScope { record, pattern, key, has_lapsed, moved_to });
         }
     }
     Ok(found)
-}
-
-/// The record and text of each pattern that matches none of these files.
-pub fn in_files(graph: &Graph, snapshot: &dyn Snapshot) -> Result<HashSet<(NodeId, String)>> {
-    let empty = find(graph, snapshot, &Departures::default(), false)?;
-    Ok(empty.into_iter().map(|scope| (scope.record, scope.pattern.value)).collect())
 }

@@ -85,11 +85,11 @@ impl Graph {
         self.indexed_scopes().scopes.iter().flat_map(|scope| &scope.written)
     }
 
-    /// The same for the patterns under the `in` of a rule. Each comes once for each file that has it.
-    pub fn patterns_of_rules(&self) -> Vec<(NodeId, Located<String>)> {
+    /// The same for the patterns that `of` takes from each rule. Each comes once for each file that has it.
+    pub fn patterns_of_rules(&self, of: fn(&Ban) -> &[String]) -> Vec<(NodeId, Located<String>)> {
         let rules = self.patterns_in_force().flat_map(|held| held.forbids);
-        let patterns = rules
-            .flat_map(|(record, ban)| ban.value.within.iter().map(move |pattern| (record, ban, pattern)));
+        let patterns =
+            rules.flat_map(|(record, ban)| of(&ban.value).iter().map(move |pattern| (record, ban, pattern)));
         let mut seen = HashSet::new();
         let first = patterns.filter(|(record, ban, pattern)| seen.insert((*record, ban.is_beside, *pattern)));
         first
@@ -99,9 +99,9 @@ impl Graph {
             .collect()
     }
 
-    /// Whether any record has `governs`, or a rule with `in`.
+    /// Whether any record has `governs`, or a rule with `in` or `except`.
     pub fn has_scopes(&self) -> bool {
-        let is_scoped = |ban: &Located<Ban>| !ban.value.within.is_empty();
+        let is_scoped = |ban: &Located<Ban>| !ban.value.within.is_empty() || !ban.value.except.is_empty();
         self.records.iter().any(|record| !record.governs.is_empty() || record.forbids.iter().any(is_scoped))
     }
 

@@ -141,6 +141,28 @@ fn a_table_is_loosened_and_lapses_as_a_pattern_does() {
 }
 
 #[test]
+fn an_exception_follows_its_files() {
+    let repo = Repo::new();
+    let keys =
+        "governs: ['app/**', '!app/gen/**']\nforbids: [{ symbol: CoalFire, except: [app/old/, app/tmp/] }]";
+    repo.record("ADR-1", keys).write("app/old/a.py", "CoalFire()\n").write("app/gen/b.py", "warm()\n");
+    repo.write("app/tmp/c.py", "cool()\n").write("app/d.py", "serve()\n").commit("Decide");
+    assert_eq!(repo.remove("app/tmp/c.py").staged(0).rules(), json!([]));
+    repo.git(&["mv", "app/old", "app/past"]);
+    repo.git(&["mv", "app/gen", "app/made"]);
+    assert_eq!(repo.staged(0).rules(), json!(["lapsed-rule", "lapsed-rule"]));
+    repo.commit("Move");
+
+    repo.run(0, &["fix"]);
+    assert_has(&repo.read("adr/ADR-1.md"), &["'!app/made/**'", "except: [app/past/, app/tmp/]"]);
+    assert_eq!(repo.staged(0).rules(), json!([]));
+    repo.commit("Follow");
+    repo.write("app/past/e.py", "CoalFire()\n").staged(0);
+    repo.write("adr/ADR-1.md", repo.read("adr/ADR-1.md").replace("app/past/", "app/"));
+    repo.staged(0).has(json!({"rule": "loosened", "severity": "warning"}));
+}
+
+#[test]
 fn a_table_works_beside_the_record_and_a_bad_one_is_refused() {
     let repo = Repo::new();
     let beside = |rule: &str| format!("format = 1\n[\"ADR-1\"]\nforbids = [{rule}]\n");

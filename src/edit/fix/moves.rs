@@ -1,12 +1,14 @@
 //! Follows a path that has moved, in a scope, a premise or the baseline.
 
+use std::collections::HashSet;
+
 use super::{Planned, Repairs};
 use crate::edit::read_back::Expected;
 use crate::edit::record::premises::rename;
 use crate::edit::record::rules;
 use crate::edit::splice::Splice;
 use crate::engine::LoadedRepo;
-use crate::gate::empty_scopes::{self, EmptyScope};
+use crate::gate::empty_scopes::{self, EmptyScope, ScopeKey};
 use crate::graph::Link;
 use crate::model::{BASELINE_FILE, Ban, NodeId};
 use crate::records::document::Source;
@@ -18,7 +20,12 @@ use crate::util::text::numbered;
 
 pub(super) fn repair(repairs: &mut Repairs<'_>, loaded: &LoadedRepo<'_>) -> Result<()> {
     let empty = empty_scopes::find(&loaded.graph, loaded.snapshot(), loaded.departures()?, true)?;
-    let (of_rules, of_records) = empty.into_iter().partition(|scope| scope.is_of_rule);
+    let (of_records, mut of_rules): (_, Vec<_>) =
+        empty.into_iter().partition(|scope| scope.key == ScopeKey::Governs);
+    // One edit moves a pattern under both `in` and `except`.
+    let mut seen = HashSet::new();
+    of_rules
+        .retain(|scope| seen.insert((scope.record, scope.pattern.is_beside, scope.pattern.value.clone())));
     scopes(repairs, loaded, of_records)?;
     scopes_of_rules(repairs, loaded, of_rules)?;
     premises(repairs, loaded)?;

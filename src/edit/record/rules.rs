@@ -21,10 +21,14 @@ pub fn add(document: &Document<'_>, record: &Record, new: &[&Ban]) -> Splice {
     entry.map_or_else(|| keys::add(document, "forbids", &list), |entry| keys::set(document, entry, &list))
 }
 
-/// Changes a pattern under the `in` of each rule that has it, and leaves its quotes.
+/// Changes a pattern under the `in` or `except` of each rule that has it, and leaves its quotes.
 pub fn rename(document: &Document<'_>, forbids: &Entry, old: &str, new: &str) -> Vec<Splice> {
     let source = &document.source;
-    let scopes = forbids.value.items().iter().filter_map(|rule| rule.field(&["in"])).flat_map(Value::items);
+    let rules = forbids.value.items().iter();
+    let scopes = rules
+        .flat_map(|rule| [rule.field(&["in"]), rule.field(&["except"])])
+        .flatten()
+        .flat_map(Value::items);
     let written = scopes.flat_map(|scope| patterns::split(source.get(&scope.span).trim_matches(['"', '\''])));
     written
         .filter(|pattern| *pattern == old)

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -5,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::gate::context::Context;
 use crate::gate::reviews::idle_reviews;
-use crate::gate::{Change, Scanned};
+use crate::gate::{Change, Scanned, empty_scopes};
 use crate::graph::{Graph, Held, match_records};
 use crate::model::id::Key;
 use crate::model::{Ban, Finding, Grouping, NodeId, Premise, RECORDS_FILE, Rule, RuleKind, Severity};
@@ -28,7 +29,10 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     if change.is_same_graph {
         return Ok(findings(change, &[], &[]));
     }
-    let loosenings = find(change.before, change.local_after);
+    // If the files cannot be listed, no pattern counts as empty, and the author is warned.
+    let empty = LazyCell::new(|| empty_scopes::in_files(change.before, change.files).unwrap_or_default());
+    let is_empty = |record: NodeId, pattern: &String| empty.contains(&(record, pattern.clone()));
+    let loosenings = find(change.before, change.local_after, &is_empty);
     let mut findings = findings(change, &loosenings, &averted_errors(context, &loosenings)?);
     findings.extend(early_reviews(context)?);
     Ok(findings)
@@ -112,7 +116,10 @@ impl Averted {
     }
 }
 
-fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
+/// Whether a pattern that a record had before the change matches no file after it.
+type IsEmpty<'a> = &'a dyn Fn(NodeId, &String) -> bool;
+
+fn find(before: &Graph, after: &Graph, is_empty: IsEmpty<'_>) -> Vec<Loosening> {
     let mut later = vec![None; before.records.len()];
     let earlier = match_records(before, after);
     for (new, old) in after.decisions().zip(&earlier) {
@@ -132,7 +139,7 @@ fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
                 format!("gives a second record the name {}, so that its table does not apply", table.name);
             return Some(Loosening { before: old, after: Some(new), act, is_incidental: true });
         }
-        let plain = act(before, old, after, later[old]);
+        let plain = act(before, old, after, later[old], is_empty);
         let is_incidental = plain.is_none();
         Some(Loosening {
             before: old,
@@ -155,7 +162,13 @@ fn find(before: &Graph, after: &Graph) -> Vec<Loosening> {
     found
 }
 
-fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Option<String> {
+fn act(
+    before: &Graph,
+    old: NodeId,
+    after: &Graph,
+    new: Option<NodeId>,
+    is_empty: IsEmpty<'_>,
+) -> Option<String> {
     let id = before.id(old);
     let Some(new) = new else { return Some(format!("deletes {id}")) };
     let (was, is) = (before.standing(old), after.standing(new));
@@ -170,16 +183,14 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     if Arc::ptr_eq(earlier, record) || !was.in_force() || !is.in_force() {
         return None;
     }
-    let old_scope = HashSet::<&String>::from_iter(earlier.governs.iter().map(|had| &had.value));
-    let is_new = |pattern: &&Located<String>| !old_scope.contains(&pattern.value);
     let forbade_everywhere = !earlier.forbids.is_empty() && before.forbids_everywhere(old);
-    if let Some(pattern) = record
-        .governs
-        .iter()
-        .filter(is_new)
-        .rfind(|pattern| forbade_everywhere || pattern.value.starts_with('!'))
-    {
-        return Some(format!("narrows {id} with {}", pattern.value));
+    let [had, has] = [earlier, record].map(|record| {
+        let patterns = record.governs.iter().map(|pattern| &pattern.value);
+        IndexSet::from_iter(patterns.filter(|pattern| forbade_everywhere || pattern.starts_with('!')))
+    });
+    let is_empty = |pattern: &String| is_empty(old, pattern);
+    if let Some(pattern) = added_exception(&had, &has, is_empty) {
+        return Some(format!("narrows {id} with {pattern}"));
     }
     let mut old_rules: HashMap<_, Vec<&Ban>> = HashMap::new();
     for had in &earlier.forbids {
@@ -188,7 +199,8 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
     let rules = HashSet::<&Ban>::from_iter(record.forbids.iter().map(|own| &own.value));
     let narrows = |ban: &&Located<Ban>| {
         let is_narrower = |had: &Ban| {
-            ban.value.except.iter().any(|pattern| !had.except.contains(pattern))
+            let [was, is] = [had, &ban.value].map(|rule| IndexSet::from_iter(&rule.except));
+            added_exception(&was, &is, is_empty).is_some()
                 || (had.within.is_empty() && !ban.value.within.is_empty())
         };
         let same = old_rules.get(&(ban.value.kind, &ban.value.name));
@@ -230,6 +242,17 @@ fn act(before: &Graph, old: NodeId, after: &Graph, new: Option<NodeId>) -> Optio
         let is_replaced = !has.is_subset(&had) || dropped.iter().all(follows);
         (!is_replaced).then(|| format!("drops {} from `{key}` of {id}", list(&dropped, 4)))
     })
+}
+
+/// The last new one, unless each only stands in for one whose files have moved away.
+fn added_exception<'a>(
+    had: &IndexSet<&'a String>,
+    has: &IndexSet<&'a String>,
+    is_empty: impl Fn(&String) -> bool,
+) -> Option<&'a String> {
+    let added = Vec::from_iter(has.difference(had).copied());
+    let lapsed = || had.difference(has).filter(|pattern| is_empty(pattern)).count();
+    added.last().copied().filter(|_| added.len() > lapsed())
 }
 
 /// Describes each swap of a pattern of a record in force. The key is the record that was edited: that one, or one
