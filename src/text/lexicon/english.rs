@@ -144,6 +144,7 @@ pub const WORDS: Language = Language {
         simply",
     articles: "the|a|an|any|our|its|all|old|legacy|former|existing|direct|raw|following",
     conjunctions: "and|or|nor|but",
+    item_ends: "as|for|to|directly|anywhere|again",
     places: "in|under|inside|within|from",
     hedges: "if|when|unless|until|yet|would|could|might|today|currently|for now|whether|once|later|\
         necessarily|need|needs|needed|required",

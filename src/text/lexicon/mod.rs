@@ -237,6 +237,8 @@ lists! {
     /// May stand between a verb and the name that is its object.
     articles,
     conjunctions,
+    /// Just after a name, these go on about the verb before it, so the name opens no clause: "or `b` as a dependency".
+    item_ends,
     /// Before the folder that a rule is about.
     places,
     /// Make a sentence a condition, a guess or a matter of time.

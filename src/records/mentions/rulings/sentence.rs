@@ -188,6 +188,7 @@ impl<'a> Sentence<'a> {
         let ends_item = |at: usize| is_mark(self.word(at)) || is_in(&WORDS.conjunctions, self.word(at));
         ends_item(name + 1)
             || is_in(&WORDS.places, self.word(name + 1))
+            || is_in(&WORDS.item_ends, self.word(name + 1))
             || (is_content(self.word(name + 1))
                 && ends_item(name + 2)
                 && self.word(name - name.min(1)) != "and")

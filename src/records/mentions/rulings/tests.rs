@@ -24,6 +24,7 @@ fn the_connective_tells_the_banned_name_from_the_required_one() {
     for (sentence, names) in [
         ("Cooks must use `GasHob`, and never `CoalFire`.", "CoalFire"),
         ("Do not call `poke()`, `stoke_fire` or the `CoalFire` helper.", "CoalFire poke stoke_fire"),
+        ("Never add `coal` or `peat` as a dependency.", "coal peat"),
         ("We don't depend on `left-pad`.", "left-pad"),
         ("The field is `max_heat`, not `heat_cap`.", "heat_cap"),
         ("Use `GasHob` instead of `CoalFire`.", "CoalFire"),
