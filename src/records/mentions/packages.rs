@@ -9,7 +9,6 @@ use super::spans::{Span, Stance, last, looks_back};
 use super::{Mention, PackageName, Prose, STRONG, strongest};
 use crate::records::{Record, titles};
 use crate::text::{Phrases, WORDS, words};
-use crate::util::text::has_word;
 
 /// `gone` is what the record gets rid of.
 pub fn read(prose: &Prose<'_>, gone: &Gone) -> Vec<Mention<PackageName>> {
@@ -54,7 +53,7 @@ fn in_span(span: &Span<'_>, title: &[String]) -> Option<Mention<PackageName>> {
         || major.is_some()
         || is_subject
         || WORDS.adopting.among(last(span.before, 2))
-        || span.after.first().is_some_and(|next| ["crate", "package", "library"].contains(&next.as_str()));
+        || WORDS.package_nouns.open(span.after);
     if !is_name || !is_meant || span.is_link || (!version.is_empty() && major.is_none()) {
         return None;
     }
@@ -105,7 +104,8 @@ fn in_prose(
         // After a mark, as in "Vue, 2 of them", a number is no version.
         let major = major_in(&written[at + 1..written.len().min(at + 4)].join(" "))
             .filter(|_| written[at].ends_with(char::is_alphanumeric));
-        let is_chosen = at > 0 && has_word(&WORDS.choosing, bare(written[at - 1]));
+        let verb = choosing_verb(&written, at);
+        let is_chosen = verb.is_some();
         let is_subject = is_title && is_proper(name);
         // DNS and JSON are standards, whatever some package is called.
         let is_acronym = !name.contains(char::is_lowercase);
@@ -118,7 +118,8 @@ fn in_prose(
             && major.is_none()
             && written[at].ends_with(char::is_alphanumeric)
             && written.get(at + 1).is_some_and(|next| next.starts_with(char::is_uppercase));
-        if goes_on || !is_meant || is_left_behind(&written[..at]) {
+        let is_denied = verb.is_some_and(|verb| verb + 1 < at && is_left_behind(&written[..verb]));
+        if goes_on || !is_meant || is_denied || is_left_behind(&written[..at]) {
             return None;
         }
         // "Use time zones" chooses no package called `time`.
@@ -133,6 +134,16 @@ fn in_prose(
         .then_some(Mention { is_firm, ..mention })
     };
     (0..written.len()).filter_map(named).collect()
+}
+
+/// Where the verb stands in "use Celery" or "make use of the Celery library". "Use the Billing service" chooses no
+/// product.
+fn choosing_verb(written: &[&str], at: usize) -> Option<usize> {
+    let is_a_package = written.get(at + 1).is_some_and(|next| WORDS.package_nouns.has(bare(next)));
+    let has_article = is_a_package && at > 0 && WORDS.determiners.has(written[at - 1]);
+    let before = &written[..at - usize::from(has_article)];
+    let mut starts = before.len().saturating_sub(2)..before.len();
+    starts.find(|start| WORDS.choosing.has(bare(&before[*start..].join(" "))))
 }
 
 /// Whether the words before a name say that it is not what the record chooses.

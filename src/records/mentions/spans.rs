@@ -137,9 +137,10 @@ impl Span<'_> {
         (0..before.len()).rfind(is_turn).map_or(before, |turn| &before[turn..])
     }
 
-    /// In "`a` is where a recipe becomes a cake", `a` does not become anything.
+    /// In "`a` is where a recipe becomes a cake", `a` does not become anything. Nor does it go in "`a` replaces `b`".
     fn own_words_after(&self) -> &[String] {
-        let clause = (0..self.after.len()).find(|at| WORDS.subordinating.open(&self.after[*at..]));
+        let is_about_another = |words| WORDS.subordinating.open(words) || WORDS.ousting.open(words);
+        let clause = (0..self.after.len()).find(|at| is_about_another(&self.after[*at..]));
         &self.after[..clause.unwrap_or(self.after.len())]
     }
 
@@ -170,6 +171,7 @@ impl Span<'_> {
             || WORDS.setting_aside.among(last(before, 3))
             // "Removed: the tool, its tests, …" goes on for longer than the window.
             || WORDS.removals.among(passage.opening())
+            || WORDS.illustrating.open(passage.opening())
             || first(passage.opening(), 1) == ["rejected"];
         is_aside.then_some(Stance::Aside)
     }

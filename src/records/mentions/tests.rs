@@ -77,6 +77,8 @@ fn a_package_is_named_with_its_major_version() {
         ("We will use React 18 and `date-fns`.", "react@18 date-fns@0"),
         ("We draw with `pixi@7`, on Node 20+.", "pixi@7"),
         ("The `time` field is required, and we do not use Moment.", ""),
+        ("The shop will make use of the Interactor gem.", "interactor@0"),
+        ("We use the Billing service, and do not use the Moment library.", ""),
         ("We adopt Google Site Reliability practices.", ""),
         ("We replace `left-pad` with `pad-start`.", "pad-start@0"),
     ] {
@@ -143,6 +145,8 @@ fn a_record_rests_on_the_symbols_that_it_decides_on() {
             "Oven pre_heat OVEN_LIMIT",
         ),
         ("## Decision\n\nWe replace `WoodOven` with `GasOven`.", "GasOven"),
+        ("## Decision\n\nFrom spring on, in every kitchen, `GasOven` supersedes `WoodOven`.", "GasOven"),
+        ("## Decision\n\nAs an example, given an order on a `PizzaController` there is a `PizzaOven`.", ""),
         ("## Context\n\n`WoodOven` is slow.", ""),
         ("## Decision\n\nEvery oven reads `ovenLimits.json`.", ""),
     ] {

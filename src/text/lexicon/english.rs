@@ -96,6 +96,7 @@ pub const WORDS: Language = Language {
         archiv*",
     moves: "move|moves|moved|moving|mv|renam*|replac*|relocat*|migrat*|promot*|split|splits|fold|folds|\
         folded|merged|collaps*|absorb*|extract*|consolidat*|ported|becomes|became",
+    ousting: "replaces|supersedes|obsoletes|absorbs|removes|deletes|drops|retires|eliminates",
     destinations: "to|into|by|with|under|at|now",
     past_or_unreal: "formerly|previously|originally|currently|today|until now|used to|at the time|was|\
         were|had|would|could|might|temporar*|interim|for now",
@@ -104,14 +105,17 @@ pub const WORDS: Language = Language {
     absences: "there is no|there are no|nothing in|nothing under|no such",
     hindsight: "now|since|formerly|outdated|stale|historical|out of date|does not exist|never existed",
     leaving: "from|over|off",
+    announcing: "the following|as follows|below",
+    illustrating: "for example|for instance|as an example|to illustrate|example|e g",
     setting_aside: "old|legacy|former|current|prior|previous|original|no|not|never|without|nor|than|\
         instead of|like|unlike|e g|example|such as|cf|mirror*|precedent|analog*",
     in_place: "lives|live|enforc*|remain*|stays|stay|defined|implemented|implementation|source of truth|\
         must|every|only|through|new|owns|owned|canonical|single|pinned|guard*",
     mandating: "lives|live|enforc*|source of truth|must|only|through|canonical",
-    choosing: "use|using|adopt|adopting|choose|chose|option",
+    choosing: "use|use of|using|adopt|adopting|choose|chose|option",
     adopting: "use|uses|using|adopt*|choose|chose|chosen|select*|standardi*|with|via|on top of|built on|\
         library|package|crate|framework|dependency",
+    package_nouns: "crate|gem|package|library|framework",
     building_on: "builds on|build on|built on|building on|builds upon|extends|extend|extending|reus*|\
         relies on|rely on|relying on|inherit*|depends on|rests on|on top of|requires|implements|refines|\
         completes|based on",

@@ -173,6 +173,8 @@ lists! {
     removals,
     /// Say that something takes another place.
     moves,
+    /// Verbs of removal whose subject stays: "`a` replaces `b`".
+    ousting,
     /// After a verb of moving, these come before the new place.
     destinations,
     /// Speak of how things were, or of what is only imagined.
@@ -187,6 +189,10 @@ lists! {
     hindsight,
     /// Just before a name, these say that it is what the record moves away from.
     leaving,
+    /// Say that a list follows, where no colon does.
+    announcing,
+    /// Open a sentence that only illustrates.
+    illustrating,
     /// Just before a name, these set it aside.
     setting_aside,
     /// Say that something is in place, or has to be.
@@ -197,6 +203,8 @@ lists! {
     choosing,
     /// Say that the name beside them is a package.
     adopting,
+    /// Just after a name, these say that it is a package.
+    package_nouns,
     /// Just before another record, these say that this one rests on it.
     building_on,
     /// As `building_on`, but firm enough to write a link unasked. They are matched whole, so none may end in `*`.
