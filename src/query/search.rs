@@ -1,6 +1,6 @@
 //! Finds the decisions on a subject: BM25 over their index, fused with PageRank over their links.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use crate::engine::LoadedRepo;
@@ -33,10 +33,11 @@ pub fn search(loaded: &LoadedRepo<'_>, words: &str, limit: usize) -> Result<Matc
     let (elsewhere, other_index): (Vec<Status>, Vec<Arc<Indexed>>) =
         other_records(loaded)?.into_iter().unzip();
     let (records, index) = (searched(graph, &elsewhere), [loaded.index()?, other_index].concat());
-    let terms = BTreeSet::from_iter(Stems::default().of(words));
+    let mut stems = Stems::default();
+    let terms = &stems.with_names(words) | &stems.with_names(&words.to_lowercase());
     let query = Vec::from_iter(terms.iter().map(|term| (*term, 1.0)));
     let WordScores { scores: by_words, rarities, .. } =
-        relevance::words::score(&Vec::from_iter(index.iter().map(Arc::as_ref)), &query);
+        relevance::words::score_with_names(&Vec::from_iter(index.iter().map(Arc::as_ref)), &query);
 
     // Whoever asks for an id or a title wants that record, retired or not, and not those that mention it most.
     let spelt = |text: &str| Vec::from_iter(text::words(text).map(str::to_lowercase));

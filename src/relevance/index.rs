@@ -143,7 +143,7 @@ impl Indexed {
             builder.paths.extend((!path.is_empty()).then(|| (path.to_owned(), IN_DECISION)));
         }
         Self {
-            title: builder.stems.of(&record.title),
+            title: Vec::from_iter(builder.stems.with_names(&record.title)),
             length: builder.words.values().map(|count| u32::from(*count)).sum(),
             words: sorted(builder.words),
             symbols: sorted(builder.symbols),

@@ -1,7 +1,5 @@
 //! Picks the sentence of a record that answers a search.
 
-use std::collections::BTreeSet;
-
 use super::amendments::with_document;
 use super::quote::{Quote, is_lead, weight_as_rule};
 use super::terms::{Stems, Term};
@@ -21,7 +19,7 @@ pub fn matching_sentence(
 ) -> Result<Option<MatchingSentence>> {
     let passages = with_document(files, record, |document| passages::of(record.blocks(document)))?;
     let mut score = |passage: &Passage| {
-        let terms = BTreeSet::from_iter(stems.of(&passage.text));
+        let terms = stems.with_names(&passage.text);
         let shared: f32 =
             query.iter().filter(|(term, _)| terms.contains(term)).map(|(_, rarity)| rarity).sum();
         (shared > 0.0).then(|| shared * (1.0 + weight_as_rule(passage).min(1.0) / 2.0))

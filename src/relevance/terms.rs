@@ -1,6 +1,6 @@
 //! The terms by which a record and a piece of code are compared: the stems of words, and whole identifiers.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use foldhash::fast::RandomState;
 use rust_stemmers::{Algorithm, Stemmer};
@@ -61,6 +61,11 @@ impl Stems {
                 .windows(3.min(starts.len()))
                 .for_each(|pair| each(hash(&part[pair[0]..pair[pair.len() - 1]])));
         }
+    }
+
+    /// The terms that a search compares: also each name as a whole, since `sqlite` has no parts and `SQLite` has two.
+    pub fn with_names(&mut self, text: &str) -> BTreeSet<Term> {
+        self.of(text).into_iter().chain(symbols(text).map(|symbol| symbol.term)).collect()
     }
 
     pub fn of(&mut self, text: &str) -> Vec<Term> {

@@ -18,8 +18,22 @@ pub struct WordScores {
 
 /// `query` is sorted, and gives each term its weight.
 pub fn score(index: &[&Indexed], query: &[(Term, f32)]) -> WordScores {
-    let found: Vec<Vec<(usize, u16)>> =
-        index.iter().map(|record| shared(query, &record.words).collect()).collect();
+    rank(index, query, index.iter().map(|record| shared(query, &record.words).collect()).collect())
+}
+
+/// The same for a person's few words, which also match a record's names as a whole.
+pub fn score_with_names(index: &[&Indexed], query: &[(Term, f32)]) -> WordScores {
+    /// The index does not count how often a record has a name.
+    const USES_OF_A_NAME: u16 = 2;
+    let matches = |record: &&Indexed| {
+        let count = |term| record.count_of(term).or(record.has_symbol(term).then_some(USES_OF_A_NAME));
+        query.iter().enumerate().filter_map(|(at, (term, _))| Some((at, count(*term)?))).collect()
+    };
+    rank(index, query, index.iter().map(matches).collect())
+}
+
+/// `found` has each record's matches: a position in the query, and how often the record has that term.
+fn rank(index: &[&Indexed], query: &[(Term, f32)], found: Vec<Vec<(usize, u16)>>) -> WordScores {
     let mut counts = vec![0; query.len()];
     found.iter().flatten().for_each(|(term, _)| counts[*term] += 1);
     let rarities = Vec::from_iter(counts.into_iter().map(|count| rarity(index.len(), count.max(1))));
