@@ -267,10 +267,17 @@ impl LoadedRepo<'_> {
         match Premise::parse(text) {
             Premise::Malformed(form) => Err(Error::new(format!("`{text}` is not a premise"), form)),
             Premise::Record(_) | Premise::Foreign(_) => {
-                let nodes = Some(self.resolve(text)).filter(|nodes| !nodes.is_empty());
-                nodes.ok_or_else(|| {
-                    Error::new(format!("no record is called {text}"), advice::unknown_help(graph, text))
-                })
+                let nodes = self.resolve(text);
+                if !nodes.is_empty() {
+                    return Ok(nodes);
+                }
+                let is_a_path =
+                    self.files.iter().any(|file| is_within(&file.path, text.trim_end_matches('/')));
+                let help = match is_a_path {
+                    true => format!("did you mean path:{text}?"),
+                    false => advice::unknown_help(graph, text),
+                };
+                Err(Error::new(format!("no record is called {text}"), help))
             }
             Premise::Condition(asked) => {
                 let breaks = |node: &NodeId| {

@@ -86,9 +86,10 @@ fn would_drift(loaded: &LoadedRepo<'_>, subject: &str, affected: &HashSet<NodeId
                 && names.contains(&Package::comparable(&mention.named.name))
                 && breaks(format!("{prefix}:{}{range}", asked.terms.subject))
         };
-        records.extend(graph.decisions().filter(|record| {
-            asked.kind().ecosystem().is_some() && mentions[*record].packages.iter().any(is_it)
-        }));
+        // A package that no manifest declares cannot leave one.
+        if asked.kind().ecosystem().is_some() && holds(loaded, subject) {
+            records.extend(graph.decisions().filter(|record| mentions[*record].packages.iter().any(is_it)));
+        }
     } else {
         let asked = loaded.resolve(subject);
         let names_it = |record: &NodeId| {

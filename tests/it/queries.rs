@@ -94,6 +94,35 @@ fn status_shows_every_record_of_a_number_and_explain_takes_a_verdict() {
 }
 
 #[test]
+fn search_finds_a_name_in_any_case() {
+    let repo = Repo::new();
+    repo.write("adr/0001-store.md", "# 1. Store\n\n## Decision\n\nIt is local. Tiles are kept in SQLite.\n")
+        .write(
+            "adr/0002-serve.md",
+            "# 2. Serve\n\n## Decision\n\nIt is remote. Tiles are sent by graphql.\n",
+        );
+    for (words, id) in
+        [("sqlite", "ADR-0001"), ("SQLite", "ADR-0001"), ("SQLITE", "ADR-0001"), ("GraphQL", "ADR-0002")]
+    {
+        let found = &repo.json(0, &["search", words])["records"];
+        assert_eq!(column(found, "id"), json!([id]), "{words}");
+        assert_has(found[0]["sentence"]["quote"].as_str().unwrap(), &["Tiles are"]);
+    }
+}
+
+#[test]
+fn impact_promises_no_drift_from_a_package_that_nothing_declares_and_helps_with_a_path() {
+    let repo = Repo::new();
+    repo.write("adr/0001-queue.md", "# 1. Queue\n\n## Decision\n\nWe will use Sidekiq for jobs.\n");
+    let would_drift = || repo.json(0, &["impact", "gem:sidekiq"])["would_drift"].clone();
+    repo.write("Gemfile", "gem 'our_sidekiq'\n").write("app/job.rb", "run\n").commit("Decide");
+    assert_eq!(would_drift(), json!([]));
+    repo.write("Gemfile", "gem 'sidekiq'\n");
+    assert_eq!(would_drift(), json!(["ADR-0001"]));
+    assert_has(&repo.run(2, &["impact", "app"]).stderr, &["did you mean path:app?"]);
+}
+
+#[test]
 fn search_quotes_the_sentence_that_matches() {
     let text = "# Shipping\n\n## Context\n\nParcels get lost.\n\n## Decision\n\nWe send every order by rail. \
         Parcels are tracked by their barcode.\n\n## Alternatives\n\nSend them by drone.\n";
