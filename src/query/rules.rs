@@ -177,8 +177,13 @@ pub fn leftovers(loaded: &LoadedRepo<'_>, superseded: &[NodeId]) -> Result<Vec<L
         &Vec::from_iter(parts.iter().map(|(_, name)| *name)),
         |position, Use { path, trace, .. }| {
             let is_package = trace.kind == BanKind::Package;
-            // A file that is there already gains nothing from a rule on new ones.
-            let is_useful = trace.kind != BanKind::Path || !path.ends_with(&trace.name);
+            let is_useful = match trace.kind {
+                // A file that is there already gains nothing from a rule on new ones.
+                BanKind::Path => !path.ends_with(&trace.name),
+                // Such a word was found as a string, which a rule on a symbol passes over.
+                BanKind::Symbol => parts[position].1.form != Form::Word,
+                _ => true,
+            };
             if is_useful && (is_package || bans[position].is_none()) {
                 bans[position] = Some(Ban::new(trace.kind, trace.name));
             }

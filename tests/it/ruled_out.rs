@@ -74,9 +74,10 @@ fn a_package_that_another_project_declares_is_in_use() {
 #[test]
 fn the_old_way_is_noticed_and_then_kept_out() {
     let repo = Repo::new();
-    decide(&repo, 1, "Accepted", "The `KitchenHall` has a `CoalFire`, lit with `tinder`.");
+    decide(&repo, 1, "Accepted", "The `KitchenHall` has a `CoalFire`, lit with `tinder` by `the-cook`.");
     decide(&repo, 2, "Accepted", "Guests eat in the `KitchenHall`.");
-    repo.write("a.js", "KitchenHall(CoalFire);\n")
+    repo.write("a.js", "KitchenHall(CoalFire, 'the-cook');\n")
+        .write("a.sh", "cd staff/the-cook\n")
         .write("package.json", r#"{"dependencies": {"tinder": "1"}}"#)
         .commit("Decide");
     let leftovers = &repo.json(0, &["new", "Cook on gas", "--supersedes", "ADR-1"])["leftovers"];
