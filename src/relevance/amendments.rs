@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::quote::Quote;
+use super::quote::{Quote, is_lead};
 use crate::git::Snapshot;
 use crate::graph::Graph;
 use crate::model::{Amendment, NodeId, Reference};
 use crate::records::document::Document;
 use crate::records::mentions::passages::{self, Passage};
 use crate::records::{Located, Record};
+use crate::text::words;
 use crate::util::error::Result;
 use crate::util::text::clip;
 
@@ -34,27 +35,47 @@ struct Said<'g> {
 }
 
 /// Those of each node. Each is quoted from the later record if that says so, and else from the earlier one's own note.
+/// Where that is only a link, the opening of the later decision says more.
 pub fn amendments(graph: &Graph, files: &dyn Snapshot, nodes: &[NodeId]) -> Result<Vec<Vec<Amendment>>> {
-    let mut said = sayings(graph, nodes);
-    // The records of a log share a file, which is parsed once.
+    let mut found = vec![BTreeMap::new(); nodes.len()];
+    let mut keep = |said: &Said<'_>, Quote { line, text: quote }| {
+        let (by, record) = (graph.id(said.later).to_owned(), graph.records[said.speaker].path.clone());
+        found[said.position].insert(said.later, Amendment { by, record, line, quote });
+    };
+    let mut only_links = Vec::new();
+    read_each(graph, files, sayings(graph, nodes), |said, passages, document| {
+        let (quote, is_a_link) = sentence_of(said.claim, passages, document);
+        only_links.extend(is_a_link.then_some(Said { speaker: said.later, ..*said }));
+        keep(said, quote);
+    })?;
+    read_each(graph, files, only_links, |said, passages, _| {
+        passages
+            .iter()
+            .position(is_lead)
+            .into_iter()
+            .for_each(|at| keep(said, Quote::in_context(passages, at)));
+    })?;
+    Ok(found.into_iter().map(|own| own.into_values().collect()).collect())
+}
+
+/// Calls `read` with each speaker's sentences. The records of a log share a file, which is parsed once.
+fn read_each<'g>(
+    graph: &Graph,
+    files: &dyn Snapshot,
+    mut said: Vec<Said<'g>>,
+    mut read: impl FnMut(&Said<'g>, &[Passage], &Document<'_>),
+) -> Result<()> {
     said.sort_by_key(|said| said.speaker);
     let path = |said: &Said<'_>| &graph.records[said.speaker].path;
-    let mut found = vec![BTreeMap::new(); nodes.len()];
     for in_file in said.chunk_by(|a, b| path(a) == path(b)) {
         with_document(files, &graph.records[in_file[0].speaker], |document| {
             for own in in_file.chunk_by(|a, b| a.speaker == b.speaker) {
-                let record = &graph.records[own[0].speaker];
-                let passages = passages::of(record.blocks(document));
-                for Said { position, later, claim, .. } in own {
-                    let Quote { line, text: quote } = sentence_of(claim, &passages, document);
-                    let by = graph.id(*later).to_owned();
-                    found[*position]
-                        .insert(*later, Amendment { by, record: record.path.clone(), line, quote });
-                }
+                let passages = passages::of(graph.records[own[0].speaker].blocks(document));
+                own.iter().for_each(|said| read(said, &passages, document));
             }
         })?;
     }
-    Ok(found.into_iter().map(|own| own.into_values().collect()).collect())
+    Ok(())
 }
 
 fn sayings<'g>(graph: &'g Graph, nodes: &[NodeId]) -> Vec<Said<'g>> {
@@ -81,8 +102,11 @@ fn sayings<'g>(graph: &'g Graph, nodes: &[NodeId]) -> Vec<Said<'g>> {
     said
 }
 
-/// The sentence on the claim's line that names the other record. A claim in front matter is its line.
-fn sentence_of(claim: &Located<Reference>, passages: &[Passage], document: &Document<'_>) -> Quote {
+/// The sentence on the claim's line that names the other record, and whether it does no more. A claim in front matter
+/// is its line.
+fn sentence_of(claim: &Located<Reference>, passages: &[Passage], document: &Document<'_>) -> (Quote, bool) {
+    /// As in "Amended by ADR 12".
+    const WORDS_OF_A_LINK: usize = 4;
     let number = claim.value.text().rsplit(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty());
     let names_it = |passage: &&Passage| {
         number.is_none_or(|number| passage.text.contains(number.trim_start_matches('0')))
@@ -92,8 +116,13 @@ fn sentence_of(claim: &Located<Reference>, passages: &[Passage], document: &Docu
     let is_in_body = document.keys.iter().all(|key| key.line < claim.line)
         && document.blocks.first().is_some_and(|first| first.line <= claim.line);
     let found = from_there.take(3).find(names_it).filter(|_| is_in_body);
-    found.map(Quote::of).unwrap_or_else(|| Quote {
+    let quote = found.map(Quote::of).unwrap_or_else(|| Quote {
         line: claim.line,
         text: clip(document.source.get(&document.source.line(claim.line)).trim(), 300),
-    })
+    });
+    let labels =
+        found.iter().flat_map(|Passage { text, .. }| text.links().map(|(label, _)| &text[label.clone()]));
+    let in_labels = labels.flat_map(words).count();
+    let is_a_link = words(&quote.text).count() <= WORDS_OF_A_LINK + in_labels.saturating_sub(2);
+    (quote, is_a_link)
 }

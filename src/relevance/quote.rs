@@ -23,11 +23,55 @@ pub struct Quote {
 
 impl Quote {
     pub fn of(passage: &Passage) -> Self {
-        let own = passage.text.quote(0..passage.text.len());
-        let text = passage.introduced(own.trim_matches([' ', '|']));
+        let text = passage.introduced(&sentence(passage));
         let start = passage.text.len() - passage.text.trim_start().len();
         Self { line: passage.line_at(start), text: clip(&text, LONGEST_QUOTE) }
     }
+
+    /// With what the sentence needs to state a rule: the list that it announces, the sentence that its "it" stands
+    /// for, or the obligation that follows it.
+    pub fn in_context(passages: &[Passage], position: usize) -> Self {
+        let (passage, later) = (&passages[position], &passages[position + 1..]);
+        let Self { line, text } = Self::of(passage);
+        let beside = |other: &&Passage| other.shares_a_block_with(passage) && weight_as_rule(other) > 0.0;
+        let previous = passages[..position].last().filter(beside).filter(|_| refers_back(passage));
+        let next = later.first().filter(beside).filter(|next| obliges(next) && !obliges(passage));
+        let items = announced_items(passage, later);
+        let longer = match (previous, next) {
+            _ if !items.is_empty() => clip(&format!("{text} … {}", items.join("; ")), LONGEST_QUOTE),
+            (Some(previous), _) => format!("{} {text}", Self::of(previous).text),
+            (None, Some(next)) => format!("{text} {}", sentence(next)),
+            (None, None) => return Self { line, text },
+        };
+        let fits = !items.is_empty() || longer.chars().count() <= LONGEST_QUOTE;
+        Self { line, text: if fits { longer } else { text } }
+    }
+}
+
+fn sentence(passage: &Passage) -> String {
+    passage.text.quote(0..passage.text.len()).trim_matches([' ', '|']).to_owned()
+}
+
+/// Whether it cannot be understood without the sentence before it.
+fn refers_back(passage: &Passage) -> bool {
+    WORDS.pronouns.open(passage.words()) || WORDS.demonstratives.open(passage.words())
+}
+
+fn obliges(passage: &Passage) -> bool {
+    let words = passage.words();
+    let is_advised = |at: usize| WORDS.modals.open(&words[at..]) && WORDS.binding.open(&words[at..]);
+    WORDS.obliging.among(words) || (0..words.len()).any(is_advised)
+}
+
+/// The first sentence of each item of the list that ends this one, without their own sub-items.
+fn announced_items(passage: &Passage, later: &[Passage]) -> Vec<String> {
+    const MOST_SENTENCES: usize = 40;
+    let announces = passage.text.trim_end().ends_with([':', '：']) || WORDS.announcing.among(passage.words());
+    let is_below = |first: &&Passage| first.is_item && !first.is_field && first.depth > passage.depth;
+    let Some(first) = later.first().filter(|first| announces && is_below(first)) else { return Vec::new() };
+    let list = later.iter().take(MOST_SENTENCES).take_while(|item| item.depth >= first.depth);
+    let items = list.filter(|item| item.is_item && item.depth == first.depth && weight_as_rule(item) > 0.0);
+    items.map(|item| sentence(item).trim_end_matches(['.', ';', ',']).to_owned()).collect()
 }
 
 /// The title, if no sentence can stand for the record.
@@ -61,12 +105,12 @@ pub fn binding(record: &Record, document: &Document<'_>, query: &Query<'_>, evid
         let bearing = shared / (1.0 + terms.len() as f32 / 20.0) + 0.3 + 1.2 * on_subject;
         let by_name = 1.0 + 0.6 * names.into_iter().fold(0.0, f32::max);
         // The sentence that shares the most is often a detail, so each shared word adds less than the last.
-        scored.push((weight * by_place * by_name * bearing.powf(0.6), passage));
+        scored.push((weight * by_place * by_name * bearing.powf(0.6), position));
     }
     let best = scored.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or_else(
         || Quote { line: record.line, text: record.title.clone() },
-        |(_, passage)| Quote::of(passage),
+        |(_, position)| Quote::in_context(&passages, position),
     )
 }
 
@@ -106,8 +150,8 @@ pub fn weight_as_rule(passage: &Passage) -> f32 {
         (WORDS.negations.among(words), 1.2),
         (WORDS.past_or_unreal.among(words), 0.8),
         (passage.text.trim_end().ends_with([':', '：']), 0.7),
-        // It cannot be understood without the sentence before it.
-        (WORDS.pronouns.open(words) || WORDS.demonstratives.open(words), 0.6),
+        (refers_back(passage), 0.6),
+        (WORDS.illustrating.open(words), 0.4),
         (is_fragment(passage) && !WORDS.binding.among(words), 0.5),
     ];
     factors

@@ -41,6 +41,8 @@ pub struct Passage {
     /// Most sentences are never asked for their words.
     words: OnceCell<Words>,
     opening: OnceCell<Vec<String>>,
+    /// How many lists it lies in. A table counts as one.
+    pub depth: usize,
     /// Whether it opens an item of a list, or is a row of a table.
     pub is_item: bool,
     /// For the opening of an item: the sentence that leads in to its list, if that ends in a colon.
@@ -247,6 +249,7 @@ pub fn of(blocks: &[Block]) -> Vec<Passage> {
                 lead_in: Rc::clone(&lead_in),
                 words: OnceCell::new(),
                 opening: OnceCell::new(),
+                depth,
                 is_item: range.start == 0 && depth > 0,
                 introduction: introductions.last().filter(|_| range.start == 0).cloned().flatten(),
                 is_heading: block.rank().is_some(),
@@ -281,6 +284,7 @@ fn title(block: &Block) -> Passage {
         lead_in: Rc::default(),
         words: OnceCell::new(),
         opening: OnceCell::new(),
+        depth: 0,
         is_item: false,
         introduction: None,
         is_heading: true,
