@@ -163,6 +163,10 @@ impl Indexed {
         self.words.binary_search_by_key(&term, |(known, _)| *known).ok().map(|at| self.words[at].1)
     }
 
+    pub fn decided_symbols(&self) -> impl Iterator<Item = Term> {
+        self.symbols.iter().filter(|(_, firmness)| *firmness >= IN_DECISION).map(|(term, _)| *term)
+    }
+
     pub fn has_symbol(&self, term: Term) -> bool {
         self.symbols.binary_search_by_key(&term, |(known, _)| *known).is_ok()
     }

@@ -1,12 +1,15 @@
 //! The records that name a file or a folder above it, and how much that says.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::index::rarity;
+use super::terms::{Term, symbols};
 use super::{Indexed, LARGEST_FOLDER};
 use crate::git::Snapshot;
 use crate::graph::Graph;
 use crate::model::NodeId;
+use crate::premises::packages::Package;
 use crate::records::path_index::ends_with_path;
 use crate::util::error::Result;
 use crate::util::text::{ancestors, file_name};
@@ -20,18 +23,21 @@ pub struct Naming<'a> {
     /// Each path as a record writes it, with its weight, by the path's last part.
     by_name: HashMap<&'a str, Vec<(NodeId, &'a str, u8)>>,
     sizes: HashMap<&'a str, usize>,
+    index: Vec<&'a Indexed>,
+    /// The records whose decision has each symbol.
+    by_symbol: OnceCell<HashMap<Term, Vec<NodeId>>>,
 }
 
 impl<'a> Naming<'a> {
     /// `index` has an item for each record.
     pub fn new(graph: &'a Graph, files: &'a dyn Snapshot, index: impl Iterator<Item = &'a Indexed>) -> Self {
-        let mut by_name: HashMap<&str, Vec<_>> = HashMap::new();
-        for (record, indexed) in graph.decisions().zip(index) {
+        let (index, mut by_name) = (Vec::from_iter(index), HashMap::<&str, Vec<_>>::new());
+        for (record, indexed) in graph.decisions().zip(&index) {
             for (path, firmness) in &indexed.paths {
                 by_name.entry(file_name(path)).or_default().push((record, path.as_str(), *firmness));
             }
         }
-        Self { graph, files, by_name, sizes: HashMap::new() }
+        Self { graph, files, by_name, sizes: HashMap::new(), index, by_symbol: OnceCell::new() }
     }
 
     /// The records that govern the file, or name it more than in passing.
@@ -43,7 +49,21 @@ impl<'a> Naming<'a> {
             .iter()
             .map(|scope| scope.record)
             .chain(naming.map(|(record, _)| record))
+            .chain(self.naming_its_class(path).iter().copied())
             .collect())
+    }
+
+    /// A record that decides on `TimelineEntry` names timeline_entry.rb.
+    fn naming_its_class(&self, path: &str) -> &[NodeId] {
+        let by_symbol = self.by_symbol.get_or_init(|| {
+            let mut by_symbol: HashMap<_, Vec<_>> = HashMap::new();
+            for (record, indexed) in self.graph.decisions().zip(&self.index) {
+                indexed.decided_symbols().for_each(|term| by_symbol.entry(term).or_default().push(record));
+            }
+            by_symbol
+        });
+        let class = symbols(file_name(path)).next().filter(|symbol| symbol.is_compound);
+        class.and_then(|class| by_symbol.get(&class.term)).map_or(&[], Vec::as_slice)
     }
 
     /// A path counts for less the more files it holds, and the more records name it.
@@ -51,7 +71,7 @@ impl<'a> Naming<'a> {
         let mut best: BTreeMap<NodeId, f32> = BTreeMap::new();
         for place in [path, old_path].into_iter().chain(ancestors(path)) {
             let naming = self.by_name.get(file_name(place)).into_iter().flatten();
-            let naming = Vec::from_iter(naming.filter(|(_, written, _)| ends_with_path(place, written)));
+            let naming = Vec::from_iter(naming.filter(|(_, written, _)| may_mean(written, place)));
             if naming.is_empty() {
                 continue;
             }
@@ -78,6 +98,16 @@ impl<'a> Naming<'a> {
         best.retain(|_, value| *value > 0.0);
         Ok(best)
     }
+}
+
+/// Every package has a manifest and a file such as `mod.rs`, so such a bare name means only the one at the root.
+fn may_mean(written: &str, place: &str) -> bool {
+    const IN_EVERY_PACKAGE: &[&str] = &["__init__", "index", "lib", "main", "mod"];
+    let is_everywhere = || {
+        let stem = written.split_once('.').map_or("", |(stem, _)| stem);
+        !written.contains('/') && (Package::is_manifest(written) || IN_EVERY_PACKAGE.contains(&stem))
+    };
+    written == place || (ends_with_path(place, written) && !is_everywhere())
 }
 
 /// How many files are at or below a path, counted no further than matters.

@@ -159,6 +159,17 @@ fn a_read_gives_only_what_governs_or_names_the_file_as_the_records_are_now() {
 }
 
 #[test]
+fn a_record_names_the_file_of_a_class_that_it_decides_on() {
+    let repo = shop();
+    repo.write(
+        "docs/adr/0005.md",
+        record(5, "Keep history apart", "Accepted", "Only the audit page may read a `TimelineEntry`."),
+    );
+    repo.write("app/timeline_entry.py", "class TimelineEntry:\n    pass\n").commit("Decide");
+    assert_has(&read(&repo, "one", "app/timeline_entry.py"), &["Only the audit page"]);
+}
+
+#[test]
 fn a_read_is_never_blocked() {
     let repo = shop();
     assert_eq!(read(&repo.env("CAVDAX_FALKORDB_URL", "nonsense"), "one", "app/core/report.py"), "");
