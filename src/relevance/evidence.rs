@@ -104,7 +104,9 @@ pub fn gather(library: &Library<'_>, query: &Query<'_>) -> Result<Evidence> {
 
 /// A change may have several subjects, so the best few records are also compared with each of its files alone.
 fn word_fits(library: &Library<'_>, query: &Query<'_>, by_words: &WordScores) -> Vec<f32> {
-    let fit = |score: f32, size: f32| score / size.max(1.0).sqrt();
+    /// From this size on, a record's score must grow in step with the change, or every large change would match.
+    const LARGE: f32 = 16.0;
+    let fit = |score: f32, size: f32| score / size.max(1.0).sqrt().max(size / LARGE.sqrt());
     let size = query.words.iter().zip(&by_words.rarities).map(|((_, weight), rarity)| weight * rarity).sum();
     let mut fits = Vec::from_iter(by_words.scores.iter().map(|score| fit(*score, size)));
     let mut best = Vec::from_iter(0..fits.len());

@@ -106,6 +106,17 @@ fn one_subject_of_a_large_change_is_not_drowned_by_the_others() {
 }
 
 #[test]
+fn a_large_change_does_not_match_by_the_words_that_any_would_share() {
+    let word = |n: u8| format!("zo{}{}k ", char::from(b'b' + n / 20), char::from(b'b' + n % 20));
+    let text = |words: std::ops::Range<u8>| String::from_iter(words.map(|n| word(n) + "\n"));
+    let repo = maps();
+    record(&repo, 5, "Name things", "Accepted", &format!("## Decision\n\n{}", text(0..50)));
+    repo.commit("Decide");
+    assert_eq!(column(&relevant(repo.write("a.js", text(0..50))), "id"), json!(["ADR-0005"]));
+    assert_eq!(relevant(repo.write("a.js", text(0..200))), json!([]));
+}
+
+#[test]
 fn a_hook_and_a_check_of_every_line_say_nothing_of_it() {
     let repo = maps();
     let ran = break_the_first(&repo).stage().run(0, &["hook", "pre-commit"]);
@@ -117,6 +128,57 @@ fn a_hook_and_a_check_of_every_line_say_nothing_of_it() {
 fn an_item_of_a_list_is_quoted_with_what_leads_in_to_it() {
     let found = relevant(maps().write("labels.js", "draw(romanizeName(place));\n"));
     assert_eq!(found[0]["quote"], "We will not: … call `romanizeName` on a label");
+}
+
+#[test]
+fn a_sentence_is_quoted_with_what_makes_it_a_rule() {
+    for (decision, quote) in [
+        (
+            "A `PinCluster` has the following parts.\n\n- A centre. It may move.\n  - Example: a town\n- A count.\n\nNo more.",
+            "A `PinCluster` has the following parts. … A centre; A count",
+        ),
+        (
+            "A `PinCluster` groups the pins. Nobody should edit one. Maps are nice.",
+            "A `PinCluster` groups the pins. Nobody should edit one.",
+        ),
+        ("Pins are grouped. It must be a `PinCluster`.", "Pins are grouped. It must be a `PinCluster`."),
+        (
+            "Each group is a `PinCluster` of its own.\n\nFor example, a `PinCluster` may have a count of pins.",
+            "Each group is a `PinCluster` of its own.",
+        ),
+    ] {
+        let repo = maps();
+        record(&repo, 5, "Tidy crowded views", "Accepted", &format!("## Decision\n\n{decision}"));
+        repo.commit("Decide");
+        assert_eq!(relevant(repo.write("a.js", "new PinCluster(count);\n"))[0]["quote"], quote);
+    }
+}
+
+#[test]
+fn an_amendment_that_is_only_a_link_is_told_by_its_decision() {
+    let decision = "## Decision\n\nA tile server may be dialled in an outage.";
+    for link in ["Amends: ADR-1", "Amends [1. Fetch tiles through the pool](0001-a.md)"] {
+        let repo = maps();
+        record(&repo, 5, "Allow a fallback", &format!("Accepted\n\n{link}"), decision);
+        repo.commit("Amend");
+        let amended = &relevant(break_the_first(&repo))[0]["amended"][0];
+        assert_eq!(amended["quote"], "A tile server may be dialled in an outage.", "{link}");
+    }
+}
+
+#[test]
+fn a_name_that_every_package_has_means_only_the_file_at_the_root() {
+    let repo = maps();
+    record(
+        &repo,
+        5,
+        "Sort lists",
+        "Accepted",
+        "## Decision\n\nEntries of `package.json` and `index.js` are sorted.",
+    );
+    repo.commit("Decide");
+    assert_eq!(relevant(repo.write("web/package.json", "{}\n").write("web/index.js", "go();\n")), json!([]));
+    assert_eq!(column(&relevant(repo.write("package.json", "{}\n")), "id"), json!(["ADR-0005"]));
 }
 
 #[test]
