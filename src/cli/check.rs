@@ -101,6 +101,15 @@ impl Check {
         if let Some(error) = untracked_record(&engine, &outcome) {
             warn("--all reads only tracked files", &error);
         }
+        if self.base.is_some()
+            && self.head.is_none()
+            && outcome.receipt.files == 0
+            && idle::has_uncommitted_work(&engine).unwrap_or(false)
+        {
+            let why =
+                Error::new("--base checks only commits", "to include it, run `cavdax check` with no --base");
+            warn("uncommitted work was not checked", &why);
+        }
         if let Some(error) = unread.filter(|_| !outcome.passed()) {
             warn("a waiver in the description would not have been seen", &error);
         }

@@ -23,6 +23,14 @@ fn no_change_gives_no_finding() {
 }
 
 #[test]
+fn a_range_with_no_change_says_that_uncommitted_work_is_left_out() {
+    let repo = Repo::with_stale_decision();
+    assert_eq!(repo.run(0, &["check", "--base", "HEAD"]).stderr, "");
+    repo.write("a.js", "// DEC-5\n");
+    assert_has(&repo.run(0, &["check", "--base", "HEAD"]).stderr, &["uncommitted work was not checked"]);
+}
+
+#[test]
 fn moving_rewording_and_renaming_bring_no_citation() {
     let repo = Repo::with_stale_decision();
     repo.write("a.js", "// DEC-5 polls\nlet a;\n")
