@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::agents::trial::{self, Trial};
+use super::files::{NO_OWNER, WORKFLOW};
 use super::launcher::{GIT_HERE, Launcher};
 use super::{HOOKS, has_command, hooks, husky, lacks_execute_bit, read};
 use crate::engine::{Engine, Options};
@@ -46,16 +47,20 @@ pub fn examine(git: &Git, server: Result<Option<Server>>, offline: bool) -> Vec<
         |ask: &dyn Fn() -> Answer| if offline { fine("not asked, since the run is offline") } else { ask() };
     let mut answers = vec![("git", version(git))];
     match Engine::open(&Options::local(git.clone())) {
-        Ok(engine) => answers.extend([
-            ("records", records(&engine)),
-            ("hooks", installed_hooks(&engine)),
-            ("agents", agents(&engine)),
-            ("history", history(&engine)),
-            ("falkordb", server.and_then(|server| online(&|| falkordb(&engine, server.as_ref())))),
-            ("token", online(&|| token(&engine))),
-            ("premises", premises(&engine)),
-            ("repos", other_repositories(&engine)),
-        ]),
+        Ok(engine) => answers.extend(
+            [
+                ("records", records(&engine)),
+                ("hooks", installed_hooks(&engine)),
+                ("agents", agents(&engine)),
+                ("history", history(&engine)),
+                ("falkordb", server.and_then(|server| online(&|| falkordb(&engine, server.as_ref())))),
+                ("token", online(&|| token(&engine))),
+                ("premises", premises(&engine)),
+                ("repos", other_repositories(&engine)),
+            ]
+            .into_iter()
+            .chain(unfinished_workflow(&engine).map(|answer| ("workflow", answer))),
+        ),
         Err(error) => answers.push(("repository", Err(error))),
     }
     let finding = |(check, answer): (&'static str, Answer)| match answer {
@@ -99,6 +104,15 @@ fn records(engine: &Engine) -> Answer {
             "to list them: cavdax check --all",
         ),
     }
+}
+
+fn unfinished_workflow(engine: &Engine) -> Option<Answer> {
+    read(&engine.root().join(WORKFLOW)).filter(|text| text.contains(NO_OWNER)).map(|_| {
+        lacking(
+            format!("{WORKFLOW} takes the action from {NO_OWNER}, so it cannot run"),
+            "name your copy of the action: cavdax init --action OWNER/cavdax@REF",
+        )
+    })
 }
 
 fn premises(engine: &Engine) -> Answer {

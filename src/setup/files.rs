@@ -14,7 +14,7 @@ const STARTERS: [(&str, &str); 2] = [
     ("template.md", include_str!("templates/template.md")),
 ];
 /// No GitHub account can have this name, so nobody else's code runs in its place.
-const NO_OWNER: &str = "YOUR_ORG";
+pub const NO_OWNER: &str = "YOUR_ORG";
 
 pub struct Workflow {
     /// `owner/repo@ref`.

@@ -323,7 +323,10 @@ fn another_action_must_be_one_and_keeps_the_workflows_branch() {
     for action in ["", "cavdax", "acme/cavdax"] {
         assert_has(&repo.run(2, &["init", "--action", action]).stderr, &["owner/repo@ref"]);
     }
+    repo.run(0, &["init"]);
+    assert_has(&repo.run(0, &["doctor"]).stdout, &["from YOUR_ORG, so it cannot run"]);
     repo.run(0, &["init", "--action", "./tools/cavdax"]);
+    assert!(!repo.run(0, &["doctor"]).stdout.contains("workflow"));
     repo.write(workflow, repo.read(workflow).replace("\"main\"", "\"release\""));
     repo.run(0, &["init", "--action", "acme/cavdax@v2"]);
     assert_has(&repo.read(workflow), &["branches: [\"release\"]", "uses: acme/cavdax@v2"]);
