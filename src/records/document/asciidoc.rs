@@ -13,7 +13,30 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use super::markup::{self, Attribute, Body, Hint, TreeWriter};
 use super::{Source, Span};
+use crate::util::error::{Error, Result};
 use crate::util::text::is_markup;
+
+/// The parser's memory grows with the square of the attributes, and its time with the square of a paragraph.
+pub fn require_within_limits(path: &str, text: &str) -> Result<()> {
+    const MOST_ATTRIBUTES: usize = 500;
+    const LONGEST_PARAGRAPH: usize = 64 << 10;
+    let (mut attributes, mut paragraph, mut is_in_listing) = (0, 0, false);
+    for line in text.lines().map(str::trim_end) {
+        is_in_listing ^= line.starts_with("```") || ["----", "....", "++++"].contains(&line);
+        let opens_a_block = line.is_empty() || line.starts_with(['|', '*', '-', '.']);
+        paragraph = if is_in_listing { 0 } else { line.len() + if opens_a_block { 0 } else { paragraph } };
+        attributes += usize::from(!is_in_listing && line.starts_with(':') && line[1..].contains(':'));
+        if attributes > MOST_ATTRIBUTES {
+            let cause = format!("{path} sets more than the limit of {MOST_ATTRIBUTES} attributes");
+            return Err(Error::new(cause, "move most of them to a file that it includes"));
+        }
+        if paragraph > LONGEST_PARAGRAPH {
+            let cause = format!("a paragraph of {path} is over the limit of 64 KiB");
+            return Err(Error::new(cause, "split it with blank lines, or put it between two `----` lines"));
+        }
+    }
+    Ok(())
+}
 
 pub fn parse(text: &str, start: usize) -> Body<'_> {
     let source = Source::new(text);

@@ -44,6 +44,9 @@ impl<'a> Document<'a> {
     /// `text` has `\n` for line ends.
     pub fn parse(path: &str, text: &'a str) -> Result<Self> {
         let (source, format) = (Source::new(text), Format::of(path));
+        if format == Format::AsciiDoc {
+            asciidoc::require_within_limits(path, text)?;
+        }
         let front_matter = FrontMatter::find(text);
         let body = markup::parse(format, text, front_matter.as_ref().map_or(0, |front| front.span.end));
         let keys = match &front_matter {
