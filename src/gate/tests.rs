@@ -60,7 +60,7 @@ pub fn read_every_way(text: &str) {
     .find(&code, |_| true)
     {
         assert!(text.get(citation.place.span.clone()).is_some());
-        citation.place.is_history(&code, &[id::Key::of(&name)], true);
+        citation.place.is_history(&code, &id::KeySet::from_iter([id::Key::of(&name)]), true);
     }
     drop((
         annotations::in_file(&code),

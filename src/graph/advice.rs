@@ -1,8 +1,10 @@
 //! Says in words why a node is stale, and which command or edit fixes it.
 
+use std::sync::OnceLock;
+
 use crate::graph::published::{Lookup, WhyUnavailable};
 use crate::graph::{Graph, Kind};
-use crate::model::id::Key;
+use crate::model::id::{Key, KeySet};
 use crate::model::{NodeId, Premise, Verdict};
 use crate::util::error::{Error, Result};
 use crate::util::text::{list, shell_word};
@@ -171,7 +173,12 @@ pub fn unknown_help(graph: &Graph, id: &str) -> String {
 pub const CORRECT_THE_ID: &str = "correct the id; to list the records: cavdax status";
 
 /// The ids of its successors. A comment that names one beside `node` tells history, and does not rely on `node`.
-pub fn successor_keys(graph: &Graph, node: NodeId) -> Vec<Key> {
+pub fn successor_keys(graph: &Graph, node: NodeId) -> &KeySet {
+    let known = graph.successor_keys.get_or_init(|| graph.all_nodes().map(|_| OnceLock::new()).collect());
+    known[node].get_or_init(|| Box::new(find_successor_keys(graph, node)))
+}
+
+fn find_successor_keys(graph: &Graph, node: NodeId) -> KeySet {
     match &graph.nodes[node].kind {
         Kind::Foreign(foreign) => foreign
             .1

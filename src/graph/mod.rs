@@ -27,7 +27,7 @@ pub use pairing::{match_records, newly_retired};
 pub use scopes::{Held, Scope};
 
 use crate::git::Commit;
-use crate::model::id::ForeignId;
+use crate::model::id::{ForeignId, KeySet};
 use crate::model::{
     Checkout, Condition, Hop, NodeId, NodeRange, PremiseStatus, Reference, Standing, Verdict,
 };
@@ -139,6 +139,7 @@ pub struct Graph {
     reviewed: HashMap<(NodeId, NodeId), usize>,
     hops: Vec<OnceLock<Vec<Arc<Hop>>>>,
     live_ends: OnceLock<Vec<Arc<[NodeId]>>>,
+    successor_keys: OnceLock<Vec<OnceLock<Box<KeySet>>>>,
     scopes: OnceLock<scopes::Scopes>,
 }
 

@@ -1,5 +1,6 @@
 //! Record ids: how they are found in a name, compared and ordered.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,45 @@ impl Key {
     pub fn number(&self) -> Option<&str> {
         let number = self.0.strip_prefix("adr-").or_else(|| self.0.strip_prefix("dec-"))?;
         is_digits(number).then_some(number)
+    }
+}
+
+/// Some ids, to be found in a text however many they are.
+#[derive(Default)]
+pub struct KeySet {
+    keys: HashSet<String>,
+    numbers: HashSet<String>,
+    /// The length of the longest key.
+    longest: usize,
+}
+
+impl FromIterator<Key> for KeySet {
+    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+        let mut set = Self::default();
+        for key in keys {
+            set.numbers.extend(key.number().map(str::to_owned));
+            set.longest = set.longest.max(key.0.len());
+            set.keys.insert(key.0);
+        }
+        set
+    }
+}
+
+impl KeySet {
+    /// Whether the digits are the [`Key::number`] of one.
+    pub fn has_number(&self, digits: &str) -> bool {
+        self.numbers.contains(unpadded(digits))
+    }
+
+    /// Whether the text has one of them, in any spelling.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let text = Key::of(text).0 + "-";
+        let mut starts = [0].into_iter().chain(text.match_indices('-').map(|(at, _)| at + 1));
+        starts.any(|start| {
+            let ends = text[start..].match_indices('-').map(|(length, _)| length);
+            ends.take_while(|length| *length <= self.longest)
+                .any(|length| self.keys.contains(&text[start..][..length]))
+        })
     }
 }
 

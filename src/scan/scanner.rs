@@ -1,6 +1,6 @@
 //! Reads one file for the ways in which it is grounded in decisions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -348,7 +348,7 @@ impl<'a> Scanner<'a> {
         match citation.cited {
             Cited::Local(node) => {
                 self.graph.stale(node).is_none()
-                    || !place.is_history(&side.code, &advice::successor_keys(self.graph, node), false)
+                    || !place.is_history(&side.code, advice::successor_keys(self.graph, node), false)
             }
             Cited::Foreign(ref id) => !matches!(
                 self.target(&id.to_string(), side.path),
@@ -384,7 +384,6 @@ impl<'a> Scanner<'a> {
         hits: &mut Vec<Hit>,
         mut elsewhere: Option<&mut Vec<NodeId>>,
     ) -> Result<()> {
-        let mut successors: HashMap<NodeId, Vec<Key>> = HashMap::new();
         let is_prose = side.is_document || files::is_agent_instructions(side.path);
         let kind = if side.is_document { HitKind::InDocument } else { HitKind::Via(Via::Citation) };
         let mut on_line: HashSet<Target> = HashSet::new();
@@ -406,9 +405,7 @@ impl<'a> Scanner<'a> {
             }
             let node = if let Target::Node(node) = target { Some(node) } else { None };
             let is_history = node.is_some_and(|node| {
-                let successors =
-                    successors.entry(node).or_insert_with(|| advice::successor_keys(self.graph, node));
-                citation.place.is_history(&side.code, successors, is_prose)
+                citation.place.is_history(&side.code, advice::successor_keys(self.graph, node), is_prose)
             });
             if is_in(citation, lines) {
                 let hit = side.hit(target, kind, &citation.place, hits);

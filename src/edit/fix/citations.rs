@@ -101,7 +101,7 @@ impl<'a> Swapper<'a> {
     fn is_history(&self, code: &Code<'_>, record: NodeId, place: &Place) -> bool {
         place.is_history(
             code,
-            &advice::successor_keys(self.graph, record),
+            advice::successor_keys(self.graph, record),
             files::is_agent_instructions(code.path),
         )
     }

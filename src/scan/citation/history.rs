@@ -6,7 +6,7 @@ use super::context::Place;
 use super::past;
 use crate::code::{Code, Kind};
 use crate::model::Standing;
-use crate::model::id::{Key, starts_with_digit, unpadded};
+use crate::model::id::{KeySet, starts_with_digit};
 use crate::text::lexicon::{is_unmistakable, standing_named};
 use crate::text::{WORDS, first_sentence, is_ideographic, last_sentence, words};
 use crate::util::text::has_word;
@@ -18,7 +18,7 @@ const LONGEST_LINE: usize = 400;
 impl Place {
     /// Whether its line, a comment line beside it or its own sentence names a successor or says that the record was retired.
     /// In prose, every line counts as a comment.
-    pub fn is_history(&self, code: &Code<'_>, successors: &[Key], is_prose: bool) -> bool {
+    pub fn is_history(&self, code: &Code<'_>, successors: &KeySet, is_prose: bool) -> bool {
         let text = code.text;
         let (own_before, own_after) = (self.before(text), self.after(text));
         let is_remark =
@@ -178,22 +178,15 @@ fn is_retirement(said: &[&str], at: usize) -> bool {
 }
 
 /// Whether the text names a successor: by its whole id, or by its number with leading zeros.
-fn names_successor(text: &str, successors: &[Key]) -> bool {
-    let key = format!("-{}-", Key::of(text).as_str());
-    successors.iter().any(|successor| {
-        let is_its_number = |word: &str| {
-            word.len() > 2 && word.starts_with('0') && Some(unpadded(word)) == successor.number()
-        };
-        key.contains(&format!("-{}-", successor.as_str())) || words(text).any(is_its_number)
-    })
+fn names_successor(text: &str, successors: &KeySet) -> bool {
+    let is_its_number = |word: &str| word.len() > 2 && word.starts_with('0') && successors.has_number(word);
+    successors.is_named_in(text) || words(text).any(is_its_number)
 }
 
 /// Whether a successor's number is in the same list, as in `ADR-199/200`.
-fn is_listed_with_successor(before: &str, after: &str, successors: &[Key]) -> bool {
+fn is_listed_with_successor(before: &str, after: &str, successors: &KeySet) -> bool {
     let joins = |c: char| " /,&+→".contains(c);
-    let listed = |run: &str| {
-        words(run).any(|word| successors.iter().any(|successor| Some(unpadded(word)) == successor.number()))
-    };
+    let listed = |run: &str| words(run).any(|word| successors.has_number(word));
     let in_list = |c: char| joins(c) || c.is_ascii_digit();
     let after = after.trim_start_matches(" and");
     listed(&after[..after.len() - after.trim_start_matches(in_list).len()])

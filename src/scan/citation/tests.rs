@@ -1,5 +1,6 @@
 use super::*;
 use crate::graph::tests::graph_of;
+use crate::model::id::KeySet;
 
 fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
     let graph = graph_of(&[
@@ -29,7 +30,14 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
             Cited::Foreign(id) => id.to_string(),
             Cited::Unknown(id) => id,
         };
-        (id, citation.place.is_history(&Code::parsed(path, text), &[Key::of("ADR-31")], false))
+        (
+            id,
+            citation.place.is_history(
+                &Code::parsed(path, text),
+                &KeySet::from_iter([Key::of("ADR-31")]),
+                false,
+            ),
+        )
     };
     let mut cited: Vec<_> = found.into_iter().map(describe).collect();
     cited.dedup();
