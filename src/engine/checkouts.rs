@@ -77,12 +77,12 @@ impl Engine {
         Ok(repo.default_branch()?.map(|branch| branch.tip).or(repo.head))
     }
 
-    /// The records of other repositories, published or checked out, that rest on any of these nodes.
+    /// The records of other repositories, published or checked out, that would go stale with these nodes.
     pub fn dependents_elsewhere(
         &self,
         config: &Config,
         graph: &Graph,
-        nodes: &[NodeId],
+        causes: &[NodeId],
     ) -> Result<Vec<String>> {
         let Some(repo) = (self.options.server.is_some() || !config.repos.is_empty())
             .then(|| self.name(config))
@@ -91,8 +91,11 @@ impl Engine {
         else {
             return Ok(Vec::new());
         };
-        let ids: Vec<ForeignId> =
-            nodes.iter().map(|node| ForeignId::written_in(&repo, graph.id(*node))).collect();
+        let ids: Vec<ForeignId> = graph
+            .stale_with(causes)
+            .iter()
+            .map(|node| ForeignId::written_in(&repo, graph.id(*node)))
+            .collect();
         let mut found = self
             .options
             .server

@@ -102,8 +102,8 @@ impl Repository for Run<'_> {
         self.decisions(graph).files_written_under(records)
     }
 
-    fn dependents_elsewhere(&self, graph: &Graph, nodes: &[NodeId]) -> Result<Vec<String>> {
-        self.graphs.loader.engine.dependents_elsewhere(&self.graphs.loader.config, graph, nodes)
+    fn dependents_elsewhere(&self, graph: &Graph, record: NodeId) -> Result<Vec<String>> {
+        self.graphs.loader.engine.dependents_elsewhere(&self.graphs.loader.config, graph, &[record])
     }
 
     fn find_breakages(&self, nodes: &[NodeId]) -> Result<()> {

@@ -89,8 +89,8 @@ pub trait Repository {
     /// The files that commits wrote under any of the records.
     fn files_written_under(&self, graph: &Graph, records: &[NodeId]) -> Result<Vec<(NodeId, String)>>;
 
-    /// The other repositories' records that rest on any of the nodes, as `owner/name#ID`.
-    fn dependents_elsewhere(&self, graph: &Graph, nodes: &[NodeId]) -> Result<Vec<String>>;
+    /// The other repositories' records that would go stale with this one, as `owner/name#ID`.
+    fn dependents_elsewhere(&self, graph: &Graph, record: NodeId) -> Result<Vec<String>>;
 
     /// Looks up the commits that broke the premises behind the nodes.
     fn find_breakages(&self, nodes: &[NodeId]) -> Result<()>;

@@ -279,6 +279,11 @@ impl Graph {
 
     /// The nodes, and everything that would be stale if they were.
     pub fn stale_with(&self, causes: &[NodeId]) -> Vec<NodeId> {
+        self.nearest_stale_with(causes, usize::MAX)
+    }
+
+    /// The same, followed no further once there are `enough`.
+    pub fn nearest_stale_with(&self, causes: &[NodeId], enough: usize) -> Vec<NodeId> {
         // For each node that was met, how many more of its grounds must go before it does.
         let mut grounds_left: HashMap<NodeId, usize> = causes.iter().map(|node| (*node, 0)).collect();
         let is_cause: HashSet<NodeId> = causes.iter().copied().collect();
@@ -292,7 +297,7 @@ impl Graph {
         };
         let mut reached = causes.to_vec();
         let mut next = 0;
-        while let Some(&node) = reached.get(next) {
+        while let Some(&node) = reached.get(next).filter(|_| reached.len() < enough) {
             next += 1;
             for &dependent in
                 self.dependents[node].iter().filter(|dependent| self.passes_on(node, **dependent))

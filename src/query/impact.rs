@@ -52,7 +52,7 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
         decisions: graph.ids(&decisions),
         titles: decisions.iter().map(|record| graph.records[*record].title.clone()).collect(),
         code: sites.into_iter().map(|(_, site)| CodeLocation::from(site)).collect(),
-        elsewhere: loaded.engine().dependents_elsewhere(loaded.config(), graph, &affected)?,
+        elsewhere: loaded.engine().dependents_elsewhere(loaded.config(), graph, &causes)?,
         repositories: loaded.dependent_repositories(&affected)?,
         receipt: Default::default(),
     })

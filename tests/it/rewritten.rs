@@ -37,6 +37,18 @@ fn only_a_change_of_sense_is_told() {
 }
 
 #[test]
+fn a_long_chain_is_followed_only_so_far() {
+    let repo = decided();
+    (3..150).for_each(|n| _ = repo.record(&format!("ADR-{n}"), &format!("depends_on: ADR-{}", n - 1)));
+    repo.commit("Build on it");
+    let report = repo.write("adr/1-a.md", deciding("Each bundle brings its own limit.")).staged(0);
+    assert_has(
+        report.has(json!({"rule": "rewritten"}))["message"].as_str().unwrap(),
+        &["at least: ADR-2, ", "93 more"],
+    );
+}
+
+#[test]
 fn it_lists_what_rests_on_the_record_and_can_be_made_an_error() {
     let repo = decided();
     repo.write("cavdax.toml", "[rules]\nrewritten = 'error'\n").commit("Freeze the records");

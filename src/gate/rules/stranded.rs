@@ -41,7 +41,7 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for record in retired {
         let code = code.remove(&record).unwrap_or_default();
-        let elsewhere = change.repository.dependents_elsewhere(graph, &graph.stale_with(&[record]))?;
+        let elsewhere = change.repository.dependents_elsewhere(graph, record)?;
         let listed: HashSet<&String> = code.iter().map(|site| &site.file).collect();
         let mut written = written.remove(&record).unwrap_or_default();
         written.retain(|file| !listed.contains(file));

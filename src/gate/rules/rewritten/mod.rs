@@ -89,14 +89,17 @@ fn gone_names<'w>(change: &Change<'_>, wordings: &'w [(NodeId, Wording)]) -> Res
 }
 
 fn finding(graph: &Graph, record: NodeId, Rewrite { line, quote }: Rewrite, code: Vec<Site>) -> Finding {
+    /// If a change rewrote a whole chain, each of its records would list all the later ones.
+    const MOST_FOLLOWED: usize = 100;
     let id = graph.id(record);
-    let mut dependents = graph.stale_with(&[record]);
+    let mut dependents = graph.nearest_stale_with(&[record], MOST_FOLLOWED);
+    let at_least = if dependents.len() < MOST_FOLLOWED { "" } else { ", at least" };
     dependents.retain(|node| {
         *node != record && graph.decisions().contains(node) && graph.standing(*node).in_force()
     });
     let records = graph.ids(&dependents);
     let reliance = [
-        (!records.is_empty()).then(|| format!("; resting on it: {}", list(&records, 6))),
+        (!records.is_empty()).then(|| format!("; resting on it{at_least}: {}", list(&records, 6))),
         (!code.is_empty()).then(|| format!("; grounded in it: {}", count(code.len(), "place"))),
     ];
     let message = format!(
