@@ -4,52 +4,74 @@ use std::ops::Range;
 
 use super::is_in_word;
 
-/// Stands for a sign that a bare name follows, as in `"$HOME"`.
+/// Stands for a sign that a name follows, as in `"$HOME"` or `"${HOME:-/}"`.
 pub const VARIABLE: &str = "$";
+/// For a string that is all code, such as the value of `onclick`.
+pub const WHOLE: &str = "";
+/// Besides a backslash, these keep a hole from opening.
+const ESCAPES: [&str; 3] = ["$$", "`$", "{{"];
 
-/// The stretches of code in a string's text, without the strings in that code. Each of `holes` opens some.
+/// What the text at one place lies directly in.
+#[derive(Clone, Copy)]
+enum Within {
+    /// A string, with its closing quote. The outermost runs to the end of the text.
+    String(Option<u8>),
+    /// Code, with the bracket that nests in it and its closer.
+    Code(&'static str, &'static str),
+}
+
+/// The stretches of code in a string's text, without the strings in that code. Each of `holes` opens some, which runs
+/// to the end of the text if it is not closed.
 pub fn code_in(text: &str, holes: &[&str]) -> Vec<Range<usize>> {
-    let (mut found, mut at) = (Vec::new(), 0);
-    while let Some(ahead) = text.as_bytes().get(at..).filter(|ahead| !ahead.is_empty()) {
-        at = match holes.iter().find(|hole| ahead.starts_with(hole.as_bytes())) {
-            Some(&VARIABLE) => {
-                let name = &text[at + 1..];
-                let end = at + 1 + name.find(|c| !is_in_word(c)).unwrap_or(name.len());
-                found.push(at + 1..end);
-                end
+    let (mut open, holes) = match holes {
+        [WHOLE] => (vec![Within::Code("{", "}")], &[][..]),
+        _ => (vec![Within::String(None)], holes),
+    };
+    let (mut found, mut at) = (Vec::<Range<usize>>::new(), 0);
+    while let Some((ahead @ [byte, ..], &within)) = text.as_bytes().get(at..).zip(open.last()) {
+        let is_next = |sign: &str| ahead.starts_with(sign.as_bytes());
+        at += match within {
+            Within::String(quote) if quote == Some(*byte) => {
+                open.pop();
+                1
             }
-            Some(hole) => read_hole(text.as_bytes(), at + hole.len(), hole, &mut found),
-            None => at + 1 + usize::from(ahead[0] == b'\\'),
+            Within::String(Some(b'\'')) => 1,
+            Within::String(_) if ESCAPES.iter().any(|sign| is_next(sign) && !holes.contains(sign)) => 2,
+            Within::String(_) => match holes.iter().find(|hole| is_next(hole)) {
+                Some(&VARIABLE) => {
+                    let name = text[at + 1..].trim_start_matches('{');
+                    let start = text.len() - name.len();
+                    let end = start + name.find(|c| !is_in_word(c) || c == '$').unwrap_or(name.len());
+                    found.push(start..end);
+                    end - at
+                }
+                Some(hole) => {
+                    open.push(code_after(hole));
+                    hole.len()
+                }
+                None => 1 + usize::from(*byte == b'\\'),
+            },
+            Within::Code(opener, closer) => {
+                match byte {
+                    b'"' | b'\'' => open.push(Within::String(Some(*byte))),
+                    _ if is_next(opener) => open.push(within),
+                    _ if is_next(closer) => _ = open.pop(),
+                    _ => match found.last_mut().filter(|code| code.end == at) {
+                        Some(code) => code.end += 1,
+                        None => found.push(at..at + 1),
+                    },
+                }
+                1
+            }
         };
     }
     found
 }
 
-/// Returns where the hole ends. One that is not closed runs to the end of the text.
-fn read_hole(text: &[u8], start: usize, opener: &str, found: &mut Vec<Range<usize>>) -> usize {
-    let (open, close) = match opener {
-        "<%" => ("<%", "%>"),
-        _ if opener.ends_with('(') => ("(", ")"),
-        _ => ("{", "}"),
-    };
-    let (mut code_start, mut depth, mut quote) = (start, 0, None);
-    for (at, &byte) in text.iter().enumerate().skip(start) {
-        match quote {
-            Some(mark) if byte == mark => (code_start, quote) = (at + 1, None),
-            Some(_) => {}
-            None if byte == b'"' || byte == b'\'' => {
-                found.push(code_start..at);
-                quote = Some(byte);
-            }
-            None if text[at..].starts_with(open.as_bytes()) => depth += 1,
-            None if text[at..].starts_with(close.as_bytes()) && depth > 0 => depth -= 1,
-            None if text[at..].starts_with(close.as_bytes()) => {
-                found.push(code_start..at);
-                return at + close.len();
-            }
-            None => {}
-        }
+fn code_after(hole: &str) -> Within {
+    match hole {
+        "<%" => Within::Code("<%", "%>"),
+        _ if hole.ends_with('(') => Within::Code("(", ")"),
+        _ => Within::Code("{", "}"),
     }
-    found.extend(quote.is_none().then_some(code_start..text.len()));
-    text.len()
 }

@@ -1,8 +1,8 @@
 //! How each language writes its comments and strings.
 
-use super::interpolation::VARIABLE;
+use super::interpolation::{VARIABLE, WHOLE};
 use super::lexer::At::{
-    self, After, AfterSpace, BlockStart, FileStart, LineStart, PlainAttribute, Value, WordStart,
+    self, After, AfterSpace, Binding, BlockStart, FileStart, LineStart, Value, WordStart,
 };
 use super::lexer::{End, Quote, Rule, Syntax};
 use super::{Kind, is_in_word};
@@ -91,10 +91,17 @@ const REGEX: Rule = string("/", End::Regex).at(Value);
 const HEREDOC: Rule = string("<<", End::Heredoc { may_be_spaced: false });
 const SHELL_HEREDOC: Rule = string("<<", End::Heredoc { may_be_spaced: true });
 const LUA_STRING: Rule = tagged("[", |c| c == '=', "[", ["]", "]"]);
+const VERBATIM: Rule = escaped("@\"", "\"", b'"');
+const RAW_LITERAL: Rule = tagged("\"\"\"", |c| c == '"', "", ["\"\"\"", ""]);
+const RAW_TRIPLE: Rule = raw("\"\"\"", "\"\"\"");
+const ATTRIBUTE: Rule = raw("\"", "\"").at(After("="));
+const SCRIPT: Rule = rule(Kind::Code, "<script", End::Embedded("</script", ".js"));
+const STYLE: Rule = rule(Kind::Code, "<style", End::Embedded("</style", ".scss"));
+const BRACE: &[&str] = &["{"];
 const DOLLAR: &[&str] = &["${"];
 const DOLLAR_OR_NAME: &[&str] = &["${", VARIABLE];
 const HASH_BRACE: &[&str] = &["#{"];
-const SHELL_CODE: &[&str] = &["$(", "${", VARIABLE];
+const SHELL_CODE: &[&str] = &["$(", VARIABLE];
 const PHP_CODE: &[&str] = &["{$", VARIABLE];
 const TEMPLATE_CODE: &[&str] = &["<%", "{{", "{%", "${", "#{"];
 
@@ -113,10 +120,15 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
     ]),
     ("java", &[SLASHES, STARS, TRIPLE_DOUBLE, DOUBLE, CHARACTER]),
     ("cs", &[
-        SLASHES, STARS, escaped("@\"", "\"", b'"'), escaped("@$\"", "\"", b'"'), tagged("\"\"\"", |c| c == '"', "", ["\"\"\"", ""]),
-        short("\"", &["{"]).at(After("$")), DOUBLE, CHARACTER,
+        SLASHES, STARS, VERBATIM.at(After("$")).holding(BRACE), VERBATIM, escaped("@$\"", "\"", b'"').holding(BRACE),
+        RAW_LITERAL.at(After("$")).holding(BRACE), RAW_LITERAL, short("\"", BRACE).at(After("$")), DOUBLE, CHARACTER,
     ]),
-    ("kt kts scala sbt", &[SLASHES, NESTED_STARS, raw("\"\"\"", "\"\"\"").holding(DOLLAR_OR_NAME), DOLLAR_DOUBLE, raw("`", "`"), CHARACTER]),
+    ("kt kts", &[SLASHES, NESTED_STARS, RAW_TRIPLE.holding(DOLLAR_OR_NAME), DOLLAR_DOUBLE, raw("`", "`"), CHARACTER]),
+    // Only a string with a prefix, as in `s"$name"`, holds code.
+    ("scala sbt", &[
+        SLASHES, NESTED_STARS, RAW_TRIPLE.at(WordStart), RAW_TRIPLE.holding(DOLLAR_OR_NAME), DOUBLE.at(WordStart), DOLLAR_DOUBLE,
+        raw("`", "`"), CHARACTER,
+    ]),
     ("groovy gradle Jenkinsfile", &[SLASHES, STARS, TRIPLE_DOUBLE.holding(DOLLAR_OR_NAME), TRIPLE_SINGLE, DOLLAR_DOUBLE, SINGLE, raw("$/", "/$"), REGEX]),
     ("swift", &[
         SLASHES, NESTED_STARS, tagged("#", |c| c == '#', "\"", ["\"#", ""]), raw("#/", "/#"),
@@ -137,10 +149,11 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
     ("rb rake gemspec Gemfile Rakefile", &[
         HASH, block("=begin", "\n=end").at(LineStart), string("__END__", End::Before("\0")).at(LineStart), code("$'"), code("$\""),
         HEREDOC.holding(HASH_BRACE), long("\"", HASH_BRACE), LONG_SINGLE, long("`", &[]).holding(HASH_BRACE),
+        string("%q", End::Delimited).at(WordStart), string("%w", End::Delimited).at(WordStart),
         string("%", End::Delimited).at(WordStart).holding(HASH_BRACE), REGEX.holding(HASH_BRACE),
     ]),
     ("pl pm", &[
-        SPACED_HASH, block("\n=", "\n=cut"), HEREDOC.holding(DOLLAR_OR_NAME), LONG_DOUBLE.holding(DOLLAR_OR_NAME),
+        SPACED_HASH, block("\n=", "\n=cut"), HEREDOC.holding(&[VARIABLE]), LONG_DOUBLE.holding(&[VARIABLE]),
         LONG_SINGLE.at(WordStart), string("q", End::Delimited).at(AfterSpace), REGEX,
     ]),
     ("ex exs", &[HASH, TRIPLE_DOUBLE.holding(HASH_BRACE), TRIPLE_SINGLE, long("\"", HASH_BRACE), LONG_SINGLE, string("~", End::Delimited)]),
@@ -171,12 +184,12 @@ const LANGUAGES: &[(&str, &[Rule])] = &[
     ("cmake CMakeLists.txt", &[tagged("#[", |c| c == '=', "[", ["]", "]"]).as_comment(), HASH, LUA_STRING, LONG_DOUBLE]),
     ("conf mk example Makefile justfile CODEOWNERS", &[SPACED_HASH, DOUBLE, SINGLE.at(WordStart)]),
     ("Dockerfile Containerfile dockerfile gitignore dockerignore gitattributes", &[HASH.at(LineStart), SHELL_HEREDOC]),
-    ("xml fxml csproj props xaml", &[block("<!--", "-->"), raw("<![CDATA[", "]]>"), raw("\"", "\"").at(After("="))]),
-    ("html htm vue svelte", &[
-        block("<!--", "-->"), block("{# ", "#}"), block("{#-", "#}"), raw("<textarea", "</textarea>"),
-        raw("\"", "\"").at(PlainAttribute).holding(&["<%", "{"]),
-        rule(Kind::Code, "<script", End::Embedded("</script", ".js")), rule(Kind::Code, "<style", End::Embedded("</style", ".scss")),
+    ("xml fxml csproj props xaml", &[block("<!--", "-->"), raw("<![CDATA[", "]]>"), ATTRIBUTE]),
+    ("html htm vue", &[
+        block("<!--", "-->"), block("{# ", "#}"), block("{#-", "#}"), raw("<textarea", "</textarea>"), SCRIPT, STYLE,
+        ATTRIBUTE.at(Binding).holding(&[WHOLE]), ATTRIBUTE.holding(&["<%", "{{", "{%"]),
     ]),
+    ("svelte", &[block("<!--", "-->"), raw("<textarea", "</textarea>"), SCRIPT, STYLE, ATTRIBUTE.holding(BRACE)]),
 ];
 
 /// What most languages do. No rule reaches past its line, so a wrong guess does not spread.

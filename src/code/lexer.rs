@@ -40,8 +40,8 @@ pub enum At {
     /// At the top of a file, or first on the line below a `:`.
     BlockStart,
     After(&'static str),
-    /// After the `=` of an HTML attribute, other than one such as `onclick` or `:title` that takes code.
-    PlainAttribute,
+    /// After the `=` of an HTML attribute that takes code, such as `onclick` or `:title`.
+    Binding,
 }
 
 #[derive(Clone, Copy)]
@@ -223,10 +223,12 @@ impl Lexer<'_> {
             }
             At::BlockStart => starts_line(before) && (code.is_empty() || code.ends_with(':')),
             At::After(sign) => before.ends_with(sign),
-            At::PlainAttribute => before.strip_suffix('=').is_some_and(|tag| {
-                const BINDINGS: &[&str] = &["on", ":", "@", "v-", "x-", "(", "[", "*"];
+            At::Binding => before.strip_suffix('=').is_some_and(|tag| {
+                const SIGNS: &[&str] = &[":", "@", "v-", "x-on", "x-bind", "(", "[", "*"];
                 let name = tag.rsplit(|c: char| c.is_whitespace() || c == '"').next().unwrap_or_default();
-                !BINDINGS.iter().any(|start| name.starts_with(start))
+                // No event's name is as short as that of `once`.
+                let is_event = name.strip_prefix("on").is_some_and(|event| event.len() > 2);
+                is_event || SIGNS.iter().any(|sign| name.starts_with(sign))
             }),
         }
     }
@@ -284,7 +286,9 @@ impl Lexer<'_> {
         }
         let end = line.end - text[line].trim_start().len() + word.len();
         self.below.push_back(Token::bare(Kind::String, start..end));
-        if !quoted.starts_with(['\'', '\\']) {
+        // In a shell, any quotes around the word make the body plain text.
+        let is_shell = may_be_spaced && rule.open == "<<";
+        if !(quoted.starts_with(['\'', '\\']) || (is_shell && quoted.starts_with('"'))) {
             self.find_code_in(start..end, rule);
         }
         self.at = text.len() - after.len()

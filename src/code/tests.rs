@@ -71,6 +71,13 @@ fn code_inside_a_string_is_run() {
         ("a.rb", "f(<<~A, <<~'B', \"#{go}\")\n  str #{go}\nA\n  #{str}\nB\n"),
         ("a.sh", "echo \"$go str ${go} $(go) \\$str\" '$str'\ncat <<A\n$go str\nA\n"),
         ("a.kt", "f(\"$go str ${go(\"str\")}\", \"\"\"str $go\"\"\")"),
+        ("a.rb", "f(\"#{go ? \"str #{go}\" : '#{str}'}\", %q(#{str}), %w[#{str}])"),
+        ("a.sh", "echo \"${go:-str} $(go \"$go str\")\"\ncat <<\"A\"\n$str\nA\n"),
+        ("a.cs", "f($\"{{str}}\", $@\"{go} str\", @$\"{go}\", $\"\"\"{go} str\"\"\", @\"{str}\");"),
+        ("a.scala", "f(\"$str\", s\"$go str\", s\"\"\"${go}\"\"\")"),
+        ("a.ps1", "echo \"`$str $go\""),
+        ("a.tf", "a = \"$${str}\""),
+        ("a.html", "<a onclick=\"go('str')\" one=\"str\" data-a=\"{str: 1}\" href=\"{{ go }} str\">"),
         ("a.swift", "f(\"str \\(go(go)) str\")"),
         ("a.cs", "f($\"str {go} str\", \"{str}\");"),
         ("a.php", "<?php f(\"{$go->go()} str $go\", '$str');"),
@@ -146,6 +153,7 @@ proptest! {
             for token in code.tokens() {
                 prop_assert!(text[end..token.span.start].trim().is_empty() && text.get(token.inside.clone()).is_some());
                 is_directive(&code, token.span.start);
+                prop_assert!(token.kind != Kind::Comment || !code.is_run_at(token.span.start));
                 end = token.span.end;
             }
             prop_assert!(text[end..].trim().is_empty());
