@@ -1,6 +1,6 @@
 //! Finds the patterns under `governs`, `in` and `except` that match no file, for `lapsed-rule` and `unused`.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::departures::Departures;
 use crate::git::Snapshot;
@@ -26,7 +26,9 @@ pub struct EmptyScope {
     pub key: ScopeKey,
     /// Whether it matched a file that is gone.
     pub has_lapsed: bool,
-    /// The pattern for the place that its files moved to.
+    /// Whether one of those files is elsewhere now.
+    has_moved: bool,
+    /// The pattern for the place that its files moved to. An exception has none if that would cover other files too.
     pub moved_to: Option<String>,
 }
 
@@ -55,7 +57,7 @@ pub fn find(
 ) -> Result<Vec<EmptyScope>> {
     let mut found = unmatched(graph, snapshot, departures, only_lapsed)?;
     // An exception with no files does no harm, unless they moved to where they are now checked.
-    found.retain(|scope| !scope.is_exception() || scope.moved_to.is_some());
+    found.retain(|scope| !scope.is_exception() || scope.has_moved);
     Ok(found)
 }
 
@@ -83,10 +85,16 @@ fn unmatched(
     let matching = |file: &str| {
         Vec::from_iter(index.candidates(file).into_iter().filter(|position| alone[*position].matches(file)))
     };
-    let lapsed: HashSet<usize> = departures.files.iter().flat_map(|file| matching(&file.path)).collect();
+    // For each pattern that matched a file which is gone, where those files moved to.
+    let mut lapsed: HashMap<usize, HashSet<&str>> = HashMap::new();
+    for file in &departures.files {
+        for position in matching(&file.path) {
+            lapsed.entry(position).or_default().extend(file.moved_to.as_deref());
+        }
+    }
 
     let mut by_folder: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    for position in (0..written.len()).filter(|position| !only_lapsed || lapsed.contains(position)) {
+    for position in (0..written.len()).filter(|position| !only_lapsed || lapsed.contains_key(position)) {
         let folder = patterns::fixed_folder(places[position].trim_start_matches("./"));
         by_folder.entry(folder).or_default().insert(position);
     }
@@ -99,11 +107,19 @@ fn unmatched(
         for position in unmatched {
             let ((record, pattern), place) = (written[position].clone(), places[position]);
             let fixed = join("", if place.contains(patterns::WILDCARDS) { folder } else { place });
-            let moved_to = departures
-                .new_place(&fixed, snapshot)?
-                .map(|place| pattern.value.replacen(&fixed, &place, 1));
-            let (key, has_lapsed) = (keys[position], lapsed.contains(&position));
-            found.push(EmptyScope { record, pattern, key, has_lapsed, moved_to });
+            let (key, moved) = (keys[position], lapsed.get(&position));
+            let (has_lapsed, has_moved) = (moved.is_some(), moved.is_some_and(|files| !files.is_empty()));
+            let mut scope = EmptyScope { record, pattern, key, has_lapsed, has_moved, moved_to: None };
+            if let Some(place) = departures.new_place(&fixed, snapshot)? {
+                let new = scope.pattern.value.replacen(&fixed, &place, 1);
+                let covered = Patterns::new([new.trim_start_matches('!')]);
+                let mut is_other =
+                    |file: &str| covered.matches(file) && moved.is_none_or(|own| !own.contains(file));
+                let would_widen =
+                    scope.is_exception() && snapshot.find_file(&place, &mut is_other)?.is_some();
+                scope.moved_to = (!would_widen).then_some(new);
+            }
+            found.push(scope);
         }
     }
     Ok(found)

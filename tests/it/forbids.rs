@@ -163,6 +163,21 @@ fn an_exception_follows_its_files() {
 }
 
 #[test]
+fn an_exception_is_not_widened_under_cover_of_a_move() {
+    let repo = with_rule("{ symbol: CoalFire, except: app/old/ }");
+    repo.write("app/old/a.py", "CoalFire()\n").write("app/core/b.py", "warm()\n").commit("Decide");
+    repo.git(&["mv", "app/old/a.py", "app/core/a.py"]);
+    assert_eq!(repo.staged(0).rules(), json!(["lapsed-rule"]));
+    let record = repo.read("adr/ADR-1.md");
+    assert!(!repo.run(0, &["fix", "--diff"]).stdout.contains("app/core"));
+    for wider in ["app/core/", "'**'"] {
+        repo.write("adr/ADR-1.md", record.replace("app/old/", wider))
+            .staged(0)
+            .has(json!({"rule": "loosened"}));
+    }
+}
+
+#[test]
 fn a_table_works_beside_the_record_and_a_bad_one_is_refused() {
     let repo = Repo::new();
     let beside = |rule: &str| format!("format = 1\n[\"ADR-1\"]\nforbids = [{rule}]\n");

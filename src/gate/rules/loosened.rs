@@ -29,13 +29,21 @@ pub(in crate::gate) fn check(context: &Context<'_>) -> Result<Vec<Finding>> {
     if change.is_same_graph {
         return Ok(findings(change, &[], &[]));
     }
-    // If the files cannot be listed, no pattern counts as empty, and the author is warned.
-    let empty = LazyCell::new(|| empty_scopes::in_files(change.before, change.files).unwrap_or_default());
-    let is_empty = |record: NodeId, pattern: &String| empty.contains(&(record, pattern.clone()));
-    let loosenings = find(change.before, change.local_after, &is_empty);
+    // If the history cannot be read, no pattern counts as moved, and the author is warned.
+    let moves = LazyCell::new(|| moved_patterns(change).unwrap_or_default());
+    let moved_to = |record: NodeId, pattern: &String| moves.get(&(record, pattern.clone())).cloned();
+    let loosenings = find(change.before, change.local_after, &moved_to);
     let mut findings = findings(change, &loosenings, &averted_errors(context, &loosenings)?);
     findings.extend(early_reviews(context)?);
     Ok(findings)
+}
+
+fn moved_patterns(change: &Change<'_>) -> Result<HashMap<(NodeId, String), String>> {
+    let empty = empty_scopes::find(change.before, change.files, change.repository.all_departures()?, true)?;
+    Ok(empty
+        .into_iter()
+        .filter_map(|scope| Some(((scope.record, scope.pattern.value), scope.moved_to?)))
+        .collect())
 }
 
 /// The `reviewed` entries that the change adds before there is anything to review.
@@ -116,10 +124,10 @@ impl Averted {
     }
 }
 
-/// Whether a pattern that a record had before the change matches no file after it.
-type IsEmpty<'a> = &'a dyn Fn(NodeId, &String) -> bool;
+/// For a pattern that a record had before the change, the one for the place that its files have moved to.
+type MovedTo<'a> = &'a dyn Fn(NodeId, &String) -> Option<String>;
 
-fn find(before: &Graph, after: &Graph, is_empty: IsEmpty<'_>) -> Vec<Loosening> {
+fn find(before: &Graph, after: &Graph, moved_to: MovedTo<'_>) -> Vec<Loosening> {
     let mut later = vec![None; before.records.len()];
     let earlier = match_records(before, after);
     for (new, old) in after.decisions().zip(&earlier) {
@@ -139,7 +147,7 @@ fn find(before: &Graph, after: &Graph, is_empty: IsEmpty<'_>) -> Vec<Loosening> 
                 format!("gives a second record the name {}, so that its table does not apply", table.name);
             return Some(Loosening { before: old, after: Some(new), act, is_incidental: true });
         }
-        let plain = act(before, old, after, later[old], is_empty);
+        let plain = act(before, old, after, later[old], moved_to);
         let is_incidental = plain.is_none();
         Some(Loosening {
             before: old,
@@ -167,7 +175,7 @@ fn act(
     old: NodeId,
     after: &Graph,
     new: Option<NodeId>,
-    is_empty: IsEmpty<'_>,
+    moved_to: MovedTo<'_>,
 ) -> Option<String> {
     let id = before.id(old);
     let Some(new) = new else { return Some(format!("deletes {id}")) };
@@ -188,8 +196,8 @@ fn act(
         let patterns = record.governs.iter().map(|pattern| &pattern.value);
         IndexSet::from_iter(patterns.filter(|pattern| forbade_everywhere || pattern.starts_with('!')))
     });
-    let is_empty = |pattern: &String| is_empty(old, pattern);
-    if let Some(pattern) = added_exception(&had, &has, is_empty) {
+    let moved_to = |pattern: &String| moved_to(old, pattern);
+    if let Some(pattern) = added_exception(&had, &has, moved_to) {
         return Some(format!("narrows {id} with {pattern}"));
     }
     let mut old_rules: HashMap<_, Vec<&Ban>> = HashMap::new();
@@ -200,7 +208,7 @@ fn act(
     let narrows = |ban: &&Located<Ban>| {
         let is_narrower = |had: &Ban| {
             let [was, is] = [had, &ban.value].map(|rule| IndexSet::from_iter(&rule.except));
-            added_exception(&was, &is, is_empty).is_some()
+            added_exception(&was, &is, moved_to).is_some()
                 || (had.within.is_empty() && !ban.value.within.is_empty())
         };
         let same = old_rules.get(&(ban.value.kind, &ban.value.name));
@@ -244,15 +252,15 @@ fn act(
     })
 }
 
-/// The last new one, unless each only stands in for one whose files have moved away.
+/// The last new one that does not just follow the files of an old one.
 fn added_exception<'a>(
     had: &IndexSet<&'a String>,
     has: &IndexSet<&'a String>,
-    is_empty: impl Fn(&String) -> bool,
+    moved_to: impl Fn(&String) -> Option<String>,
 ) -> Option<&'a String> {
-    let added = Vec::from_iter(has.difference(had).copied());
-    let lapsed = || had.difference(has).filter(|pattern| is_empty(pattern)).count();
-    added.last().copied().filter(|_| added.len() > lapsed())
+    let followed =
+        LazyCell::new(|| HashSet::<String>::from_iter(had.difference(has).filter_map(|old| moved_to(old))));
+    has.difference(had).rfind(|new| !followed.contains(**new)).copied()
 }
 
 /// Describes each swap of a pattern of a record in force. The key is the record that was edited: that one, or one
