@@ -78,7 +78,7 @@ fn an_alias_is_followed_and_another_language_is_unchecked() {
         &["imports of .rb files cannot be read", "a.rb:1"],
     );
     repo.commit("Add");
-    let report = repo.write("a.rb", "require 'src/old'\nputs 1\n").staged(0);
+    let report = repo.write("a.rb", "require 'src/old'\nputs 'cold'\n").staged(0);
     report.has(json!({"rule": "unchecked", "line": null}));
     assert_eq!(repo.run(0, &["hook", "pre-commit"]).stderr, "");
     assert_eq!(repo.write("b.ts", "export * from '~past/oven';\n").staged(1).error_files(), json!(["b.ts"]));

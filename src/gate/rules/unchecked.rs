@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Match};
 use indexmap::IndexMap;
 
 use super::forbidden::{files_to_check, summary, suspect_manifest};
@@ -103,7 +103,11 @@ fn unread_imports(context: &Context<'_>, file: &ChangedFile) -> Result<Option<Fi
     };
     let words = AhoCorasick::builder().ascii_case_insensitive(true).build(applying.iter().map(last_word));
     let mut cursor = Cursor::new(&text);
-    let found = words.iter().flat_map(|words| words.find_iter(&text));
+    let is_whole = |found: &Match| {
+        !text[..found.start()].ends_with(char::is_alphanumeric)
+            && !text[found.end()..].starts_with(char::is_alphanumeric)
+    };
+    let found = words.iter().flat_map(|words| words.find_overlapping_iter(&text)).filter(is_whole);
     let mut places = found.map(|found| (applying[found.pattern()], cursor.place(found.range())));
     Ok(Some(match places.find(|(_, place)| added.contains(place.line)) {
         Some((rule, place)) => Finding {
