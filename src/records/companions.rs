@@ -134,15 +134,26 @@ pub fn drop_companions(records: &mut Vec<Arc<Record>>, snapshot: &dyn Snapshot) 
     if doubtful.is_empty() {
         return;
     }
-    let subjects =
-        Subjects::of(all.iter().zip(&stays).filter(|(_, stays)| **stays).map(|(record, _)| &**record));
+    let sure =
+        Vec::from_iter(all.iter().zip(&stays).filter(|(_, stays)| **stays).map(|(record, _)| &**record));
+    let subjects = Subjects::of(sure.iter().copied());
+    // Where each record has a number of its own, a plan with a taken one is a companion unless it decides something.
+    let mut seen = HashSet::new();
+    let repeated = sure.iter().filter(|record| !seen.insert((record.series().home, record.key())));
+    let sharing_numbers = HashSet::<&str>::from_iter(repeated.map(|record| record.series().home));
     for file in doubtful.chunk_by(|a, b| all[*a].path == all[*b].path) {
         let (record, kind) = (&*all[file[0]], kinds[file[0]]);
         let is_own = match record.heading {
             // An index may word a title anew, so a log is judged as a whole.
             Some(_) => 2 * file.iter().filter(|at| subjects.is_own_entry(&all[**at])).count() > file.len(),
             None if is_filed_as_companion(record) || extends_a_name(record) => false,
-            None => subjects.is_own_file(record, matches!(kind, Some(Companion::InNearbyFolder)), snapshot),
+            None => {
+                let must_decide = match kind {
+                    Some(Companion::InItsFolder) => !sharing_numbers.contains(record.series().home),
+                    other => matches!(other, Some(Companion::InNearbyFolder)),
+                };
+                subjects.is_own_file(record, must_decide, snapshot)
+            }
         };
         file.iter().for_each(|at| stays[*at] = is_own);
     }

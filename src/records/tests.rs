@@ -532,9 +532,10 @@ fn folders_and_companions() {
 fn a_file_with_a_status_and_a_subject_of_its_own_is_no_companion() {
     let (done, decides) = ("Status: Accepted", "Status: Accepted\n\n## Decision\n\nSo be it.");
     for (path, title, text, is_record) in [
-        ("docs/adr/0012-chat-bot-rollout-plan.md", "12. Chat bot rollout plan", done, true),
+        ("docs/adr/0012-chat-bot-rollout-plan.md", "12. Chat bot rollout plan", done, false),
+        ("docs/adr/0012-chat-bot-rollout-plan.md", "12. Chat bot rollout plan", decides, true),
         ("docs/adr/0012-code-review.md", "12. Code review", decides, true),
-        ("docs/adr/0012-top-level-review.md", "Operator workspace", done, true),
+        ("docs/adr/0012-top-level-review.md", "Operator workspace", decides, true),
         ("docs/adr/backend/0012-require-code-review.md", "Require code review", done, true),
         ("docs/web/ADR-012-react.md", "ADR-012: Use React", decides, true),
         ("docs/web/ADR-012-loader.md", "ADR-012: Build the loader", done, false),
@@ -559,6 +560,13 @@ fn a_file_with_a_status_and_a_subject_of_its_own_is_no_companion() {
         let graph = graph_of(&[first, (path, &format!("# {title}\n\n{text}"))]);
         assert_eq!(graph.records.len(), 1 + usize::from(is_record), "{path}: {title}: {text}");
     }
+}
+
+#[test]
+fn where_numbers_repeat_a_plan_with_a_subject_of_its_own_is_a_record() {
+    let files = [("cache", "Cache tiles"), ("fonts", "Embed fonts"), ("chat-bot-plan", "Chat bot plan")]
+        .map(|(name, title)| (format!("docs/adr/0012-{name}.md"), format!("# {title}\n\nStatus: Accepted")));
+    assert_eq!(graph_of(&files.each_ref().map(|(path, text)| (&**path, &**text))).records.len(), 3);
 }
 
 #[test]
