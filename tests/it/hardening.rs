@@ -186,10 +186,12 @@ fn records_past_the_limits_are_refused_and_bombs_are_read() {
     );
     repo.record("ADR-2", "title: B");
     let (long, listed) =
-        ("Some *words*.\n".repeat(6000), format!("----\n{}----\n", ":a: b\n".repeat(20_000)));
-    for (body, code, said) in
-        [(":a: b\n\nText\n\n".repeat(3000), 2, "500 attributes"), (long, 2, "64 KiB"), (listed, 0, "")]
-    {
+        ("Some *words*.\n".repeat(6000), format!("------\n----\n{}------\n", "a = b\n".repeat(20_000)));
+    for (body, code, said) in [
+        (":a: b\n\nText\n\n".repeat(3000), 2, "500 attributes"),
+        (format!("Data\n----\n\n{long}"), 2, "64 KiB"),
+        (listed, 0, ""),
+    ] {
         assert_has(
             &capped(repo.write("adr/0003-c.adoc", format!("= C\n\n{body}")), code, "status").stderr,
             &[said],

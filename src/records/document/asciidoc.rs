@@ -20,12 +20,18 @@ use crate::util::text::is_markup;
 pub fn require_within_limits(path: &str, text: &str) -> Result<()> {
     const MOST_ATTRIBUTES: usize = 500;
     const LONGEST_PARAGRAPH: usize = 64 << 10;
-    let (mut attributes, mut paragraph, mut is_in_listing) = (0, 0, false);
-    for line in text.lines().map(str::trim_end) {
-        is_in_listing ^= line.starts_with("```") || ["----", "....", "++++"].contains(&line);
+    let (masked, _) = mask(&Source::new(text), 0);
+    let (mut attributes, mut paragraph, mut listing) = (0, 0, None);
+    for line in masked.lines().map(str::trim_end) {
+        listing = match listing {
+            Some(delimiter) => (line != delimiter).then_some(delimiter),
+            None => listing_delimiter(line),
+        };
         let opens_a_block = line.is_empty() || line.starts_with(['|', '*', '-', '.']);
-        paragraph = if is_in_listing { 0 } else { line.len() + if opens_a_block { 0 } else { paragraph } };
-        attributes += usize::from(!is_in_listing && line.starts_with(':') && line[1..].contains(':'));
+        paragraph =
+            if listing.is_some() { 0 } else { line.len() + if opens_a_block { 0 } else { paragraph } };
+        let name = line.strip_prefix(':').and_then(|rest| rest.split_once(':'));
+        attributes += usize::from(name.is_some_and(|(name, _)| !name.is_empty() && !name.contains(' ')));
         if attributes > MOST_ATTRIBUTES {
             let cause = format!("{path} sets more than the limit of {MOST_ATTRIBUTES} attributes");
             return Err(Error::new(cause, "move most of them to a file that it includes"));
@@ -36,6 +42,12 @@ pub fn require_within_limits(path: &str, text: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The line that closes the block of plain text which this line opens.
+fn listing_delimiter(line: &str) -> Option<&str> {
+    let is_rule = |mark: char| line.len() >= 4 && line.chars().all(|c| c == mark);
+    line.starts_with("```").then_some("```").or(['-', '.', '+'].into_iter().any(is_rule).then_some(line))
 }
 
 pub fn parse(text: &str, start: usize) -> Body<'_> {
