@@ -217,8 +217,8 @@ pub fn unavailable(repo: &str, why_unavailable: WhyUnavailable) -> (String, Stri
             format!("see why with `cavdax status`, and run `cavdax ingest` in {repo}; or go on without it: --offline, or CAVDAX_OFFLINE=1 in a hook"),
         ),
         WhyUnavailable::GoesRound => (
-            format!("its links keep coming back to {repo}, and checkouts are followed round only once"),
-            "drop a link that closes the circle, or publish the repositories to FalkorDB, which follows any".to_owned(),
+            format!("its links keep coming back to {repo}, and checkouts are followed back only once"),
+            "drop or shorten a link that leads back, or publish the repositories to FalkorDB, which follows any number".to_owned(),
         ),
         WhyUnavailable::NotPublished => (
             format!("{repo} is not published"),
