@@ -101,7 +101,7 @@ pub fn create<'a>(loaded: &'a LoadedRepo<'a>, new: &NewRecord<'_>) -> Result<Cre
     })?;
     if record.heading.is_none() {
         let series = Vec::from_iter(neighbours.iter().map(|other| &*before.records[*other]));
-        sphinx::add_label(&mut edits, record, &Vec::from_iter(series.iter().rev().take(MODELS).copied()))?;
+        sphinx::add_label(&mut edits, record, &series, MODELS)?;
         sphinx::add_to_toctree(loaded, &mut edits, record, &series)?;
     }
     let mut marked = predecessors;

@@ -7,10 +7,11 @@ use super::record;
 use super::splice::{Saved, Splice};
 use crate::engine::LoadedRepo;
 use crate::model::id::unpadded;
-use crate::records::document::{Document, Source, Span};
+use crate::records::document::{Document, Format, Source, Span};
 use crate::records::places::Places;
 use crate::records::series::padded_like;
 use crate::records::{Record, stem};
+use crate::settings::patterns::Patterns;
 use crate::text::words;
 use crate::util::encoding::with_line_feeds;
 use crate::util::error::Result;
@@ -28,19 +29,30 @@ fn label_of<'a>(places: &Places<'a>) -> Option<(&'a str, &'a str)> {
     Some((line, name))
 }
 
-/// Labels the new record like the latest that has a label, if that is the very latest or is not the only one.
-pub fn add_label(edits: &mut FileEdits<'_>, new: &Record, latest: &[&Record]) -> Result<()> {
+/// Labels the new record like the latest of the last `models` that has a label, if that is the very latest or is not
+/// the only one.
+pub fn add_label(edits: &mut FileEdits<'_>, new: &Record, series: &[&Record], models: usize) -> Result<()> {
     let mut labels = Vec::new();
-    for (age, model) in latest.iter().enumerate().filter(|(_, model)| model.heading.is_none()) {
+    for (age, model) in
+        series.iter().rev().take(models).enumerate().filter(|(_, model)| model.heading.is_none())
+    {
         let saved = edits.text(&model.path)?;
         let text = with_line_feeds(saved);
         let document = Document::parse(&model.path, &text)?;
         let label = label_of(&Places::of(model, &document));
-        labels.extend(label.map(|(line, name)| (age, line.replacen(name, &renamed(name, model, new), 1))));
+        labels.extend(label.map(|(line, name)| (age, line.to_owned(), name.to_owned(), *model)));
     }
-    let Some((_, label)) = labels.first().filter(|(age, _)| *age == 0 || labels.len() > 1) else {
+    let Some((_, line, name, model)) = labels.first().filter(|(age, ..)| *age == 0 || labels.len() > 1)
+    else {
         return Ok(());
     };
+    let mut own = renamed(name, model, new);
+    // A successor often has its predecessor's title, and a label must be unique.
+    let is_taken = labels.iter().any(|(_, _, name, _)| *name == own)
+        || (series.iter().any(|other| other.title == new.title)
+            && !own.contains(|c: char| c.is_ascii_digit()));
+    own.extend(new.digits().filter(|_| is_taken).map(|digits| format!("-{}", unpadded(digits))));
+    let label = &line.replacen(name, &own, 1);
     record::edit(&new.path, edits.text(&new.path)?, |document| {
         let (places, source) = (Places::of(new, document), &document.source);
         // A template's own label would be there twice.
@@ -70,7 +82,7 @@ fn renamed(label: &str, model: &Record, new: &Record) -> String {
 }
 
 /// Lists the new record beside the latest of `neighbours` that a toctree lists. Those that are retired come last,
-/// since they may have a toctree of their own.
+/// since they may have a toctree of their own. If a pattern finds it already, nothing is added.
 pub fn add_to_toctree(
     loaded: &LoadedRepo<'_>,
     edits: &mut FileEdits<'_>,
@@ -88,7 +100,21 @@ pub fn add_to_toctree(
     for page in loaded.snapshot().indexed_paths().into_iter().filter(is_above) {
         let saved = loaded.snapshot().text_or_empty(page)?;
         let text = with_line_feeds(&saved);
+        // A Markdown page that has no such block only shows what a toctree looks like.
+        if Format::of(page) == Format::Markdown && !text.contains("{toctree}") && !text.contains("{eval-rst}")
+        {
+            continue;
+        }
         for entries in toctrees(&text) {
+            let finds_it = |entry: &Entry<'_>| {
+                let pattern = entry.document(page, &new.path).filter(|_| entry.target.contains('*'));
+                pattern.is_some_and(|pattern| {
+                    Patterns::new([&*format!("/{pattern}")]).matches(document_name(&new.path))
+                })
+            };
+            if entries.iter().any(finds_it) {
+                return Ok(());
+            }
             let rank = |entry: &Entry<'_>| ranks.get(&*entry.document(page, &new.path)?).copied();
             let listed = Vec::from_iter(entries.iter().filter_map(|entry| Some((rank(entry)?, entry))));
             let (Some(first), Some(last)) = (listed.first(), listed.last()) else { continue };
@@ -152,7 +178,7 @@ impl Entry<'_> {
     }
 }
 
-/// The entries of each toctree, less those with a pattern, which find a new page by themselves.
+/// The entries of each toctree.
 fn toctrees(text: &str) -> Vec<Vec<Entry<'_>>> {
     let (source, mut lines, mut found) = (Source::new(text), numbered(text).peekable(), Vec::new());
     let depth = |line: &str| line.len() - line.trim_start().len();
@@ -171,10 +197,7 @@ fn toctrees(text: &str) -> Vec<Vec<Entry<'_>>> {
             let (indent, target) = (&line[..depth(line)], titled.unwrap_or(written));
             Entry { line: source.line(number), indent, target, has_title: titled.is_some() }
         };
-        let entries = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_inside)).map(entry));
-        if !entries.iter().any(|entry| entry.target.contains('*')) {
-            found.push(entries);
-        }
+        found.push(Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_inside)).map(entry)));
     }
     found
 }

@@ -271,6 +271,8 @@ fn a_new_record_joins_the_toctree_that_lists_its_neighbours() {
         ("index.rst", "  B <adr/0002-b>\n\nEnd.\n", "  B <adr/0002-b>\n  Post <adr/0003-post>\n\nEnd.\n"),
         ("adr/index.rst", "   /adr/0002-b", "   /adr/0002-b\n   /adr/0003-post"),
         ("adr/index.rst", "   :glob:\n\n   0001-a\n   *\n", "   :glob:\n\n   0001-a\n   *\n"),
+        ("adr/index.rst", "   0001-a\n\n.. toctree::\n\n   0*\n", "   0001-a\n\n.. toctree::\n\n   0*\n"),
+        ("adr/README.md", "   0001-a\n", "   0001-a\n"),
         ("index.rst", "   adr/index\n\n0002-b\n", "   adr/index\n\n0002-b\n"),
     ] {
         let (repo, page) = (Repo::new(), format!("docs/{page}"));
@@ -291,6 +293,7 @@ fn a_new_record_is_labelled_as_its_neighbours_are() {
         (5, ".. _adr_0001_shipping:", ".. _adr_0002_send_by_post:"),
         (5, ".. _decision-0001-ship:", ".. _decision-0002-send-by-post:"),
         (5, ".. _shipping:", ".. _send-by-post:"),
+        (5, ".. _send-by-post:", ".. _send-by-post-2:"),
         (0, "(adr-1)=", "(adr-2)="),
     ] {
         let (repo, (extension, text)) = (Repo::new(), DIALECTS[dialect]);
