@@ -12,6 +12,8 @@ pub struct GitCommit {
     pub paragraphs: Vec<String>,
     /// The value of `-F`.
     pub file: Option<String>,
+    /// The value of `-C` or `-c`: the commit whose message it takes.
+    pub reused: Option<String>,
 }
 
 impl GitCommit {
@@ -42,6 +44,7 @@ impl GitCommit {
             // Git takes any start of an option that is not ambiguous.
             match option {
                 "F" | "fil" | "file" => commit.file = value(),
+                "C" | "c" | "reuse-message" | "reedit-message" => commit.reused = value(),
                 _ if option.starts_with('m') && "message".starts_with(option) => {
                     commit.paragraphs.extend(value())
                 }

@@ -56,16 +56,18 @@ pub fn waiving_message(engine: &Engine) -> Result<Option<String>> {
     let Some(commit) = variable("GIT_INDEX_FILE").and_then(|_| GitCommit::above_us()) else {
         return Ok(None);
     };
-    let message = match (commit.file, engine.repo.head) {
+    let reused = match &commit.reused {
+        Some(revision) => engine.repo.find_commit(revision)?,
+        None => engine.repo.head.filter(|_| commit.is_amending && commit.paragraphs.is_empty()),
+    };
+    let message = match (commit.file, reused) {
         (Some(file), _) => {
             let file = engine.root().join(variable("GIT_PREFIX").unwrap_or_default()).join(file);
             // Git has emptied a pipe already, and reading it again would wait for ever.
             file.is_file().then(|| std::fs::read(file).ok()).flatten().map(decode_lines).unwrap_or_default()
         }
-        (None, Some(head)) if commit.is_amending && commit.paragraphs.is_empty() => {
-            engine.repo.message_of(head)?
-        }
-        (None, _) => commit.paragraphs.join("\n\n"),
+        (None, Some(reused)) => engine.repo.message_of(reused)?,
+        (None, None) => commit.paragraphs.join("\n\n"),
     };
     Ok(message.contains(WAIVER).then_some(message))
 }

@@ -69,7 +69,7 @@ fn a_waiver_in_the_message_counts_in_the_first_hook_too() {
     repo.run(0, &["init"]);
     repo.write("../message", WAIVING).write("src/a.js", "").commit("Adopt");
     let (short, long) = (format!("-sm{WAIVING}"), format!("--message={WAIVING}"));
-    let forms: [(i32, &[&str]); 9] = [
+    let forms: [(i32, &[&str]); 10] = [
         (1, &["-m", "Poll"]),
         (1, &["-m", "Poll with no cavdax:allow DEC-5 line"]),
         (1, &["-m", "Poll", "-m", "cavdax:allow ADR-2 outage"]),
@@ -77,6 +77,7 @@ fn a_waiver_in_the_message_counts_in_the_first_hook_too() {
         (0, &[&short]),
         (0, &[&long]),
         (0, &["-F", "../../message"]),
+        (0, &["-C", "HEAD"]),
         (0, &["--amend", "--no-edit"]),
         (1, &["--amend", "-m", "Poll"]),
     ];
