@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use globset::GlobBuilder;
+
 use super::files::FileEdits;
 use super::record;
 use super::splice::{Saved, Splice};
@@ -11,7 +13,6 @@ use crate::records::document::{Document, Format, Source, Span};
 use crate::records::places::Places;
 use crate::records::series::padded_like;
 use crate::records::{Record, stem};
-use crate::settings::patterns::Patterns;
 use crate::text::words;
 use crate::util::encoding::with_line_feeds;
 use crate::util::error::Result;
@@ -106,12 +107,7 @@ pub fn add_to_toctree(
             continue;
         }
         for entries in toctrees(&text) {
-            let finds_it = |entry: &Entry<'_>| {
-                let pattern = entry.document(page, &new.path).filter(|_| entry.target.contains('*'));
-                pattern.is_some_and(|pattern| {
-                    Patterns::new([&*format!("/{pattern}")]).matches(document_name(&new.path))
-                })
-            };
+            let finds_it = |entry: &Entry<'_>| entry.is_pattern_for(&new.path, page);
             if entries.iter().any(finds_it) {
                 return Ok(());
             }
@@ -162,6 +158,13 @@ impl Entry<'_> {
             Some(name) => join(self.root(record)?, name),
             None => join(parent(page), name),
         })
+    }
+
+    fn is_pattern_for(&self, record: &str, page: &str) -> bool {
+        let pattern = self.document(page, record).filter(|_| self.target.contains('*'));
+        let glob =
+            pattern.and_then(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build().ok());
+        glob.is_some_and(|glob| glob.compile_matcher().is_match(document_name(record)))
     }
 
     /// The same line, for another record below the folder of `page`.
