@@ -141,14 +141,21 @@ impl History {
         for n in 0..RECORDS {
             let has_fallen =
                 |id: &String| verdicts.get(id).is_some_and(|(_, cause)| cause.as_ref() == Some(id));
+            // A circle may pass through other repositories, and then its own cannot date the review.
+            let goes_round = |id: &String| has_fallen(id) && verdicts[id].0 == "BLOCKED_NO_GROUNDING";
             let mut grounds = self.grounds[n].clone();
             grounds.retain(|(own, in_union)| {
                 self.records[n].is_some()
                     && (!own.contains('#') || (has_fallen(in_union) && own != in_union))
                     && self.random.one_in(3)
+                    && !goes_round(own)
             });
             self.reviewed[n].retain(|ground| self.grounds[n].contains(ground) && self.records[n].is_some());
             self.reviewed[n].extend(grounds);
+            // A record's review covers its facts only within one repository. Another's fact takes an entry of its own.
+            let has_its_fact =
+                |own: &str| self.grounds[n].iter().any(|(other, _)| *other == own.replace("#ADR-", "#F-x"));
+            self.reviewed[n].retain(|(own, _)| !own.contains("#ADR-") || !has_its_fact(own));
         }
         for (index, repo) in self.repos.iter().chain([&self.union]).enumerate() {
             let table = |n: usize| {
