@@ -18,6 +18,8 @@ const INDEX_NAMES: &[&str] = &[
     "mkdocs.yml", "mkdocs.yaml", "sidebars.js", "sidebars.ts", "sidebars.json", "toc.yml", "_toc.yml",
     ".pages",
 ];
+/// GitHub's forms are prose in YAML, and an id in one is a placeholder.
+const FORM_FOLDERS: [&str; 2] = [".github/ISSUE_TEMPLATE/", ".github/DISCUSSION_TEMPLATE/"];
 /// Code, although the name ends in `.txt`.
 const CODE_NAMES: &[&str] = &["CMakeLists.txt", "constraints.txt"];
 const LOCK_NAMES: &[&str] =
@@ -97,7 +99,8 @@ pub fn is_read(path: &str) -> bool {
     let name = file_name(path);
     let is_prose = has_word(PROSE_EXTENSIONS, extension(name))
         || has_word(PROSE_NAMES, name)
-        || has_word(INDEX_NAMES, name);
+        || has_word(INDEX_NAMES, name)
+        || FORM_FOLDERS.iter().any(|folder| path.starts_with(folder));
     let is_generated = atomic::is_temporary(name)
         || LOCK_NAMES.contains(&name)
         || GENERATED_ENDINGS.iter().any(|ending| name.ends_with(ending))
@@ -242,7 +245,7 @@ mod tests {
         }
         for path in [
             "README.md", "CHANGELOG", "Cargo.lock", "web/app.min.js", "pkg/test-fixtures/a.js",
-            "node_modules/x/CLAUDE.md",
+            "node_modules/x/CLAUDE.md", ".github/ISSUE_TEMPLATE/decision.yml",
         ] {
             assert!(!is_read(path), "{path}");
         }
