@@ -52,7 +52,7 @@ pub fn read_every_way(text: &str) {
         resolve: &resolve,
         could_be_own: &|reference| graph.could_be_own(reference),
         other_prefixes: &graph.spellings().other_prefixes,
-        other_projects: &[],
+        is_other_project: &|_| false,
         lacks: &|node, part| graph.lacks_part(*node, part, &name),
         is_other_repository: &|_| true,
         has_sequences: true,

@@ -1,6 +1,6 @@
 //! Resolves ids, stems and paths to nodes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::Graph;
@@ -10,6 +10,7 @@ use crate::model::id::{
     starts_with_digit, unpadded,
 };
 use crate::model::{NodeId, Reference, ReferenceForm};
+use crate::records::projects::Projects;
 use crate::records::series::{is_proposal_prefix, prefix_at};
 use crate::records::{Record, stem};
 use crate::text::WORDS;
@@ -30,8 +31,7 @@ pub struct Spellings {
     pub record_paths: HashSet<String, foldhash::fast::RandomState>,
     /// The first words of ids that say neither ADR nor DEC.
     pub other_prefixes: Vec<String>,
-    /// Names that, just before an id, make it another project's.
-    pub other_projects: Vec<String>,
+    pub projects: Projects,
     /// Whether some ids are a ticket and a sequence, as `ADR-412-01` is.
     pub has_sequences: bool,
 }
@@ -187,7 +187,7 @@ impl Names {
         self.spellings.get_or_init(|| Spellings {
             record_paths: records.iter().map(|record| record.path.clone()).collect(),
             other_prefixes: other_prefixes(records),
-            other_projects: other_projects(records),
+            projects: Projects::of(records),
             has_sequences: records.iter().any(|record| {
                 record.id.matches('-').nth(1).is_some()
                     && sequenced_id(&record.id).as_ref() == Some(&record.id)
@@ -277,20 +277,4 @@ fn other_prefixes(records: &[Arc<Record>]) -> Vec<String> {
         }
     }
     spellings.into_iter().collect()
-}
-
-/// The other repositories that the records link to, in order. A name without a hyphen could be any word.
-fn other_projects(records: &[Arc<Record>]) -> Vec<String> {
-    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
-    records
-        .iter()
-        .flat_map(|record| &record.linked_repositories)
-        .for_each(|name| *counts.entry(name).or_default() += 1);
-    // The one that most records link to is the repository itself.
-    let most = counts.values().copied().max();
-    counts
-        .into_iter()
-        .filter(|(name, count)| name.contains('-') && Some(*count) != most)
-        .map(|(name, _)| name.clone())
-        .collect()
 }

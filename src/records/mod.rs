@@ -21,6 +21,7 @@ mod other_tools;
 pub mod outline;
 pub mod path_index;
 pub mod places;
+pub mod projects;
 mod prose;
 mod read;
 mod reference;
@@ -83,8 +84,7 @@ pub struct Record {
     /// The text of the lines that a report may quote.
     pub quotes: Vec<Located<String>>,
     pub waivers: Vec<Waiver>,
-    /// The names of the repositories that it links to.
-    pub linked_repositories: Vec<String>,
+    pub repositories: projects::Repositories,
     pub depends_on: Vec<Dependency>,
     pub facts: Vec<Fact>,
     pub governs: Vec<Located<String>>,

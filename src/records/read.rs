@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::discover::{Candidate, folder_standing, is_record_folder, number_space, stem};
 use super::document::{Block, Document, split_items};
 use super::outline::Outline;
+use super::projects::Repositories;
 use super::series::{is_proposal_prefix, names_work, prefix_at};
 use super::statements::Statements;
 use super::titles::{self, number_in, without_id};
@@ -215,11 +216,7 @@ fn read_lines(records: &mut [Record], document: &Document<'_>) {
     }
     if let Some(first) = records.first_mut() {
         first.waivers = waiver::in_record(text);
-        let names = text.split("github.com/").skip(1).filter_map(|rest| {
-            rest.split(|c: char| !c.is_alphanumeric() && !"/-_".contains(c)).next()?.split('/').nth(1)
-        });
-        first.linked_repositories =
-            names.map(str::to_lowercase).collect::<BTreeSet<_>>().into_iter().collect();
+        first.repositories = Repositories::read(document);
     }
 }
 

@@ -171,12 +171,25 @@ impl<'a> Scanner<'a> {
     /// Whether `name` is another repository, and not a folder here. In doubt it is not, so that the citation is
     /// checked.
     fn is_other_repository(&self, name: &str, from: &str) -> bool {
-        self.repository.is_some_and(|(repo, files)| {
-            let own =
-                self.own_name.get_or_init(|| self.config.repo.clone().or_else(|| repo.remote_name().ok()?));
-            !own.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        self.repository.is_some_and(|(_, files)| {
+            !self.own_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
                 && ancestors(from).all(|folder| files.exists(&join(folder, name)).is_ok_and(|exists| !exists))
         })
+    }
+
+    /// Whether the records know `name` as another repository's. The owner is not compared, since a fork has its own.
+    fn is_other_project(&self, name: &str, from: &str) -> bool {
+        let projects = &self.graph.spellings().projects;
+        projects.repository(name).is_some_and(|repository| {
+            let own = self.own_name().map(file_name).or(projects.most_linked.as_deref());
+            !own.is_some_and(|own| own.eq_ignore_ascii_case(name))
+                && self.is_other_repository(repository, from)
+        })
+    }
+
+    fn own_name(&self) -> Option<&str> {
+        let from_remote = || self.repository?.0.remote_name().ok()?;
+        self.own_name.get_or_init(|| self.config.repo.clone().or_else(from_remote)).as_deref()
     }
 
     fn is_wanted(&self, node: NodeId) -> bool {
@@ -327,9 +340,9 @@ impl<'a> Scanner<'a> {
             could_be_own: &could_be_own,
             lacks,
             is_other_repository: &|name| self.is_other_repository(name, code.path),
+            is_other_project: &|name| self.is_other_project(name, code.path),
             has_sequences: self.graph.spellings().has_sequences,
             other_prefixes: &self.graph.spellings().other_prefixes,
-            other_projects: &self.graph.spellings().other_projects,
         }
         .find(code, is_wanted)
     }

@@ -142,6 +142,28 @@ fn a_name_before_an_id_is_another_repository_unless_it_is_a_folder_or_this_one()
 }
 
 #[test]
+fn a_bare_name_before_an_id_is_another_project_if_the_records_know_that_repository() {
+    let repo = Repo::with_stale_decision();
+    let text = "# Share the till\n\nSee https://github.com/acme/web-shop and https://github.com/acme/bill-run/pull/3. \
+                `Acme/tax-rates` and `acme/till-core` feed `lib/day-book`.\n";
+    repo.write("adr/ADR-8.md", text)
+        .write("adr/ADR-9.md", "# Bill\n\nAs https://github.com/acme/bill-run does.\n");
+    repo.write("acme/till-core/main.js", "open();\n").commit("Decide");
+    for name in ["bill-run", "day-book", "tax-rates", "till-core", "web-shop"] {
+        repo.write(&format!("{name}.js"), format!("// As {name} ADR-1 and `{name}` ADR-1 lay down\n"));
+    }
+    let blocked = || {
+        let mut files: Vec<String> = serde_json::from_value(repo.staged(1).error_files()).unwrap();
+        files.dedup();
+        files
+    };
+    // With no remote, the repository is taken to be the one that most records link to.
+    assert_eq!(blocked(), ["bill-run.js", "day-book.js", "till-core.js"]);
+    repo.git(&["remote", "add", "origin", "git@example.com:fork/web-shop.git"]);
+    assert_eq!(blocked(), ["day-book.js", "till-core.js", "web-shop.js"]);
+}
+
+#[test]
 fn a_trailer_with_a_shared_number_says_that_it_did_nothing() {
     let repo = Repo::new();
     repo.write("pay/adr/0001-a.md", "# A\n").write("ship/adr/0001-b.md", "# B\n").commit("Decide");

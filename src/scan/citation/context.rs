@@ -82,8 +82,8 @@ impl Place {
         &text[self.span.end..text.floor_char_boundary((self.span.end + REACH).min(self.line_span.end))]
     }
 
-    /// Whether the word before gives the record to another project. `other_projects` is sorted.
-    pub(super) fn is_qualified(&self, code: &Code<'_>, other_projects: &[String]) -> bool {
+    /// Whether the word before gives the record to another project.
+    pub(super) fn is_qualified(&self, code: &Code<'_>, is_other_project: impl Fn(&str) -> bool) -> bool {
         let qualifies = |before: &str| {
             let word = before.split_whitespace().next_back().unwrap_or_default().trim_start_matches('(');
             let owner = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"));
@@ -91,7 +91,7 @@ impl Place {
                 || owner.is_some_and(|name| {
                     name.starts_with(char::is_uppercase) && !has_word(&["it", "that", "here", "there"], name)
                 })
-                || other_projects.binary_search(&owner.unwrap_or(word).to_lowercase()).is_ok()
+                || is_other_project(&owner.unwrap_or(word).trim_matches('`').to_lowercase())
         };
         let own_line = self.before(code.text);
         if words(own_line).next().is_some() {

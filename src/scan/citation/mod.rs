@@ -54,12 +54,12 @@ pub struct Finder<'a, T> {
     pub lacks: &'a dyn Fn(&T, &Part<'_>) -> bool,
     /// Whether a name such as `acme/billing` is neither a path here nor this repository's own.
     pub is_other_repository: &'a dyn Fn(&str) -> bool,
+    /// Whether a word in lower case, such as `billing-api`, is the name of another project.
+    pub is_other_project: &'a dyn Fn(&str) -> bool,
     /// Whether some ids are a ticket and a sequence.
     pub has_sequences: bool,
     /// The first words of ids that say neither ADR nor DEC, such as `ARCH`.
     pub other_prefixes: &'a [String],
-    /// The names of other projects that have records, sorted.
-    pub other_projects: &'a [String],
 }
 
 /// Offsets that may be in a citation. Nothing else in the text is looked at.
@@ -281,6 +281,10 @@ impl<T> Search<'_, T> {
         self.pinned.sort();
         self.other_projects.sort();
         let Self { text, pinned, other_projects, found, finder, .. } = self;
+        let is_other_project = |name: &str| {
+            other_projects.binary_search_by_key(&name, String::as_str).is_ok()
+                || (finder.is_other_project)(name)
+        };
         // In "upstream ADR-2 and ADR-3", both are the other project's.
         let mut last_qualified: Option<Place> = None;
         let fences = Fences::of(code);
@@ -305,8 +309,7 @@ impl<T> Search<'_, T> {
                     earlier.line == line
                         && text.get(earlier.span.end..place.span.start).is_some_and(context::only_joins)
                 };
-                let is_qualified = place.is_qualified(code, &other_projects)
-                    || place.is_qualified(code, finder.other_projects)
+                let is_qualified = place.is_qualified(code, is_other_project)
                     || place.repository_before(text).is_some_and(finder.is_other_repository)
                     || last_qualified.as_ref().is_some_and(is_listed_after);
                 last_qualified = is_qualified.then(|| place.clone());

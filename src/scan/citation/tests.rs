@@ -21,7 +21,7 @@ fn cited(path: &str, text: &str) -> Vec<(String, bool)> {
         is_other_repository: &|name| name != "app/core",
         has_sequences: false,
         other_prefixes: &graph.spellings().other_prefixes,
-        other_projects: &["tile-server".to_owned()],
+        is_other_project: &|name| name == "tile-server",
     }
     .find(&Code::parsed(path, text), |_| true);
     let describe = |citation: Citation<crate::model::NodeId>| {
