@@ -1,5 +1,6 @@
 //! One state of the repository with its graph, for the commands that ask about records and not about a change.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -205,7 +206,7 @@ impl LoadedRepo<'_> {
 
     /// The files and folders that records rest on by their own words, and that exist.
     pub fn named_paths(&self) -> Result<Vec<(NodeId, Site)>> {
-        let index = PathIndex::new(self.files.iter().map(|file| file.path.as_str()));
+        let index = LazyCell::new(|| PathIndex::new(self.files.iter().map(|file| file.path.as_str())));
         let mut sites = Vec::new();
         for (record, mentions) in self.graph.decisions().zip(self.mentions()?) {
             let likely = mentions.paths.iter().filter(|mention| mention.strength >= LIKELY);

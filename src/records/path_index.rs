@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
+
 use crate::util::text::{file_name, with_ancestors};
 
 #[derive(Default)]
 pub struct PathIndex<'a> {
     /// Every file and folder, with how many files are at or below it.
-    sizes: HashMap<&'a str, usize>,
+    sizes: HashMap<&'a str, usize, RandomState>,
     /// By their last name, and by their last two.
-    by_ending: HashMap<&'a str, Vec<&'a str>>,
+    by_ending: HashMap<&'a str, Vec<&'a str>, RandomState>,
     files: usize,
 }
 
