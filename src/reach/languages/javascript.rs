@@ -46,20 +46,23 @@ fn required<'a>(reader: &Reader<'a>, mut node: Node<'_>) -> Option<&'a str> {
     ["require", "import"].contains(&reader.field(node, "function")?).then(|| unquoted(reader, source))
 }
 
+fn name_of<'a>(reader: &Reader<'a>, node: Node<'_>) -> &'a str {
+    reader.field(node, "name").or_else(|| reader.field(node, "property")).unwrap_or(DEFAULT)
+}
+
 fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
     let field = |name| node.child_by_field_name(name);
-    let name = reader.field(node, "name").or(reader.field(node, "property")).unwrap_or(DEFAULT);
     let holds_function = |name| field(name).is_some_and(|value| FUNCTIONS.contains(&value.kind()));
     note_types(reader, node, within);
     match node.kind() {
         "function_declaration" | "generator_function_declaration" => {
-            return reader.function(name, node, within, None);
+            return reader.function(name_of(reader, node), node, within, None);
         }
         "method_definition" if within.function.is_none() => {
-            return reader.function(name, node, within, Some("this"));
+            return reader.function(name_of(reader, node), node, within, Some("this"));
         }
         "public_field_definition" | "field_definition" if holds_function("value") => {
-            return reader.function(name, node, within, Some("this"));
+            return reader.function(name_of(reader, node), node, within, Some("this"));
         }
         "pair" if within.function.is_none() && holds_function("value") => {
             return reader.function(
@@ -70,7 +73,10 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
             );
         }
         "class_declaration" | "abstract_class_declaration" | "class" if within.function.is_none() => {
-            return Within { owner: Some(reader.define(name, node, within.owner)), ..within };
+            return Within {
+                owner: Some(reader.define(name_of(reader, node), node, within.owner)),
+                ..within
+            };
         }
         "variable_declarator" => return declare(reader, node, within),
         "assignment_expression" if within.function.is_none() => return assign(reader, node, within),
@@ -81,7 +87,9 @@ fn visit(reader: &mut Reader<'_>, node: Node<'_>, within: Within) -> Within {
         "for_in_statement" => reader.bind(field("left"), within),
         "call_expression" => reader.call_of(field("function"), within),
         "new_expression" => reader.call_of(field("constructor"), within),
-        "jsx_opening_element" | "jsx_self_closing_element" if !name.starts_with(char::is_lowercase) => {
+        "jsx_opening_element" | "jsx_self_closing_element"
+            if !name_of(reader, node).starts_with(char::is_lowercase) =>
+        {
             reader.call_of(field("name"), within)
         }
         _ => {}
