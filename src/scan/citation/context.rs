@@ -85,7 +85,7 @@ impl Place {
     /// Whether the word before gives the record to another project.
     pub(super) fn is_qualified(&self, code: &Code<'_>, is_other_project: impl Fn(&str) -> bool) -> bool {
         let qualifies = |before: &str| {
-            let word = before.split_whitespace().next_back().unwrap_or_default().trim_start_matches('(');
+            let word = last_word(before.trim_end());
             let owner = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"));
             WORDS.other_owners.has(word)
                 || owner.is_some_and(|name| {
@@ -105,7 +105,7 @@ impl Place {
     /// The repository's name just before the id, as in "acme/billing ADR-1". It needs backticks, a link or a
     /// hyphen, since "read/write" has the same shape.
     pub(super) fn repository_before<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let word = self.before(text).strip_suffix(' ')?.rsplit([' ', '(']).next()?;
+        let word = last_word(self.before(text).strip_suffix(' ')?);
         let word = word.strip_suffix("'s").unwrap_or(word);
         let marked = word.strip_prefix('`').and_then(|rest| rest.strip_suffix('`'));
         let name = marked.unwrap_or(word);
@@ -173,6 +173,12 @@ impl Place {
                 || (other_words == 0 && in_list())
                 || is_listed_file)
     }
+}
+
+/// The word that `text` ends with, less any bracket or quote that opens it.
+fn last_word(text: &str) -> &str {
+    let word = text.rsplit(|c: char| c.is_whitespace() || "([\"".contains(c)).next().unwrap_or_default();
+    word.trim_start_matches('\'')
 }
 
 /// The text from `start` on, up to `end` or as far as is read.
