@@ -173,7 +173,7 @@ impl Departures {
     }
 
     /// Adds later commits.
-    pub fn extend(&mut self, steps: &[Step], read: &ReadText<'_>) {
+    pub fn extend(&mut self, steps: Vec<Step>, read: &ReadText<'_>) {
         self.by_path.take();
         let first = self.commits.len();
         let gone_in = |(offset, Step { files, .. }): (usize, &Step)| {
@@ -194,7 +194,7 @@ impl Departures {
             self.note_records(files, step);
         }
         let files = (first..)
-            .zip(steps)
+            .zip(&steps)
             .flat_map(|(step, Step { files, .. })| files.iter().map(move |file| (step, file)));
         self.versions.extend(files.filter(|(_, file)| is_followed(&file.path)));
     }

@@ -43,16 +43,17 @@ impl Versions {
     /// Adds the files of later steps, in order.
     pub fn extend<'a>(&mut self, files: impl Iterator<Item = (usize, &'a ChangedFile)>) {
         self.by_path.take();
-        let mut known: HashMap<String, usize> = self.paths.iter().cloned().zip(0..).collect();
+        let mut known: HashMap<&str, usize> = self.paths.iter().map(String::as_str).zip(0..).collect();
+        let mut new_paths = Vec::new();
         for (step, file) in files {
-            let path = known.get(&file.path).copied().unwrap_or_else(|| {
-                known.insert(file.path.clone(), self.paths.len());
-                self.paths.push(file.path.clone());
-                self.paths.len() - 1
+            let path = *known.entry(&file.path).or_insert_with(|| {
+                new_paths.push(file.path.clone());
+                self.paths.len() + new_paths.len() - 1
             });
             let blob = if let Some(Content::Blob(id)) = &file.new { id.as_bytes() } else { &[] };
             self.edits.push(Edit { path, step, blob: blob.into() });
         }
+        self.paths.append(&mut new_paths);
     }
 
     pub fn set_uncommitted(&mut self, files: &[ChangedFile], step: usize) {

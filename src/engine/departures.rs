@@ -78,7 +78,7 @@ fn committed(repo: &Repo, tip: Oid) -> Result<Departures> {
         _ => Departures::default(),
     };
     let steps = repo.main_line(departures.commits.last().map(String::as_str), tip, symbols::is_source)?;
-    departures.extend(&steps, &|content| OldFiles::text(repo, content));
+    departures.extend(steps, &|content| OldFiles::text(repo, content));
     repo.history_cache.store(DEPARTURES_CACHE, &departures);
     Ok(departures)
 }

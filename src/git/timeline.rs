@@ -41,6 +41,10 @@ impl Repo {
                     });
                 }
             } else if let Some(commit) = item.strip_prefix(b"\x01") {
+                // Most commits have a few files, and a long history has many commits.
+                if let Some(step) = steps.last_mut() {
+                    step.files.shrink_to_fit();
+                }
                 let header = commit.to_str_lossy();
                 let (commit, time) = header.split_once(' ').unwrap_or((&header, ""));
                 let time = time.trim().parse().unwrap_or(0);
