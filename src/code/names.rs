@@ -5,7 +5,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Code, Kind, is_in_word};
-use crate::util::text::range_in;
+use crate::util::text::{is_whole_word, range_in};
 
 /// Before a name, these define it wherever they stand.
 const DEFINING: &[&str] = &[
@@ -55,7 +55,7 @@ pub fn occurrences_of_each(text: &str, names: &[&str]) -> Vec<(usize, Range<usiz
 }
 
 fn is_whole(text: &str, word: Range<usize>) -> bool {
-    !text[..word.start].ends_with(is_in_name) && !text[word.end..].starts_with(is_in_name)
+    is_whole_word(text, word, is_in_name)
 }
 
 /// Many names, which are sought in one pass.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::code::{Code, Kind};
 use crate::premises::packages::Package;
-use crate::util::text::range_in;
+use crate::util::text::{is_whole_word, range_in};
 
 /// Empty for a file that is no manifest, and `None` for one that does not parse.
 pub fn declared_in(path: &str, text: &str) -> Option<Vec<Package>> {
@@ -55,9 +55,7 @@ impl Places {
         let (within, rarest) = places.min_by_key(|(_, places)| places.len())?;
         let starts = rarest.iter().filter_map(|at| at.checked_sub(within));
         starts.map(|start| start..start + name.len()).find(|span| {
-            self.text.get(span.clone()) == Some(name)
-                && !self.text[..span.start].ends_with(is_in_name)
-                && !self.text[span.end..].starts_with(is_in_name)
+            self.text.get(span.clone()) == Some(name) && is_whole_word(&self.text, span.clone(), is_in_name)
         })
     }
 }

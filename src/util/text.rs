@@ -57,6 +57,11 @@ pub fn range_in(text: &str, part: &str) -> std::ops::Range<usize> {
     start..start + part.len()
 }
 
+/// Whether the span is no part of a longer word.
+pub fn is_whole_word(text: &str, span: std::ops::Range<usize>, is_in_word: impl Fn(char) -> bool) -> bool {
+    !text[..span.start].ends_with(&is_in_word) && !text[span.end..].starts_with(&is_in_word)
+}
+
 pub fn strip_prefix_ignore_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)

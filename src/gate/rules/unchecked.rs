@@ -15,7 +15,7 @@ use crate::scan::citation::Cursor;
 use crate::scan::{Target, packages};
 use crate::settings::files;
 use crate::util::error::Result;
-use crate::util::text::extension;
+use crate::util::text::{extension, is_whole_word};
 
 pub static RULE: Rule = Rule {
     name: "unchecked",
@@ -103,10 +103,7 @@ fn unread_imports(context: &Context<'_>, file: &ChangedFile) -> Result<Option<Fi
     };
     let words = AhoCorasick::builder().ascii_case_insensitive(true).build(applying.iter().map(last_word));
     let mut cursor = Cursor::new(&text);
-    let is_whole = |found: &Match| {
-        !text[..found.start()].ends_with(char::is_alphanumeric)
-            && !text[found.end()..].starts_with(char::is_alphanumeric)
-    };
+    let is_whole = |found: &Match| is_whole_word(&text, found.range(), char::is_alphanumeric);
     let found = words.iter().flat_map(|words| words.find_overlapping_iter(&text)).filter(is_whole);
     let mut places = found.map(|found| (applying[found.pattern()], cursor.place(found.range())));
     Ok(Some(match places.find(|(_, place)| added.contains(place.line)) {

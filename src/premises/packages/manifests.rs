@@ -13,7 +13,7 @@ use crate::settings::files::{is_fixture, is_sample};
 use crate::settings::patterns::Patterns;
 use crate::util::encoding::decode_lines;
 use crate::util::error::{Error, Result};
-use crate::util::text::{ancestors, is_within, join, parent};
+use crate::util::text::{ancestors, is_whole_word, is_within, join, parent};
 
 const MANIFEST_LIMIT: usize = 16 << 20;
 
@@ -172,7 +172,5 @@ fn mentions(text: &str, name: &str) -> Vec<usize> {
         (comparable(text), Package::comparable(name.rsplit([':', '/']).next().unwrap_or(name)));
     let is_name = |c: char| c.is_alphanumeric() || c == '-';
     let offsets = text.match_indices(&name).map(|(at, _)| at);
-    offsets
-        .filter(|&at| !text[..at].ends_with(is_name) && !text[at + name.len()..].starts_with(is_name))
-        .collect()
+    offsets.filter(|&at| is_whole_word(&text, at..at + name.len(), is_name)).collect()
 }
