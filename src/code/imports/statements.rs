@@ -4,24 +4,24 @@ use super::{Import, Project, Words};
 
 /// Kotlin's and Groovy's are the same.
 pub fn java(words: &mut Words<'_>, _: &str, _: &Project<'_>) -> Vec<Import> {
-    let mut imports = Vec::new();
-    while let Some(word) = words.advance() {
-        if word == "import" && (words.starts_line(word) || words.before(1) == ";") {
-            words.eat("static");
-            let path = words.path(".");
-            imports.extend((!path.is_empty()).then(|| Import::plain(words, &path)));
-        }
-    }
-    imports
+    dotted_imports(words, &["static"], |words, word| words.starts_line(word) || words.before(1) == ";")
 }
 
 pub fn swift(words: &mut Words<'_>, _: &str, _: &Project<'_>) -> Vec<Import> {
-    // One of these may say what kind of thing is imported: `import struct Maps.Tile`.
     const KINDS: &[&str] = &["class", "enum", "func", "let", "protocol", "struct", "typealias", "var"];
+    dotted_imports(words, KINDS, |words, _| words.before(1) != ".")
+}
+
+/// Each `import a.b`. One of `kinds` may say what is imported, as in `import struct Maps.Tile`.
+fn dotted_imports(
+    words: &mut Words<'_>,
+    kinds: &[&str],
+    opens_statement: fn(&Words<'_>, &str) -> bool,
+) -> Vec<Import> {
     let mut imports = Vec::new();
     while let Some(word) = words.advance() {
-        if word == "import" && words.before(1) != "." {
-            KINDS.iter().any(|kind| words.eat(kind));
+        if word == "import" && opens_statement(words, word) {
+            kinds.iter().any(|kind| words.eat(kind));
             let path = words.path(".");
             imports.extend((!path.is_empty()).then(|| Import::plain(words, &path)));
         }
