@@ -1,5 +1,6 @@
 //! What one source file defines, imports and calls, in terms that all the languages share.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
@@ -50,7 +51,8 @@ pub struct Module {
     pub imports: Vec<Import>,
     imports_by_local: HashMap<Option<String>, Vec<usize>>,
     pub calls: Vec<Call>,
-    calls_by_caller: HashMap<Option<String>, Vec<usize>>,
+    /// Only `why` asks for this.
+    calls_by_caller: OnceCell<HashMap<Option<String>, Vec<usize>>>,
     /// Exported names that stand for other names here.
     pub aliases: HashMap<String, Vec<String>>,
     pub types: Types,
@@ -102,12 +104,15 @@ impl Module {
 
     /// The calls of the definitions with this name, or with `None`, those at the top of the file.
     pub fn calls_by(&self, caller: &Option<String>) -> Vec<&Call> {
-        self.calls_by_caller
-            .get(caller)
-            .into_iter()
-            .flatten()
-            .map(|position| &self.calls[*position])
-            .collect()
+        let index = || {
+            let mut positions: HashMap<_, Vec<usize>> = HashMap::new();
+            for (position, call) in self.calls.iter().enumerate() {
+                positions.entry(self.caller_of(call)).or_default().push(position);
+            }
+            positions
+        };
+        let positions = self.calls_by_caller.get_or_init(index).get(caller);
+        positions.into_iter().flatten().map(|position| &self.calls[*position]).collect()
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -236,15 +241,12 @@ impl<'a> Reader<'a> {
 
     pub fn call(&mut self, path: Vec<String>, node: Node<'_>, within: Within) {
         if path.last().is_some_and(|name| !name.is_empty()) {
-            let call = Call {
+            self.module.calls.push(Call {
                 meaning: self.meaning(&path, within),
                 path,
                 line: line(node.start_position().row),
                 caller: within.function.or(within.owner),
-            };
-            let caller = self.module.caller_of(&call);
-            self.module.calls_by_caller.entry(caller).or_default().push(self.module.calls.len());
-            self.module.calls.push(call);
+            });
         }
     }
 
