@@ -35,6 +35,7 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
         owners: Vec::new(),
     };
     let reached = HashSet::from_iter(affected.iter().copied());
+    let named = loaded.named_paths()?;
     Ok(Impact {
         written_under: written.into_iter().map(site).collect(),
         subject: text.to_owned(),
@@ -42,9 +43,8 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
             && causes.iter().all(|node| graph.stale(*node).is_some())
             && !holds(loaded, text),
         is_named: !causes.is_empty(),
-        would_drift: would_drift(loaded, text, &reached)?,
-        named: loaded
-            .named_paths()?
+        would_drift: would_drift(loaded, text, &reached, &named)?,
+        named: named
             .into_iter()
             .filter(|(record, _)| reached.contains(record))
             .map(|(_, site)| site)
@@ -59,18 +59,22 @@ pub fn impact(loaded: &LoadedRepo<'_>, text: &str) -> Result<Impact> {
 }
 
 /// The records outside `affected` whose own words rest on the subject.
-fn would_drift(loaded: &LoadedRepo<'_>, subject: &str, affected: &HashSet<NodeId>) -> Result<Vec<String>> {
+fn would_drift(
+    loaded: &LoadedRepo<'_>,
+    subject: &str,
+    affected: &HashSet<NodeId>,
+    named_paths: &[(NodeId, Site)],
+) -> Result<Vec<String>> {
     let (graph, mentions) = (&loaded.graph, loaded.mentions()?);
     let mut records: BTreeSet<NodeId> = BTreeSet::new();
     if let Premise::Condition(asked) = Premise::parse(subject) {
         let breaks =
             |premise: String| Premise::parse(&premise).condition().is_some_and(|other| asked.breaks(other));
         records.extend(
-            loaded
-                .named_paths()?
-                .into_iter()
+            named_paths
+                .iter()
                 .filter(|(_, site)| breaks(format!("path:{}", site.file)))
-                .map(|(record, _)| record),
+                .map(|(record, _)| *record),
         );
         let names_symbol = |record: &NodeId| {
             mentions[*record].symbols.iter().any(|symbol| breaks(format!("symbol:{}", symbol.named)))
