@@ -73,7 +73,7 @@ pub fn apply(text: &str, hunks: &[Hunk]) -> String {
     let (mut new, mut at_end, mut done) = (Vec::new(), Vec::new(), 0);
     let searchable = Searchable::of(&old);
     for hunk in hunks {
-        let Some((start, lines)) = hunk.place_in(&searchable, old.len(), done) else {
+        let Some((start, lines)) = hunk.place_in(&searchable, done) else {
             at_end.extend(hunk.lines.iter().filter(|line| line.old().is_none()).map(Line::text));
             continue;
         };
@@ -106,7 +106,7 @@ impl Line {
 
 impl Hunk {
     /// Where it starts, and its lines less the blank ones that only part it from the next.
-    fn place_in(&self, file: &Searchable, length: usize, mut from: usize) -> Option<(usize, &[Line])> {
+    fn place_in(&self, file: &Searchable, mut from: usize) -> Option<(usize, &[Line])> {
         for anchor in &self.anchors {
             from = file.find(&[anchor], from)? + 1;
         }
@@ -114,7 +114,8 @@ impl Hunk {
             self.lines.iter().rposition(|line| !matches!(line, Line::Kept(text) if text.is_empty()))?;
         [&self.lines[..], &self.lines[..=last]].into_iter().find_map(|lines| {
             let wanted = Vec::from_iter(lines.iter().filter_map(Line::old));
-            let at_end = length.checked_sub(wanted.len()).filter(|start| self.is_at_end && *start >= from);
+            let at_end =
+                file.lines.checked_sub(wanted.len()).filter(|start| self.is_at_end && *start >= from);
             let found = at_end.into_iter().chain([from]).find_map(|from| file.find(&wanted, from))?;
             Some((found, lines))
         })
@@ -122,7 +123,11 @@ impl Hunk {
 }
 
 /// A file's lines as one text in each of the ways to compare them, which keeps a search linear.
-struct Searchable(Vec<(Trim, String, Vec<usize>)>);
+struct Searchable {
+    lines: usize,
+    /// Each with the offset at which each of its lines starts.
+    texts: [(Trim, String, Vec<usize>); 3],
+}
 
 type Trim = fn(&str) -> &str;
 
@@ -138,12 +143,12 @@ impl Searchable {
             let starts = text.match_indices('\n').map(|(at, _)| at).collect();
             (trim, text, starts)
         };
-        Self(trims.map(with_starts).into())
+        Self { lines: lines.len(), texts: trims.map(with_starts) }
     }
 
     /// An exact match counts before one that differs in its spaces.
     fn find(&self, wanted: &[&str], from: usize) -> Option<usize> {
-        self.0.iter().filter(|_| !wanted.is_empty()).find_map(|(trim, text, starts)| {
+        self.texts.iter().filter(|_| !wanted.is_empty()).find_map(|(trim, text, starts)| {
             let found = starts[from] + text[starts[from]..].find(&joined(wanted, *trim))?;
             starts.binary_search(&found).ok()
         })
