@@ -233,7 +233,7 @@ impl<'p> Loader<'p> {
             let text = dependency.text.as_str();
             // A record that only the server has may need a manifest that only the default branch has.
             match published.premises.get(text) {
-                Some(known) => _ = premises.insert(text, known.clone()),
+                Some(known) => _ = premises.entry(text).or_insert_with(|| known.clone()),
                 None => _ = open.insert(text, condition),
             }
         }
