@@ -17,10 +17,10 @@ use crate::util::error::{Error, Result};
 use crate::util::text::is_markup;
 
 /// The parser's memory grows with the square of the attributes, and its time with the square of a paragraph.
-pub fn require_within_limits(path: &str, text: &str) -> Result<()> {
+pub fn require_within_limits(path: &str, source: &Source<'_>) -> Result<()> {
     const MOST_ATTRIBUTES: usize = 500;
     const LONGEST_PARAGRAPH: usize = 64 << 10;
-    let (masked, _) = mask(&Source::new(text), 0);
+    let (masked, _) = mask(source, 0);
     let (mut attributes, mut paragraph, mut listing) = (0, 0, None);
     for line in masked.lines().map(str::trim_end) {
         listing = match listing {

@@ -45,7 +45,7 @@ impl<'a> Document<'a> {
     pub fn parse(path: &str, text: &'a str) -> Result<Self> {
         let (source, format) = (Source::new(text), Format::of(path));
         if format == Format::AsciiDoc {
-            asciidoc::require_within_limits(path, text)?;
+            asciidoc::require_within_limits(path, &source)?;
         }
         let front_matter = FrontMatter::find(text);
         let body = markup::parse(format, text, front_matter.as_ref().map_or(0, |front| front.span.end));
