@@ -49,11 +49,9 @@ pub fn amendments(graph: &Graph, files: &dyn Snapshot, nodes: &[NodeId]) -> Resu
         keep(said, quote);
     })?;
     read_each(graph, files, only_links, |said, passages, _| {
-        passages
-            .iter()
-            .position(is_lead)
-            .into_iter()
-            .for_each(|at| keep(said, Quote::in_context(passages, at)));
+        if let Some(lead) = passages.iter().position(is_lead) {
+            keep(said, Quote::in_context(passages, lead));
+        }
     })?;
     Ok(found.into_iter().map(|own| own.into_values().collect()).collect())
 }

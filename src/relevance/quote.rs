@@ -57,6 +57,10 @@ fn refers_back(passage: &Passage) -> bool {
     WORDS.pronouns.open(passage.words()) || WORDS.demonstratives.open(passage.words())
 }
 
+fn ends_in_colon(passage: &Passage) -> bool {
+    passage.text.trim_end().ends_with([':', '：'])
+}
+
 fn obliges(passage: &Passage) -> bool {
     let words = passage.words();
     let is_advised = |at: usize| WORDS.modals.open(&words[at..]) && WORDS.binding.open(&words[at..]);
@@ -66,7 +70,7 @@ fn obliges(passage: &Passage) -> bool {
 /// The first sentence of each item of the list that ends this one, without their own sub-items.
 fn announced_items(passage: &Passage, later: &[Passage]) -> Vec<String> {
     const MOST_SENTENCES: usize = 40;
-    let announces = passage.text.trim_end().ends_with([':', '：']) || WORDS.announcing.among(passage.words());
+    let announces = ends_in_colon(passage) || WORDS.announcing.among(passage.words());
     let is_below = |first: &&Passage| first.is_item && !first.is_field && first.depth > passage.depth;
     let Some(first) = later.first().filter(|first| announces && is_below(first)) else { return Vec::new() };
     let list = later.iter().take(MOST_SENTENCES).take_while(|item| item.depth >= first.depth);
@@ -149,7 +153,7 @@ pub fn weight_as_rule(passage: &Passage) -> f32 {
         (WORDS.binding.among(words), 1.5),
         (WORDS.negations.among(words), 1.2),
         (WORDS.past_or_unreal.among(words), 0.8),
-        (passage.text.trim_end().ends_with([':', '：']), 0.7),
+        (ends_in_colon(passage), 0.7),
         (refers_back(passage), 0.6),
         (WORDS.illustrating.open(words), 0.4),
         (is_fragment(passage) && !WORDS.binding.among(words), 0.5),
